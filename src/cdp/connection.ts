@@ -1,0 +1,118 @@
+import type { Operation } from '../protocol/operation.ts';
+import { CdpClosed, CdpError, CdpSession } from './session.ts';
+
+/** Carries whole DevTools messages, as JSON text, to and from one browser. */
+export interface Transport {
+  send(message: string): void;
+  close(): void;
+  /** Called once, before anything is sent. */
+  listen(onMessage: (message: string) => void, onClose: () => void): void;
+}
+
+interface Incoming {
+  id?: number;
+  sessionId?: string;
+  method?: string;
+  params?: { sessionId?: string };
+  result?: unknown;
+  error?: { message: string };
+}
+
+interface PendingCall {
+  session: CdpSession;
+  method: string;
+  resolve(result: unknown): void;
+  reject(error: unknown): void;
+}
+
+/** One DevTools connection, with its sessions flattened onto it. */
+export class CdpConnection {
+  readonly browser: CdpSession = new CdpSession(this, undefined);
+  private readonly sessions = new Map<string, CdpSession>();
+  private readonly pending = new Map<number, PendingCall>();
+  private lastId = 0;
+
+  /** `onUnanswered` hears of calls that were given up on, by method alone, so that no page data reaches a log. */
+  constructor(
+    private readonly transport: Transport,
+    private readonly onUnanswered?: (method: string, waitedMs: number) => void,
+  ) {
+    transport.listen(
+      (message) => this.receive(JSON.parse(message) as Incoming),
+      () => this.drop(this.browser),
+    );
+  }
+
+  /** The session that a `Target.attachedToTarget` event has announced. */
+  session(id: string): CdpSession | undefined {
+    return this.sessions.get(id);
+  }
+
+  async attach(op: Operation, targetId: string): Promise<CdpSession> {
+    const { sessionId } = await this.browser.send(op, 'Target.attachToTarget', { targetId, flatten: true });
+    const session = this.sessions.get(sessionId);
+    if (!session) throw new CdpClosed('The target closed while it was being attached.');
+    return session;
+  }
+
+  close(): void {
+    this.transport.close();
+    this.drop(this.browser);
+  }
+
+  async call(op: Operation, session: CdpSession, method: string, params: unknown): Promise<unknown> {
+    op.throwIfStopped();
+    if (session.closed) throw new CdpClosed(`${method}: the target has closed.`);
+    const began = performance.now();
+    const id = this.write(session, method, params);
+    try {
+      return await op.race(
+        new Promise((resolve, reject) => this.pending.set(id, { session, method, resolve, reject })),
+      );
+    } finally {
+      if (this.pending.delete(id)) this.onUnanswered?.(method, Math.round(performance.now() - began));
+    }
+  }
+
+  post(session: CdpSession, method: string, params: unknown): void {
+    if (!session.closed) this.write(session, method, params);
+  }
+
+  private write(session: CdpSession, method: string, params: unknown): number {
+    const id = ++this.lastId;
+    this.transport.send(JSON.stringify({ id, sessionId: session.id, method, params }));
+    return id;
+  }
+
+  private receive({ id, sessionId, method, params, result, error }: Incoming): void {
+    if (id !== undefined) {
+      const call = this.pending.get(id);
+      this.pending.delete(id);
+      if (error) call?.reject(new CdpError(call.method, error.message));
+      else call?.resolve(result);
+      return;
+    }
+    const session = sessionId === undefined ? this.browser : this.sessions.get(sessionId);
+    if (!session || !method) return;
+    const childId = params?.sessionId;
+    if (method === 'Target.attachedToTarget' && childId) {
+      this.sessions.set(childId, new CdpSession(this, childId, session));
+    }
+    session.emit(method, params);
+    const child = method === 'Target.detachedFromTarget' && childId ? this.sessions.get(childId) : undefined;
+    if (child) this.drop(child);
+  }
+
+  /** The browser says nothing of a detached session's children, and never answers its open calls. */
+  private drop(session: CdpSession): void {
+    if (session.closed) return;
+    if (session.id) this.sessions.delete(session.id);
+    session.markClosed();
+    for (const child of this.sessions.values()) if (child.parent === session) this.drop(child);
+    for (const [id, call] of this.pending) {
+      if (call.session !== session) continue;
+      this.pending.delete(id);
+      call.reject(new CdpClosed(`${call.method}: the target has closed.`));
+    }
+  }
+}

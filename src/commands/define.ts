@@ -1,0 +1,80 @@
+import type { z } from 'zod';
+import type { Tab } from '../engine/tab.ts';
+import type { Syntax } from '../protocol/catalogue.ts';
+import type { Operation } from '../protocol/operation.ts';
+import type { Outcome } from '../protocol/receipt.ts';
+
+/** The kind of power that a command uses. Policy allows, asks or denies by class. */
+export type SafetyClass = 'read' | 'act' | 'evaluate' | 'program' | 'files' | 'storage' | 'clipboard' | 'claim';
+
+/** A command by name, with its arguments still unchecked. */
+export interface Invocation {
+  command: string;
+  args: Record<string, unknown>;
+}
+
+/** What a handler works with. */
+export interface Call {
+  op: Operation;
+  /** The most tokens that the outcome's text may take; infinite when the caller asked for no limit. */
+  budget: number;
+  /** The time-out that the caller named, if any. Waits that have a shorter default of their own give way to it. */
+  timeout: number | undefined;
+  /** The tab that the call names, or else the session's current one. Refuses if there is none. */
+  tab(): Promise<Tab>;
+  /** The same, but opens a blank tab where `tab` would find none. */
+  tabOrNew(): Promise<Tab>;
+  /** An unused absolute path in the session's own folder, made from `name`. */
+  newFile(name: string): Promise<string>;
+  /** Runs another command as part of this call, under the same checks. */
+  invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
+}
+
+type ArgName<Args extends z.ZodObject> = keyof z.output<Args> & string;
+
+/** The one declaration from which a command's CLI form, help, tool and reference entry are made. */
+export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<ArgName<Args>> {
+  name: string;
+  topic: string;
+  summary: string;
+  details?: string;
+  examples: string[];
+  args: Args;
+  safety: SafetyClass;
+  /** False if running it twice could do something twice. */
+  readOnly: boolean;
+  /** Whether it is refused while a JavaScript dialog holds the tab. */
+  blockedByDialog: boolean;
+  /** Arguments that name files. The handler gets them as absolute paths; those to read are known to exist. */
+  paths: Partial<Record<ArgName<Args>, 'read' | 'write'>>;
+  run(call: Call, args: z.output<Args>): Promise<Outcome>;
+}
+
+/** An MCP tool: a name and a shape of arguments, mapped onto a command. */
+export interface Tool<Args extends z.ZodObject = z.ZodObject> {
+  name: `browser_${string}`;
+  description: string;
+  args: Args;
+  readOnly: boolean;
+  invocation(args: z.output<Args>): Invocation;
+}
+
+/** What each file in this folder exports for the registry. */
+export interface CommandSet {
+  commands: Command[];
+  tools: Tool[];
+}
+
+export function defineCommand<Args extends z.ZodObject>(command: Command<Args>): Command {
+  return command as unknown as Command;
+}
+
+export function defineTool<Args extends z.ZodObject>(tool: Tool<Args>): Tool {
+  return tool as unknown as Tool;
+}
+
+/** The tool for a command whose arguments need no mapping. */
+export function toolFor(command: Command, name: Tool['name']): Tool {
+  const { summary: description, args, readOnly } = command;
+  return { name, description, args, readOnly, invocation: (given) => ({ command: command.name, args: given }) };
+}

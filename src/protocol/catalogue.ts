@@ -1,0 +1,46 @@
+/** The part of JSON Schema that commands use, and that every MCP client accepts. */
+export interface JsonSchema {
+  type?: 'object' | 'array' | 'string' | 'number' | 'integer' | 'boolean';
+  description?: string;
+  enum?: string[];
+  default?: unknown;
+  items?: JsonSchema;
+  properties?: Record<string, JsonSchema>;
+  additionalProperties?: JsonSchema | boolean;
+  required?: string[];
+}
+
+/** How a command's arguments are written on the command line. The rest are `--kebab-case` flags. */
+export interface Syntax<Name extends string = string> {
+  /** In order. The last one takes all remaining words if it is an array. */
+  positionals?: Name[];
+  /** One-letter flags. */
+  short?: Partial<Record<Name, string>>;
+  /** A string argument that may come from standard input (`--stdin`) or a file (`--file PATH`) instead. */
+  input?: Name;
+}
+
+export interface CommandEntry extends Syntax {
+  /** One word, or a group and a word: `click`, `tab new`. */
+  name: string;
+  /** The heading under which help lists it. */
+  topic: string;
+  summary: string;
+  details?: string;
+  /** Whole command lines, without the leading `tabyard`. */
+  examples: string[];
+  args: JsonSchema;
+}
+
+export interface ToolEntry {
+  name: string;
+  description: string;
+  inputSchema: JsonSchema;
+  readOnly: boolean;
+}
+
+/** What front ends know of the commands. It is generated at build time, so they load neither zod nor the engine. */
+export interface Catalogue {
+  commands: CommandEntry[];
+  tools: ToolEntry[];
+}

@@ -1,0 +1,52 @@
+import type { RefusalDetails } from './refusal.ts';
+
+export interface TabInfo {
+  id: string;
+  url: string;
+  title: string;
+}
+
+export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+
+/** Something that happened beside the changes to the page's tree. */
+export type Event =
+  | { type: 'dialog'; kind: DialogKind; message: string; defaultText?: string }
+  | { type: 'file_chooser'; multiple: boolean }
+  | { type: 'tab_opened'; tab: TabInfo }
+  | { type: 'tab_closed'; tab: TabInfo }
+  | { type: 'download'; state: 'saved'; name: string; path: string; bytes: number }
+  | { type: 'download'; state: 'running' | 'failed'; name: string }
+  /** Text that the page showed and took away again before the receipt was made. */
+  | { type: 'message'; text: string }
+  | { type: 'validation'; field: string; message: string }
+  | { type: 'request_failed'; method: string; url: string; status?: number; error?: string }
+  | { type: 'page_error'; message: string }
+  /** A picture meant for the model. Front ends that can carry images send this file along. */
+  | { type: 'image'; path: string; mimeType: string; width: number; height: number }
+  /** A word from tabyard itself, such as that the browser had to be started again. */
+  | { type: 'notice'; text: string };
+
+/** The reply to every command. */
+export interface Receipt {
+  ok: boolean;
+  requestId: string;
+  session: string;
+  /** Everything a model needs, within the token budget. */
+  text: string;
+  value?: unknown;
+  tab?: TabInfo;
+  events: Event[];
+  /** Absolute paths of the files that this command wrote. */
+  files: string[];
+  refusal?: RefusalDetails;
+}
+
+/** What a command's handler has to say. The dispatcher adds the rest to make a receipt. */
+export interface Outcome {
+  /** What was done and what changed, without the events. */
+  text: string;
+  value?: unknown;
+  files?: string[];
+  /** Set when the command failed after it had done something, which `text` then tells. */
+  refusal?: RefusalDetails;
+}

@@ -1,0 +1,70 @@
+/** Why a command was not done. The set is closed, so callers may switch on it. */
+export type RefusalCode =
+  // The target
+  | 'ref_stale'
+  | 'not_found'
+  | 'ambiguous'
+  | 'not_visible'
+  | 'not_stable'
+  | 'covered'
+  | 'disabled'
+  | 'not_editable'
+  | 'unsupported'
+  | 'value_mismatch'
+  // The tab
+  | 'cursor_stale'
+  | 'dialog_open'
+  | 'navigation_failed'
+  | 'script_error'
+  | 'page_unresponsive'
+  | 'tab_gone'
+  | 'not_owner'
+  // The call
+  | 'timeout'
+  | 'cancelled'
+  | 'outcome_unknown'
+  | 'denied'
+  | 'needs_approval'
+  | 'too_large'
+  | 'browser_unavailable'
+  | 'invalid_arguments'
+  | 'internal';
+
+export interface RefusalDetails {
+  code: RefusalCode;
+  /** The cause, as one or more sentences. */
+  message: string;
+  /** The next thing to try. */
+  next?: string;
+}
+
+/** Thrown where the cause is known, and turned into a failed receipt at the boundary. */
+export class Refusal extends Error implements RefusalDetails {
+  override readonly name = 'Refusal';
+
+  constructor(
+    readonly code: RefusalCode,
+    message: string,
+    readonly next?: string,
+  ) {
+    super(message);
+  }
+
+  /** Anything else that was thrown is a fault of ours, and is reported as one. */
+  static from(error: unknown): Refusal {
+    if (error instanceof Refusal) return error;
+    return new Refusal('internal', error instanceof Error ? error.message : String(error));
+  }
+
+  details(): RefusalDetails {
+    return { code: this.code, message: this.message, next: this.next };
+  }
+}
+
+export function isRefusal(error: unknown, ...codes: RefusalCode[]): error is Refusal {
+  return error instanceof Refusal && codes.includes(error.code);
+}
+
+export function refusalText({ code, message, next }: RefusalDetails): string {
+  return `refused (${code}): ${message}${next ? `\nnext: ${next}` : ''}`;
+}

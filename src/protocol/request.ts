@@ -1,0 +1,23 @@
+export const DEFAULT_BUDGET_TOKENS = 2000;
+export const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** What every command accepts beside its own arguments. */
+export interface CallOptions {
+  session?: string;
+  /** The tab to act on, in place of the session's current one. */
+  tab?: string;
+  /** In milliseconds. */
+  timeout?: number;
+  /** In tokens; 0 means no limit. */
+  budget?: number;
+  requestId?: string;
+}
+
+export interface Request extends CallOptions {
+  /** A command's name (`click`, `tab new`) or an MCP tool's (`browser_click`). */
+  command: string;
+  args: Record<string, unknown>;
+  session: string;
+  /** The caller's working folder, against which relative paths are resolved. */
+  cwd: string;
+}
