@@ -20,16 +20,20 @@ export interface Syntax<Name extends string = string> {
   input?: Name;
 }
 
-export interface CommandEntry extends Syntax {
+/** What it takes to parse a command line. */
+export interface CommandGrammar extends Syntax {
   /** One word, or a group and a word: `click`, `tab new`. */
   name: string;
+  args: JsonSchema;
+}
+
+export interface CommandEntry extends CommandGrammar {
   /** The heading under which help lists it. */
   topic: string;
   summary: string;
   details?: string;
   /** Whole command lines, without the leading `tabyard`. */
   examples: string[];
-  args: JsonSchema;
 }
 
 export interface ToolEntry {

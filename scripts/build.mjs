@@ -1,0 +1,77 @@
+// Bundles src/ into dist/.
+import fs from 'node:fs';
+import path from 'node:path';
+import { build } from 'esbuild';
+import { catalogueModule, inPageModule } from './build/modules.mjs';
+import { constants, inRoot, root } from './build/project.mjs';
+
+/** What the CLI loads only when it is asked for. */
+const LAZY_PARTS = {
+  'src/cli/help.ts': 'help.cjs',
+  'src/cli/hook.ts': 'hook.cjs',
+  'src/mcp/main.ts': 'mcp.cjs',
+};
+
+const BUNDLES = {
+  'src/cli/main.ts': 'tabyard.cjs',
+  ...LAZY_PARTS,
+  'src/daemon/main.ts': 'daemon.js',
+  'src/browser/keeper.ts': 'keeper.js',
+  'src/client/index.ts': 'index.js',
+  'src/extension/worker.ts': 'extension/worker.js',
+};
+
+const lazyParts = {
+  name: 'lazy-parts',
+  setup(bundler) {
+    bundler.onResolve({ filter: /\.ts$/ }, ({ kind, path: imported, resolveDir }) => {
+      if (kind !== 'dynamic-import') return undefined;
+      const part = Object.entries(LAZY_PARTS).find(([source]) => inRoot(source) === path.resolve(resolveDir, imported));
+      return part && { path: `./${part[1]}`, external: true };
+    });
+  },
+};
+
+// `import { z }` hands over zod's whole namespace, so esbuild cannot see that its translations go unused.
+const zodInEnglish = {
+  name: 'zod-in-english',
+  setup(bundler) {
+    bundler.onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+function optionsFor(output) {
+  if (output.startsWith('extension/')) return { format: 'esm', target: 'es2023' };
+  const node = { platform: 'node', target: 'node20.19' };
+  if (output.endsWith('.js')) return { ...node, format: 'esm' };
+  // The CLI stays in CommonJS throughout, since starting Node's ES module loader would add to every call.
+  return {
+    ...node,
+    format: 'cjs',
+    supported: { 'dynamic-import': false },
+    define: { ...constants, 'import.meta.dirname': '__dirname' },
+  };
+}
+
+function bundle([source, output]) {
+  return build({
+    absWorkingDir: root,
+    entryPoints: [source],
+    outfile: `dist/${output}`,
+    bundle: true,
+    define: constants,
+    plugins: [inPageModule, catalogueModule, lazyParts, zodInEnglish],
+    logLevel: 'warning',
+    ...optionsFor(output),
+  });
+}
+
+const present = Object.entries(BUNDLES).filter(([source]) => fs.existsSync(inRoot(source)));
+const results = await Promise.allSettled(present.map(bundle));
+// esbuild has printed the cause of each failure.
+if (results.some(({ status }) => status === 'rejected')) process.exit(1);
+if (fs.existsSync(inRoot('src/extension/manifest.json'))) {
+  fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
+}

@@ -1,0 +1,79 @@
+// The virtual modules that src/build.d.ts declares.
+import fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { compileFunction } from 'node:vm';
+import { build } from 'esbuild';
+import { constants, inRoot, root } from './project.mjs';
+
+const shared = { absWorkingDir: root, bundle: true, write: false, define: constants };
+
+function virtualModule(name, makeSource) {
+  let source;
+  return {
+    name,
+    setup(bundler) {
+      bundler.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
+      bundler.onLoad({ filter: /^/, namespace: name }, async () => ({ contents: await (source ??= makeSource()) }));
+    },
+  };
+}
+
+export async function bundleInPage() {
+  const entry = 'src/in-page/main.ts';
+  if (!fs.existsSync(inRoot(entry))) return '';
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: [entry],
+    format: 'iife',
+    target: 'es2023',
+    minify: true,
+  });
+  return outputFiles[0].text;
+}
+
+export const inPageModule = virtualModule(
+  'tabyard:in-page',
+  async () => `export default ${JSON.stringify(await bundleInPage())};`,
+);
+
+/** Runs the command declarations here, so that no front end has to. */
+export async function generateCatalogue() {
+  const contents = `
+    import { catalogueOf } from './src/commands/catalogue.ts';
+    import { commands, tools } from './src/commands/registry.ts';
+    export const catalogue = catalogueOf(commands, tools);`;
+  const { outputFiles } = await build({
+    ...shared,
+    stdin: { contents, resolveDir: root },
+    platform: 'node',
+    packages: 'external',
+    define: { ...constants, 'import.meta.dirname': JSON.stringify(inRoot('dist')) },
+    plugins: [inPageModule],
+  });
+  const module = {};
+  compileFunction(outputFiles[0].text, ['module', 'require'])(module, createRequire(import.meta.url));
+  return module.exports.catalogue;
+}
+
+function withoutProse({ description, items, properties, ...schema }) {
+  const entries = properties && Object.entries(properties).map(([name, inner]) => [name, withoutProse(inner)]);
+  return { ...schema, items: items && withoutProse(items), properties: entries && Object.fromEntries(entries) };
+}
+
+const grammarOf = ({ name, positionals, short, input, args }) => ({
+  name,
+  positionals,
+  short,
+  input,
+  args: withoutProse(args),
+});
+
+// V8 reads JSON faster than the same data as code, and the mark lets a bundle drop the export that it does not use.
+const asParsedJson = (value) => `/* @__PURE__ */ JSON.parse(${JSON.stringify(JSON.stringify(value))})`;
+
+export const catalogueModule = virtualModule('tabyard:catalogue', async () => {
+  const catalogue = await generateCatalogue();
+  return `
+    export default ${asParsedJson(catalogue)};
+    export const grammar = ${asParsedJson(catalogue.commands.map(grammarOf))};`;
+});

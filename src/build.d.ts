@@ -1,0 +1,16 @@
+/** A hash of the sources, by which a client tells whether a running daemon is of its own build. */
+declare const BUILD_ID: string;
+declare const VERSION: string;
+
+declare module 'tabyard:in-page' {
+  /** src/in-page/main.ts, bundled as one script. */
+  const source: string;
+  export default source;
+}
+
+declare module 'tabyard:catalogue' {
+  const catalogue: import('./protocol/catalogue.ts').Catalogue;
+  export default catalogue;
+  /** The commands without their prose: all that a plain CLI call has to load. */
+  export const grammar: import('./protocol/catalogue.ts').CommandGrammar[];
+}
