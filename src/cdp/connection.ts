@@ -30,7 +30,8 @@ export class CdpConnection {
   readonly browser: CdpSession = new CdpSession(this, undefined);
   private readonly sessions = new Map<string, CdpSession>();
   private readonly pending = new Map<number, PendingCall>();
-  private lastId = 0;
+  // A browser can outlive a connection, and answer its calls to the next one. Ids must stay below 2^31.
+  private lastId = Math.floor(Math.random() * 2 ** 30);
 
   /** `onUnanswered` hears of calls that were given up on, by method alone, so that no page data reaches a log. */
   constructor(

@@ -24,6 +24,8 @@ export interface Call {
   tab(): Promise<Tab>;
   /** The same, but opens a blank tab where `tab` would find none. */
   tabOrNew(): Promise<Tab>;
+  /** Closes the tab that `tab` would give, hung or crashed as it may be, and gives a blank one under the same id. */
+  renewTab(): Promise<Tab>;
   /** An unused absolute path in the session's own folder, made from `name`. */
   newFile(name: string): Promise<string>;
   /** Runs another command as part of this call, under the same checks. */

@@ -1,4 +1,4 @@
-import type { RefusalDetails } from './refusal.ts';
+import { type RefusalDetails, refusalText } from './refusal.ts';
 
 export interface TabInfo {
   id: string;
@@ -49,4 +49,10 @@ export interface Outcome {
   files?: string[];
   /** Set when the command failed after it had done something, which `text` then tells. */
   refusal?: RefusalDetails;
+}
+
+/** The receipt of a call that came to nothing but a refusal. */
+export function refusedReceipt(requestId: string, session: string, { code, message, next }: RefusalDetails): Receipt {
+  const refusal = { code, message, next };
+  return { ok: false, requestId, session, text: refusalText(refusal), events: [], files: [], refusal };
 }

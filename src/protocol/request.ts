@@ -1,5 +1,7 @@
 export const DEFAULT_BUDGET_TOKENS = 2000;
 export const DEFAULT_TIMEOUT_MS = 30_000;
+/** A day. Timers overflow not far beyond three weeks. */
+export const MAX_TIMEOUT_MS = 86_400_000;
 
 /** What every command accepts beside its own arguments. */
 export interface CallOptions {
@@ -10,7 +12,10 @@ export interface CallOptions {
   timeout?: number;
   /** In tokens; 0 means no limit. */
   budget?: number;
+  /** A changing command runs at most once under one id. */
   requestId?: string;
+  /** Gives a session that has no tabs yet throw-away cookies of its own, until it ends. */
+  isolated?: boolean;
 }
 
 export interface Request extends CallOptions {

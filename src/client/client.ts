@@ -1,0 +1,141 @@
+import { dial } from '../platform/channel.ts';
+import { errorCode, errorMessage } from '../platform/errors.ts';
+import { type Environment, homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { Operation } from '../protocol/operation.ts';
+import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { type CallOptions, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
+import { helloFrom } from './hello.ts';
+import { Line } from './line.ts';
+
+export interface ConnectOptions {
+  /** Default: `TABYARD_PROFILE`, or else `default`. */
+  profile?: string;
+  /** A browser's name or executable, should one have to be started. Default: `TABYARD_BROWSER`. */
+  browser?: string;
+  /** Default: `TABYARD_HEADLESS`. */
+  headless?: boolean;
+  /** The session of calls that name none. Default: `TABYARD_SESSION`, or else `bindSession`, or else `default`. */
+  session?: string;
+  /** Gives every session that this client starts throw-away cookies of its own. */
+  isolated?: boolean;
+  /** The name of a session that ends when this client closes or its process dies. */
+  bindSession?: string;
+  /** Default: `process.env`. */
+  env?: Environment;
+  /** The folder against which relative paths are resolved. Default: the working folder. */
+  cwd?: string;
+}
+
+export interface CallRequest extends CallOptions {
+  /** A command's name (`click`, `tab new`) or an MCP tool's (`browser_click`). */
+  command: string;
+  args?: Record<string, unknown>;
+  cwd?: string;
+}
+
+/** The daemon keeps a call's deadline. Ours is for a daemon that hangs, and leaves room for starting one. */
+const PATIENCE_MS = 15_000;
+const MAX_SENDS = 4;
+
+export class Client {
+  private readonly env: Environment;
+  private line: Line | undefined;
+  private dialing: Promise<unknown> = Promise.resolve();
+  private closed = false;
+
+  constructor(private readonly options: ConnectOptions) {
+    this.env = options.env ?? process.env;
+  }
+
+  /** Runs one command. It never rejects: whatever goes wrong is a receipt with a refusal. */
+  async call(given: CallRequest, { signal }: { signal?: AbortSignal } = {}): Promise<Receipt> {
+    const { options } = this;
+    const session = given.session ?? options.session ?? (this.env.TABYARD_SESSION || options.bindSession || 'default');
+    const spareId = newRequestId();
+    const requestId = given.requestId ?? spareId;
+    const timeoutMs = Math.min(given.timeout || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
+    const expired = () => new Refusal('timeout', `The daemon has not answered ${requestId}.`, `receipt ${requestId}`);
+    try {
+      const request: Request = {
+        ...given,
+        args: given.args ?? {},
+        session,
+        isolated: given.isolated ?? options.isolated,
+        cwd: given.cwd ?? options.cwd ?? process.cwd(),
+      };
+      return await Operation.run({ timeoutMs, expired, signal }, (op) => this.deliver(op, request, spareId));
+    } catch (error) {
+      const cancelled = signal?.aborted && new Refusal('cancelled', 'The call was cancelled.', `receipt ${requestId}`);
+      return refusedReceipt(requestId, session, cancelled || refusalFor(error));
+    }
+  }
+
+  /** Lets go of the daemon. Calls that have reached it run on, and `receipt` tells how they ended. */
+  close(): void {
+    this.closed = true;
+    this.line?.close();
+  }
+
+  /** Sending again after a daemon's death is safe: the next one finds the request's id in the journal. */
+  private async deliver(op: Operation, request: Request, spareId: string): Promise<Receipt> {
+    for (let sends = 0; sends < MAX_SENDS; sends++) {
+      this.assertOpen();
+      const line = this.line?.open ? this.line : await this.lineFor(op, request.command);
+      const reply = await line?.send(op, request, spareId).finally(() => line !== this.line && line.close());
+      if (!reply) continue;
+      if (reply.exiting) await (await import('./start.ts')).untilExit(op, reply.exiting);
+      return reply.receipt;
+    }
+    const next = `receipt ${request.requestId ?? spareId}; the daemon's log is ${this.paths.log}`;
+    throw new Refusal('outcome_unknown', `The daemon went away ${MAX_SENDS} times during this call.`, next);
+  }
+
+  /** One call at a time looks for the daemon, so that the others find its line ready. */
+  private lineFor(op: Operation, command: string): Promise<Line | undefined> {
+    const line = this.dialing.then(() => (this.line?.open ? this.line : this.openLine(op, command)));
+    this.dialing = line.catch(() => {});
+    return op.race(line);
+  }
+
+  private async openLine(op: Operation, command: string): Promise<Line | undefined> {
+    const { paths } = this;
+    const hello = helloFrom(this.options, this.env);
+    const running = await dial(paths.daemonSocket);
+    const { socket, standalone } = running
+      ? { socket: running, standalone: false }
+      : await (await import('./start.ts')).startDaemon(op, paths, {
+          script: hello.daemonScript,
+          env: this.env,
+          command,
+        });
+    if (this.closed) socket?.destroy();
+    this.assertOpen();
+    const line = socket && new Line(socket, hello);
+    if (!standalone) this.line = line;
+    return line;
+  }
+
+  private get paths(): ProfilePaths {
+    return new ProfilePaths(homeFolder(this.env), this.options.profile ?? (this.env.TABYARD_PROFILE || 'default'));
+  }
+
+  private assertOpen(): void {
+    if (this.closed) throw new Refusal('cancelled', 'The client was closed.');
+  }
+}
+
+/** Short, since models read and repeat it. It need only be unique within one session's journal. */
+function newRequestId(): string {
+  return `r${Math.floor(Math.random() * 36 ** 10).toString(36)}`;
+}
+
+function refusalFor(error: unknown): Refusal {
+  if (error instanceof Refusal || errorCode(error) === undefined) return Refusal.from(error);
+  const cause = `tabyard cannot reach or start its daemon (${errorMessage(error)}).`;
+  if (!['EPERM', 'EACCES', 'EROFS'].includes(errorCode(error) ?? '')) {
+    return new Refusal('browser_unavailable', cause, 'check that TABYARD_HOME names a folder that you can write to');
+  }
+  const next = 'run this outside the sandbox, allow it local sockets and TABYARD_HOME, or use tabyard over MCP';
+  return new Refusal('denied', `${cause} A sandbox around this shell is the usual cause.`, next);
+}

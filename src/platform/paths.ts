@@ -1,0 +1,97 @@
+import path from 'node:path';
+import { Refusal } from '../protocol/refusal.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** A socket's path has room for 104 bytes on macOS and 108 on Linux. */
+const MAX_SOCKET_PATH_BYTES = 100;
+const PROFILE_NAME = /^[a-z0-9][a-z0-9_-]{0,39}$/;
+
+/** The folder that holds all of tabyard's state. */
+export function homeFolder(env: Environment): string {
+  if (env.TABYARD_HOME) return path.resolve(env.TABYARD_HOME);
+  const user = userFolder(env);
+  if (process.platform === 'darwin') return path.join(user, 'Library', 'Application Support', 'tabyard');
+  if (process.platform === 'win32')
+    return path.join(env.LOCALAPPDATA || path.join(user, 'AppData', 'Local'), 'tabyard');
+  return path.join(env.XDG_DATA_HOME || path.join(user, '.local', 'share'), 'tabyard');
+}
+
+export function userFolder(env: Environment): string {
+  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || process.getBuiltinModule('node:os').homedir();
+}
+
+export function isProfileName(name: string): boolean {
+  return PROFILE_NAME.test(name);
+}
+
+/** Where one profile keeps each thing. */
+export class ProfilePaths {
+  readonly folder: string;
+
+  constructor(
+    readonly home: string,
+    readonly name: string,
+  ) {
+    if (!isProfileName(name)) {
+      const rule = 'up to 40 lower-case letters, digits, "-" and "_"';
+      throw new Refusal('invalid_arguments', `${JSON.stringify(name)} is no profile name: use ${rule}.`);
+    }
+    this.folder = path.join(home, 'profiles', name);
+  }
+
+  get settings(): string {
+    return path.join(this.folder, 'settings.json');
+  }
+
+  get permissions(): string {
+    return path.join(this.folder, 'permissions.json');
+  }
+
+  get browserData(): string {
+    return path.join(this.folder, 'browser');
+  }
+
+  get sessions(): string {
+    return path.join(this.folder, 'sessions');
+  }
+
+  get files(): string {
+    return path.join(this.folder, 'files');
+  }
+
+  /** Where the browser writes a download, before we know that it is whole. */
+  get incoming(): string {
+    return path.join(this.folder, 'incoming');
+  }
+
+  get log(): string {
+    return path.join(this.folder, 'daemon.log');
+  }
+
+  get daemonSocket(): string {
+    return this.socket('daemon');
+  }
+
+  get keeperSocket(): string {
+    return this.socket('keeper');
+  }
+
+  lock(purpose: string): string {
+    return path.join(this.home, 'run', `${this.name}.${purpose}.lock`);
+  }
+
+  private socket(role: string): string {
+    const natural = path.join(this.home, 'run', `${this.name}.${role}.sock`);
+    const windows = process.platform === 'win32';
+    if (!windows && Buffer.byteLength(natural) <= MAX_SOCKET_PATH_BYTES) return natural;
+    const hash = process
+      .getBuiltinModule('node:crypto')
+      .createHash('sha256')
+      .update(natural)
+      .digest('hex')
+      .slice(0, 24);
+    // Not TMPDIR: hosts hand their tools differing environments, and all of them must find the one daemon.
+    return windows ? `\\\\.\\pipe\\tabyard-${hash}` : `/tmp/tabyard-${process.getuid?.()}/${hash}.sock`;
+  }
+}

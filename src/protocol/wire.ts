@@ -1,0 +1,54 @@
+import type { Receipt } from './receipt.ts';
+import type { Request } from './request.ts';
+
+/** Raised only when a daemon can no longer serve the clients of earlier versions. */
+export const WIRE_VERSION = 1;
+
+/** The descriptor on which a process that we start talks to its starter. */
+export const STARTER_FD = 3;
+
+/** How the caller wants the browser started, should it have to be. It beats the profile's settings. */
+export interface LaunchWishes {
+  browser?: string;
+  headless?: boolean;
+  /** Where the caller's programs and screen are. The daemon may have been started from somewhere else. */
+  env: Record<string, string>;
+}
+
+/** A client's first message. Calls follow it without waiting for an answer. */
+export interface Hello {
+  type: 'hello';
+  wire: number;
+  version: string;
+  build: string;
+  /** The script that this client would start a daemon from. */
+  daemonScript: string;
+  launch: LaunchWishes;
+  /** A session that ends when this connection closes. */
+  boundSession?: string;
+}
+
+export interface CallMessage {
+  type: 'call';
+  id: number;
+  request: Request;
+  /** The request's id where the caller named none. The client makes it, so that it can ask again after a crash. */
+  spareId: string;
+}
+
+export type ClientMessage = Hello | CallMessage | { type: 'cancel'; id: number };
+
+export interface ReceiptMessage {
+  type: 'receipt';
+  id: number;
+  receipt: Receipt;
+  /** The process id of a daemon that exits after this reply. */
+  exiting?: number;
+}
+
+/** What a new daemon process tells the client that started it. */
+export type StartReport =
+  | { type: 'listening' }
+  /** The command needs no daemon, so the process will answer it on the starter's own channel and then exit. */
+  | { type: 'standalone' }
+  | { type: 'failed'; message: string };
