@@ -13,7 +13,10 @@ function virtualModule(name, makeSource) {
     name,
     setup(bundler) {
       bundler.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
-      bundler.onLoad({ filter: /^/, namespace: name }, async () => ({ contents: await (source ??= makeSource()) }));
+      bundler.onLoad({ filter: /^/, namespace: name }, async () => {
+        source ??= makeSource();
+        return { contents: await source };
+      });
     },
   };
 }
