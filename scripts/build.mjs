@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
-import { catalogueModule, inPageModule } from './build/modules.mjs';
+import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 
 /** What the CLI loads only when it is asked for. */
@@ -62,7 +62,7 @@ function bundle([source, output]) {
     outfile: `dist/${output}`,
     bundle: true,
     define: constants,
-    plugins: [inPageModule, catalogueModule, lazyParts, zodInEnglish],
+    plugins: [...pageScripts, catalogueModule, lazyParts, zodInEnglish],
     logLevel: 'warning',
     ...optionsFor(output),
   });

@@ -1,8 +1,8 @@
 // Fits the costs behind estimateTokens to o200k_base, writes src/protocol/token-costs.ts, and prints the error on
 // text that was held back.
 import fs from 'node:fs';
-import { build } from 'esbuild';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
+import { evaluate } from './build/modules.mjs';
 import { inRoot } from './build/project.mjs';
 import { corpus, randomBelow } from './tokens/corpus.mjs';
 
@@ -11,10 +11,7 @@ const ROUNDS = 12;
 /** Keeps the written tables clear of the quote and the backslash. */
 const [LOWEST_CODE, HIGHEST_CODE] = [40, 91];
 
-async function loadEstimator() {
-  const options = { entryPoints: [inRoot('src/protocol/tokens.ts')], bundle: true, write: false, format: 'esm' };
-  return import(`data:text/javascript,${encodeURIComponent((await build(options)).outputFiles[0].text)}`);
-}
+const loadEstimator = () => evaluate("export * from './src/protocol/tokens.ts';");
 const { sumOverCharacters, SLOT_BITS, BLOCK_SHIFT, BLOCK_SCALE, CONTEXT_SCALE } = await loadEstimator();
 
 const blockCosts = new Float32Array(0x10000 >> BLOCK_SHIFT).fill(2).fill(0.3, 0, 1);

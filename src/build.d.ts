@@ -8,6 +8,12 @@ declare module 'tabyard:in-page' {
   export default source;
 }
 
+declare module 'tabyard:page-hooks' {
+  /** src/in-page/hooks/main.ts, bundled as one script. */
+  const source: string;
+  export default source;
+}
+
 declare module 'tabyard:catalogue' {
   const catalogue: import('./protocol/catalogue.ts').Catalogue;
   export default catalogue;

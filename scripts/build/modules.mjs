@@ -21,41 +21,39 @@ function virtualModule(name, makeSource) {
   };
 }
 
-export async function bundleInPage() {
-  const entry = 'src/in-page/main.ts';
-  if (!fs.existsSync(inRoot(entry))) return '';
-  const { outputFiles } = await build({
-    ...shared,
-    entryPoints: [entry],
-    format: 'iife',
-    target: 'es2023',
-    minify: true,
+/** A module whose default export is `entry`, bundled as one script for pages. */
+function pageScript(name, entry) {
+  return virtualModule(name, async () => {
+    if (!fs.existsSync(inRoot(entry))) return 'export default "";';
+    const { outputFiles } = await build({
+      ...shared,
+      entryPoints: [entry],
+      format: 'iife',
+      target: 'es2023',
+      minify: true,
+    });
+    return `export default ${JSON.stringify(outputFiles[0].text)};`;
   });
-  return outputFiles[0].text;
 }
 
-export const inPageModule = virtualModule(
-  'tabyard:in-page',
-  async () => `export default ${JSON.stringify(await bundleInPage())};`,
-);
+export const pageScripts = [
+  pageScript('tabyard:in-page', 'src/in-page/main.ts'),
+  pageScript('tabyard:page-hooks', 'src/in-page/hooks/main.ts'),
+];
 
-/** Runs the command declarations here, so that no front end has to. */
-export async function generateCatalogue() {
-  const contents = `
-    import { catalogueOf } from './src/commands/catalogue.ts';
-    import { commands, tools } from './src/commands/registry.ts';
-    export const catalogue = catalogueOf(commands, tools);`;
+/** Bundles and runs `contents`, which may import the TypeScript sources, and returns its exports. */
+export async function evaluate(contents, plugins = pageScripts) {
   const { outputFiles } = await build({
     ...shared,
     stdin: { contents, resolveDir: root },
     platform: 'node',
     packages: 'external',
     define: { ...constants, 'import.meta.dirname': JSON.stringify(inRoot('dist')) },
-    plugins: [inPageModule],
+    plugins,
   });
   const module = {};
   compileFunction(outputFiles[0].text, ['module', 'require'])(module, createRequire(import.meta.url));
-  return module.exports.catalogue;
+  return module.exports;
 }
 
 function withoutProse({ description, items, properties, ...schema }) {
@@ -75,7 +73,10 @@ const grammarOf = ({ name, positionals, short, input, args }) => ({
 const asParsedJson = (value) => `/* @__PURE__ */ JSON.parse(${JSON.stringify(JSON.stringify(value))})`;
 
 export const catalogueModule = virtualModule('tabyard:catalogue', async () => {
-  const catalogue = await generateCatalogue();
+  const { catalogue } = await evaluate(`
+    import { catalogueOf } from './src/commands/catalogue.ts';
+    import { commands, tools } from './src/commands/registry.ts';
+    export const catalogue = catalogueOf(commands, tools);`);
   return `
     export default ${asParsedJson(catalogue)};
     export const grammar = ${asParsedJson(catalogue.commands.map(grammarOf))};`;

@@ -23,7 +23,7 @@ test.each([
   expect(parseChord(chord, 'linux')).toEqual(names);
 });
 
-test.each(['', 'Control+', '++a', 'é', 'hello world'])('the chord "%s" is refused', (chord) => {
+test.each(['', 'Control+', '+a', 'é', 'hello world'])('the chord "%s" is refused', (chord) => {
   expect(() => parseChord(chord)).toThrow(expect.objectContaining({ code: 'invalid_arguments' }));
 });
 

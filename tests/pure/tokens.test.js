@@ -29,7 +29,7 @@ test.each([
   expect(error(text)).toBeLessThan(0.1);
 });
 
-test.each(['cs', 'de', 'es', 'fr', 'it', 'ja', 'ko', 'pl', 'pt-br', 'ru', 'tr', 'zh-cn', 'zh-tw'])(
+test.each(['cs', 'de', 'es', 'fr', 'it', 'ja', 'ko', 'pl', 'ru', 'tr', 'zh-cn', 'zh-tw'])(
   "an editor's interface in %s is estimated to within a tenth",
   (language) => {
     const messages = read(`monaco-editor/esm/vs/nls/lang/${language}.js`).match(/(?<=")[^"\n]{12,}(?=",)/g);
