@@ -1,0 +1,92 @@
+#!/usr/bin/env node
+import { grammar } from 'tabyard:catalogue';
+import { connect } from '../client/index.ts';
+import { errorCode } from '../platform/errors.ts';
+import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
+import { sessionOfHost } from '../protocol/identity.ts';
+import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { kebabCase } from '../protocol/usage.ts';
+import { inputValue, readText } from './input.ts';
+import { LOCAL_COMMANDS } from './local-commands.ts';
+import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags.ts';
+
+const commands = [...grammar, ...LOCAL_COMMANDS];
+const words = process.argv.slice(2);
+/** Read apart from the rest of the line, since they have to work on a line that is wrong. */
+const early = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+const callerSession = process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
+
+async function run(): Promise<Receipt | undefined> {
+  if (words.length === 0) return help([]);
+  if (early.includes('--help') || early.includes('-h')) return help(commandWordsIn(early));
+  if (early[0] === '--version' || early[0] === '-v') return localReceipt(VERSION);
+
+  const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
+  const options: SharedOptions = line.options;
+  if (command === 'help') return help((args.command as string[] | undefined) ?? []);
+  if (command === 'mcp') {
+    const { tab, timeout, budget } = options;
+    (await import('../mcp/main.ts')).serve(connectOptions(options), { tab, timeout, budget });
+  } else if (command === 'hook claude-code') {
+    process.stdout.write((await import('./hook.ts')).answerHook(await readText()));
+  } else {
+    return call(command, { ...args, ...(await inputArgument(command, options)) }, options);
+  }
+  return undefined;
+}
+
+async function call(command: string, args: Record<string, unknown>, options: SharedOptions): Promise<Receipt> {
+  const { session = callerSession, tab, timeout, budget, requestId } = options;
+  const client = connect(connectOptions(options));
+  const interrupt = new AbortController();
+  process.once('SIGINT', () => interrupt.abort());
+  try {
+    return await client.call({ command, args, session, tab, timeout, budget, requestId }, { signal: interrupt.signal });
+  } finally {
+    client.close();
+  }
+}
+
+async function inputArgument(command: string, { stdin, file, timeout }: SharedOptions): Promise<object> {
+  if (!stdin && file === undefined) return {};
+  if (stdin && file !== undefined) throw new Refusal('invalid_arguments', 'Give --stdin or --file, not both.');
+  const { input = '', args } = commands.find(({ name }) => name === command) ?? {};
+  return { [input]: inputValue(await readText(file, timeout), args?.properties?.[input] ?? {}) };
+}
+
+/** The words of a line without its flags, and without what the shared flags take. */
+function commandWordsIn(line: string[]): string[] {
+  const valued = Object.entries(SHARED_FLAGS).filter(([, { type }]) => type !== 'boolean');
+  const spellings = valued.map(([name]) => `--${kebabCase(name)}`);
+  return line.filter((word, index) => !word.startsWith('-') && !spellings.includes(line[index - 1] ?? ''));
+}
+
+async function help(topic: string[]): Promise<Receipt> {
+  const text = (await import('./help.ts')).helpOn(topic);
+  if (text !== undefined) return localReceipt(text);
+  throw unknownCommand(
+    topic[0] ?? '',
+    commands.map(({ name }) => name),
+  );
+}
+
+function localReceipt(text: string): Receipt {
+  return { ok: true, requestId: '', session: callerSession, text, events: [], files: [] };
+}
+
+/** The process is left to end by itself, since `process.exit` would cut off output that a pipe has yet to take. */
+function print(receipt: Receipt): void {
+  const asJson = early.includes('--json') || early.includes('--json=true');
+  const stream = asJson || receipt.ok ? process.stdout : process.stderr;
+  if (!receipt.ok) process.exitCode = receipt.refusal?.code === 'invalid_arguments' ? 2 : 1;
+  stream.on('error', (error) => {
+    // A reader such as `head` has seen enough.
+    if (errorCode(error) !== 'EPIPE') throw error;
+  });
+  stream.write(`${asJson ? JSON.stringify(receipt) : receipt.text}\n`);
+}
+
+run()
+  .catch((error) => refusedReceipt('', callerSession, Refusal.from(error)))
+  .then((receipt) => receipt && print(receipt));

@@ -1,0 +1,40 @@
+import type { Tool } from '@modelcontextprotocol/server';
+import type { ToolEntry } from '../protocol/catalogue.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { CallOptions } from '../protocol/request.ts';
+
+/** What every tool accepts beside its own arguments. */
+const OPTION_TYPES = { session: 'string', budget: 'number', requestId: 'string', timeout: 'number', tab: 'string' };
+
+/**
+ * A model reads the whole list on every turn. So the options are explained once, in the server's instructions, and
+ * listed only where they are much used. Of the annotations, only `readOnlyHint` ever differs from its default.
+ */
+export function listedTool({ name, description, inputSchema, readOnly }: ToolEntry): Tool {
+  const options = { session: { type: 'string' }, ...(readOnly && { budget: { type: 'integer' } }) };
+  const properties = { ...inputSchema.properties, ...options, ...inputSchema.properties };
+  return {
+    name,
+    description,
+    inputSchema: { ...inputSchema, properties } as Tool['inputSchema'],
+    annotations: { readOnlyHint: readOnly },
+  };
+}
+
+/** Lifts the call's options out of its arguments. A tool's own argument of the same name stays. */
+export function splitArguments(
+  tool: ToolEntry,
+  given: Record<string, unknown>,
+): { args: Record<string, unknown>; options: CallOptions } {
+  // Models that must fill in every field send null for those that they have no use for.
+  const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  const options: Record<string, unknown> = {};
+  for (const [name, type] of Object.entries(OPTION_TYPES)) {
+    const value = args[name];
+    if (value === undefined || tool.inputSchema.properties?.[name]) continue;
+    if (typeof value !== type) throw new Refusal('invalid_arguments', `${name} must be a ${type}.`);
+    if (value !== '') options[name] = value;
+    delete args[name];
+  }
+  return { args, options };
+}
