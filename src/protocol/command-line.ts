@@ -87,16 +87,14 @@ class WordReader {
     return undefined;
   }
 
-  /** Takes the very next word, if it is one of these. */
+  /** Takes the next word if it is one of these. Shared flags may stand before it. */
   nextAmong(choices: string[]): string | undefined {
-    return choices.includes(this.words[this.index] ?? '') ? this.take() : undefined;
-  }
-
-  /** Reads on over flags that are known already, so that they may stand between a command's two words. */
-  passKnownFlags(): void {
-    while (!this.flagsEnded && this.spellings.has(this.words[this.index]?.split('=')[0] ?? '')) {
-      this.readLong(this.take() ?? '');
+    let ahead = this.index;
+    for (let word = this.words[ahead]; word && LONG_FLAG.test(word); word = this.words[ahead]) {
+      const type = this.spellings.get(word)?.schema.type;
+      ahead += type === undefined || type === 'boolean' ? 1 : 2;
     }
+    return choices.includes(this.words[ahead] ?? '') ? this.next() : undefined;
   }
 
   private take(): string | undefined {
@@ -152,8 +150,6 @@ function readCommand(reader: WordReader, entries: readonly CommandGrammar[]): Co
   if (first === undefined) throw new Refusal('invalid_arguments', 'No command was named.', 'help');
   const names = entries.map(({ name }) => name);
   const seconds = names.filter((name) => name.startsWith(`${first} `)).map((name) => name.slice(first.length + 1));
-  // A command of one word may have a flag of its own by a shared flag's name, so for it none is read early.
-  if (!names.includes(first)) reader.passKnownFlags();
   const second = reader.nextAmong(seconds);
   const entry = entries.find(({ name }) => name === (second ? `${first} ${second}` : first));
   if (entry) return entry;

@@ -1,0 +1,56 @@
+// Holds the import directions between the folders of src/. Usage: node scripts/check-imports.mjs [ROOT]
+import fs from 'node:fs';
+import path from 'node:path';
+import { root as projectRoot, sourceFiles } from './build/project.mjs';
+
+const FRONT_END = ['client', 'tabyard:catalogue'];
+
+/** What each folder may import. It may also import whatever those may. */
+const MAY_IMPORT = {
+  protocol: [],
+  platform: ['protocol'],
+  cdp: ['protocol'],
+  'in-page': ['protocol'],
+  view: ['protocol'],
+  browser: ['cdp', 'platform', 'tabyard:page-hooks'],
+  engine: ['cdp', 'view', 'tabyard:in-page'],
+  sessions: ['engine', 'browser', 'platform'],
+  policy: ['platform'],
+  programs: ['sessions', 'cdp'],
+  commands: ['programs', 'policy'],
+  daemon: ['commands'],
+  client: ['protocol', 'platform'],
+  mcp: FRONT_END,
+  agent: FRONT_END,
+  dashboard: FRONT_END,
+  cli: [...FRONT_END, 'mcp'],
+  extension: ['protocol'],
+};
+
+/** Their code runs in pages or in the browser, or is pure. */
+const WITHOUT_NODE = ['protocol', 'in-page', 'view', 'extension'];
+
+// By pattern, since a bundler's own list leaves out imports of types.
+const IMPORT = /(?:^(?:import|export)\b[^;'"]*?\bfrom\s+|^import\s+|\bimport\(\s*)['"]([^'"]+)['"]/gm;
+
+const reach = (folder) => [folder, ...(MAY_IMPORT[folder] ?? []).flatMap(reach)];
+const folderOf = (file) => file.match(/^src\/([^/]+)\//)?.[1] ?? file;
+
+function mayImport(file, specifier) {
+  const folder = folderOf(file);
+  if (specifier.startsWith('node:')) return !WITHOUT_NODE.includes(folder);
+  if (specifier.startsWith('tabyard:')) return reach(folder).includes(specifier);
+  return !specifier.startsWith('.') || reach(folder).includes(folderOf(path.posix.join(file, '..', specifier)));
+}
+
+function faultsIn(root, file) {
+  if (!Object.hasOwn(MAY_IMPORT, folderOf(file))) return [`${file}: its folder is not in the table of imports`];
+  const specifiers = [...fs.readFileSync(path.join(root, file), 'utf8').matchAll(IMPORT)].map(([, name]) => name);
+  return specifiers.filter((name) => !mayImport(file, name)).map((name) => `${file}: may not import ${name}`);
+}
+
+const root = path.resolve(process.argv[2] ?? projectRoot);
+const files = sourceFiles(root).filter((file) => file.endsWith('.ts') && file !== 'src/build.d.ts');
+const faults = files.flatMap((file) => faultsIn(root, file));
+for (const fault of faults) console.error(fault);
+process.exitCode = faults.length > 0 ? 1 : 0;
