@@ -6,6 +6,8 @@ import { inRoot } from '../build/project.mjs';
 const LOCALES = '/usr/share/locale';
 const MANUAL = '/usr/share/doc/python3.11/html';
 const LEAST_MESSAGES = 1500;
+/** The web's main languages, and more so those with thousands of characters to learn. */
+const LANGUAGE_WEIGHTS = { zh_CN: 8, zh_TW: 4, ja: 5, ko: 5, en: 3, es: 3, de: 3, fr: 3, ru: 3, pt_BR: 2, ar: 2 };
 const ROLES = (
   'link link link link button button textbox heading checkbox radio combobox option menuitem tab img listitem list ' +
   'navigation main dialog table searchbox switch slider group region form banner contentinfo treeitem iframe alert'
@@ -102,7 +104,7 @@ export function corpus() {
     ['snapshot', 10, times(60_000, () => snapshotLine(pick(prose)))],
     ['markup', 2, linesOf([...sources.slice(0, 60), ...pages])],
     ['code', 4, linesOf(textsIn(inRoot('node_modules/monaco-editor/esm/vs/base'), /\.(js|css)$/))],
-    ['json', 1, linesOf(textsIn(inRoot('node_modules/devtools-protocol/json'), /\.json$/))],
+    ['json', 2, linesOf(textsIn(inRoot('node_modules/devtools-protocol/json'), /\.json$/))],
     ['urls', 2, sources.flatMap((text) => text.match(/https?:\/\/[^\s>`]+/g) ?? [])],
     ['numbers', 1, times(5000, () => times(4, number).join(pick([' ', ', ', ' | '])))],
     ['base64', 2, random([...letters, '+', '/'])],
@@ -112,7 +114,7 @@ export function corpus() {
     ['any character', 2, times(20_000, () => randomText(pick(blocks), 12))],
     ...Object.entries(languages()).map(([locale, lines]) => [
       locale,
-      /^(en|zh_CN|zh_TW|ja|ko|ru|es|de|fr|ar)$/.test(locale) ? 3 : 1,
+      LANGUAGE_WEIGHTS[locale] ?? 1,
       lines.map((line) => (randomBelow(5) ? line : snapshotLine(line))),
     ]),
   ];
