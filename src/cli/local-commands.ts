@@ -1,6 +1,6 @@
 import type { CommandEntry } from '../protocol/catalogue.ts';
 
-const topic = 'Connect an agent';
+const topic = 'Agents and help';
 
 /** The commands that the CLI carries out itself. */
 export const LOCAL_COMMANDS: CommandEntry[] = [

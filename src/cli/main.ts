@@ -20,7 +20,9 @@ const callerSession = process.env.TABYARD_SESSION || sessionOfHost(process.env) 
 async function run(): Promise<Receipt | undefined> {
   if (words.length === 0) return help([]);
   if (early.includes('--help') || early.includes('-h')) return help(commandWordsIn(early));
-  if (early[0] === '--version' || early[0] === '-v') return localReceipt(VERSION);
+  if (early.some((word) => word === '--version' || word === '-v') && commandWordsIn(early).length === 0) {
+    return localReceipt(VERSION);
+  }
 
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
