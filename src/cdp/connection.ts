@@ -49,6 +49,13 @@ export class CdpConnection {
     return this.sessions.get(id);
   }
 
+  /** Takes up a session that an earlier connection over the same pipe attached. */
+  resume(id: string): CdpSession {
+    const session = new CdpSession(this, id, this.browser);
+    this.sessions.set(id, session);
+    return session;
+  }
+
   async attach(op: Operation, targetId: string): Promise<CdpSession> {
     const { sessionId } = await this.browser.send(op, 'Target.attachToTarget', { targetId, flatten: true });
     const session = this.sessions.get(sessionId);
