@@ -3,6 +3,10 @@ import type { Tab } from '../engine/tab.ts';
 import type { Syntax } from '../protocol/catalogue.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
+import type { LaunchWishes } from '../protocol/wire.ts';
+import type { Profile } from '../sessions/profile.ts';
+import type { OwnedTab, Session } from '../sessions/session.ts';
+import type { Tabs } from '../sessions/tabs.ts';
 
 /** The kind of power that a command uses. Policy allows, asks or denies by class. */
 export type SafetyClass = 'read' | 'act' | 'evaluate' | 'program' | 'files' | 'storage' | 'clipboard' | 'claim';
@@ -30,6 +34,21 @@ export interface Call {
   newFile(name: string): Promise<string>;
   /** Runs another command as part of this call, under the same checks. */
   invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
+  /** What lies around the tab, for the commands that manage tabs, sessions and profiles. */
+  runtime: Runtime;
+}
+
+export interface Runtime {
+  profile: Profile;
+  /** The caller's session. */
+  readonly session: Session;
+  wishes: LaunchWishes;
+  /** The browser's tabs, after starting it if need be. */
+  tabs(): Promise<Tabs>;
+  /** The session's tab of this id, or else the one that `Call.tab` would give. */
+  owned(id?: string): Promise<OwnedTab>;
+  /** Makes the rest of the call, and its receipt, about this tab in place of one that the request named. */
+  turnTo(id: string): void;
 }
 
 type ArgName<Args extends z.ZodObject> = keyof z.output<Args> & string;
@@ -49,6 +68,11 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
   blockedByDialog: boolean;
   /** Arguments that name files. The handler gets them as absolute paths; those to read are known to exist. */
   paths: Partial<Record<ArgName<Args>, 'read' | 'write'>>;
+  /**
+   * Most commands take their turn in the session's queue. One that runs `at once` does not, and is no part of a batch.
+   * A `standalone` one also starts no daemon: where there is none, a process answers it and exits.
+   */
+  runs?: 'at once' | 'standalone';
   run(call: Call, args: z.output<Args>): Promise<Outcome>;
 }
 

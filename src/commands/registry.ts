@@ -1,7 +1,10 @@
+import { daemonCommands } from './daemon.ts';
 import type { Command, CommandSet, Tool } from './define.ts';
 import { pageCommands } from './page/index.ts';
+import { sessionCommands } from './sessions.ts';
+import { tabCommands } from './tabs.ts';
 
-const sets: CommandSet[] = [...pageCommands];
+const sets: CommandSet[] = [...pageCommands, tabCommands, sessionCommands, daemonCommands];
 
 export const commands: Command[] = sets.flatMap((set) => set.commands);
 export const tools: Tool[] = sets.flatMap((set) => set.tools);

@@ -49,6 +49,8 @@ export interface Outcome {
   files?: string[];
   /** Set when the command failed after it had done something, which `text` then tells. */
   refusal?: RefusalDetails;
+  /** The receipt of an earlier call, which is the reply just as it is. */
+  replay?: Receipt;
 }
 
 /** The receipt of a call that came to nothing but a refusal. */

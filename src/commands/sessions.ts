@@ -1,0 +1,93 @@
+import { z } from 'zod';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Session } from '../sessions/session.ts';
+import { counted, quoted } from '../view/line.ts';
+import { type CommandSet, defineCommand } from './define.ts';
+
+const common = { topic: 'Sessions', blockedByDialog: false, paths: {} };
+
+/** What any session may know of another: nothing of its pages. */
+export function summaryOf({ name, tabs, remembered, isolated, lastUsed, queue }: Session) {
+  const idleSeconds = queue.busy ? 0 : Math.round((Date.now() - lastUsed) / 1000);
+  return { name, tabs: tabs.size + remembered.length, isolated, busy: queue.busy, idleSeconds };
+}
+
+const list = defineCommand({
+  ...common,
+  name: 'session list',
+  summary: 'List the profile’s sessions',
+  examples: ['session list'],
+  args: z.object({}),
+  safety: 'read',
+  readOnly: true,
+  runs: 'standalone',
+  async run({ runtime: { profile } }) {
+    const value = profile.sessions.live.map(summaryOf);
+    const lines = value.map(({ name, tabs, isolated, busy, idleSeconds }) => {
+      const state = busy ? 'busy' : `idle for ${durationText(idleSeconds)}`;
+      return `- ${quoted(name)}: ${counted(tabs, 'tab')}, ${isolated ? 'isolated, ' : ''}${state}`;
+    });
+    return { text: lines.join('\n') || 'no sessions', value };
+  },
+});
+
+const rename = defineCommand({
+  ...common,
+  name: 'session rename',
+  summary: 'Give this session another name',
+  details: 'Its tabs, refs and journal go with it. Files that it has written stay where they were reported.',
+  examples: ['session rename invoices', 'session rename invoices --session draft'],
+  args: z.object({ name: z.string().describe('The new name') }),
+  positionals: ['name'],
+  safety: 'act',
+  readOnly: false,
+  async run({ runtime: { profile, session } }, { name }) {
+    profile.sessions.rename(session, name);
+    profile.running?.pages.renamed(session);
+    return { text: `this session is now ${quoted(name)}: pass that as --session from here on`, value: { name } };
+  },
+});
+
+const end = defineCommand({
+  ...common,
+  name: 'session end',
+  summary: 'End a session: stop its calls, close its tabs and give back those it claimed',
+  details: 'Its files and receipts stay until they expire.',
+  examples: ['session end', 'session end invoices'],
+  args: z.object({ name: z.string().optional().describe('The session; default: this one') }),
+  positionals: ['name'],
+  safety: 'act',
+  readOnly: false,
+  runs: 'at once',
+  async run({ op, runtime }, { name }) {
+    const session = name === undefined ? runtime.session : runtime.profile.sessions.findLive(name);
+    if (!session) throw new Refusal('not_found', `There is no session ${JSON.stringify(name)}.`, 'session list');
+    session.cancelCalls(new Refusal('cancelled', 'The session was ended.'));
+    await op.race(runtime.profile.end(session));
+    return { text: `ended session ${quoted(session.name)}` };
+  },
+});
+
+const receipt = defineCommand({
+  ...common,
+  name: 'receipt',
+  summary: 'Show how an earlier call ended, waiting for it if it still runs',
+  details: 'The reply is that call’s own receipt. Nothing is run again.',
+  examples: ['receipt', 'receipt order-1041'],
+  args: z.object({ id: z.string().optional().describe('The request id; default: the latest changing call') }),
+  positionals: ['id'],
+  safety: 'read',
+  readOnly: true,
+  runs: 'at once',
+  async run({ op, runtime: { session } }, { id = session.once.latest }) {
+    if (id === undefined) throw new Refusal('not_found', 'This session has made no changing call.');
+    return { text: '', replay: await session.once.receiptOf(op, id) };
+  },
+});
+
+function durationText(seconds: number): string {
+  if (seconds < 120) return `${seconds} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
+}
+
+export const sessionCommands: CommandSet = { commands: [list, rename, end, receipt], tools: [] };

@@ -1,0 +1,63 @@
+import fs from 'node:fs';
+import { readSettings, type Settings, settingsSchema } from '../platform/settings.ts';
+import { Operation } from '../protocol/operation.ts';
+import { DAY_MS, expireSessions, MINUTE_MS, removeLeftovers } from '../sessions/upkeep.ts';
+import type { Daemon } from './daemon.ts';
+
+const ROUND_LIMIT_MS = 5 * MINUTE_MS;
+const PAUSE_MS = { least: 100, most: 30_000 };
+const FILE_PAUSE_MS = 60 * MINUTE_MS;
+
+/** Expires sessions, claims and files, and ends a daemon that nobody uses. */
+export function startHousekeeping(daemon: Daemon, { exitWhenIdle }: { exitWhenIdle: boolean }): void {
+  const { profile } = daemon;
+  let settings = settingsSchema.parse({});
+  let filesSweptAt = 0;
+  let timer: NodeJS.Timeout | undefined;
+
+  async function round(op: Operation): Promise<void> {
+    // Nobody can reach this daemon or its keeper any more, so nobody else could end them.
+    if (process.platform !== 'win32' && !fs.existsSync(profile.paths.daemonSocket)) return daemon.abandon();
+    settings = readSettings(profile.paths);
+    await expireSessions(op, profile, settings);
+    if (Date.now() - filesSweptAt > Math.min(FILE_PAUSE_MS, (settings['files.keepDays'] * DAY_MS) / 4)) {
+      filesSweptAt = Date.now();
+      removeLeftovers(profile, settings);
+    }
+    if (exitWhenIdle && (await isUnused(op, daemon, settings))) daemon.stop();
+  }
+
+  function schedule(delayMs: number): void {
+    clearTimeout(timer);
+    timer = setTimeout(async () => {
+      if (profile.stopping) return;
+      await Operation.run({ timeoutMs: ROUND_LIMIT_MS }, round).catch((error) => profile.logFault(error));
+      schedule(pauseFor(settings));
+    }, delayMs);
+  }
+
+  profile.onSettingsChange = () => {
+    filesSweptAt = 0;
+    schedule(0);
+  };
+  schedule(PAUSE_MS.least);
+}
+
+/** An open tab is somebody's work: a session's, or in a window, a person's. */
+async function isUnused(op: Operation, daemon: Daemon, settings: Settings): Promise<boolean> {
+  const isQuiet = () => !daemon.busy && Date.now() - daemon.lastActive > settings['daemon.idleMinutes'] * MINUTE_MS;
+  const { running, sessions } = daemon.profile;
+  if (!isQuiet() || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
+  const inWindow = running && !running.browser.headless ? await running.pages.list(op) : [];
+  return inWindow.length === 0 && isQuiet();
+}
+
+function pauseFor(settings: Settings): number {
+  const minutes = Math.min(
+    settings['sessions.idleMinutes'],
+    settings['claims.idleMinutes'],
+    settings['daemon.idleMinutes'],
+  );
+  const shortestMs = Math.min(minutes * MINUTE_MS, settings['files.keepDays'] * DAY_MS);
+  return Math.min(PAUSE_MS.most, Math.max(PAUSE_MS.least, shortestMs / 4));
+}

@@ -1,0 +1,76 @@
+// The daemon's entry point. Clients start it, naming with --for the command that they want it for; a service
+// manager starts it with --service.
+import net from 'node:net';
+import { parseArgs } from 'node:util';
+import { commandNamed } from '../commands/resolve.ts';
+import { writeMessage } from '../platform/channel.ts';
+import { errorMessage } from '../platform/errors.ts';
+import { makePrivateFolder } from '../platform/files.ts';
+import { listenAlone } from '../platform/listen.ts';
+import { homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { Operation } from '../protocol/operation.ts';
+import { STARTER_FD, type StartReport } from '../protocol/wire.ts';
+import { Profile } from '../sessions/profile.ts';
+import { Daemon } from './daemon.ts';
+import { startHousekeeping } from './housekeeping.ts';
+
+const LISTEN_LIMIT_MS = 10_000;
+
+const { values: options } = parseArgs({
+  options: {
+    home: { type: 'string', default: homeFolder(process.env) },
+    profile: { type: 'string', default: 'default' },
+    for: { type: 'string' },
+    service: { type: 'boolean', default: false },
+  },
+});
+const starter = options.for === undefined ? undefined : new net.Socket({ fd: STARTER_FD }).on('error', () => {});
+
+function report(message: StartReport): Promise<void> {
+  if (!starter && message.type === 'failed') console.error(message.message);
+  return new Promise((sent) => (starter ? writeMessage(starter, message, () => sent()) : sent()));
+}
+
+async function answerOnce(paths: ProfilePaths, channel: net.Socket): Promise<void> {
+  const daemon = new Daemon(new Profile(paths, false));
+  await report({ type: 'standalone' });
+  daemon.serve(channel);
+  channel.on('close', () => daemon.exitWhenDone());
+}
+
+async function serve(paths: ProfilePaths): Promise<void> {
+  makePrivateFolder(paths.folder);
+  const limits = { timeoutMs: LISTEN_LIMIT_MS };
+  const server = await Operation.run(limits, (op) => listenAlone(op, paths.daemonSocket, paths.lock('daemon')));
+  if (!server) {
+    await report({ type: 'listening' });
+    process.exit();
+  }
+  const profile = new Profile(paths, true);
+  const daemon = new Daemon(profile);
+  // One page's oddity must not take down every other session. What matters is on disk in any case.
+  process.on('uncaughtException', (error) => profile.logFault(error));
+  for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => daemon.stop());
+
+  const resumed = profile.resume().catch((error) => profile.logFault(error));
+  server.on('connection', (socket) => {
+    socket.on('error', () => {});
+    void resumed.then(() => daemon.serve(socket));
+  });
+  profile.log(`tabyard ${VERSION} (${BUILD_ID}) is listening`);
+  await report({ type: 'listening' });
+  starter?.destroy();
+  await resumed;
+  startHousekeeping(daemon, { exitWhenIdle: !options.service });
+}
+
+async function main(): Promise<void> {
+  const paths = new ProfilePaths(options.home, options.profile);
+  const standalone = options.for !== undefined && commandNamed(options.for)?.runs === 'standalone';
+  await (starter && standalone ? answerOnce(paths, starter) : serve(paths));
+}
+
+main().catch(async (error) => {
+  await report({ type: 'failed', message: errorMessage(error) });
+  process.exit(1);
+});

@@ -1,0 +1,124 @@
+import type { Operation } from '../protocol/operation.ts';
+import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { Journal, JournaledCall } from './journal.ts';
+
+/** After this long, the same call again is a new wish and no retry. */
+const RETRY_WINDOW_MS = 10 * 60_000;
+
+export interface Attempt extends JournaledCall {
+  /** Whether the caller chose the id. One who did not may be retrying without knowing it. */
+  named: boolean;
+  /** Whether the caller has stopped listening. */
+  abandoned(): boolean;
+}
+
+/** Does the work. It calls `begin` before it sends anything, or never if it gave up before that. */
+export type Perform = (begin: () => Promise<void>) => Promise<Receipt>;
+
+interface Flight extends JournaledCall {
+  receipt: Promise<Receipt>;
+}
+
+/** Sees to it that no changing call of a session runs twice. */
+export class AtMostOnce {
+  private readonly flights = new Map<string, Flight>();
+  /** The latest call, if nobody was there to hear how it ended. */
+  private unheard: string | undefined;
+
+  constructor(
+    private readonly journal: Journal,
+    private readonly session: { name: string },
+  ) {
+    const { latest } = journal;
+    if (latest !== undefined && !journal.find(latest)?.stored) this.unheard = latest;
+  }
+
+  get latest(): string | undefined {
+    return [...this.flights.keys()].at(-1) ?? this.journal.latest;
+  }
+
+  /** Runs a call, unless it has run or is running: then that is its receipt. */
+  run(op: Operation, attempt: Attempt, perform: Perform): Promise<Receipt> {
+    const known = this.recall(op, attempt);
+    if (known) return known;
+    const twin = attempt.named ? undefined : this.twinOf(attempt);
+    this.unheard = undefined;
+    const receipt = this.fly(attempt, twin === undefined ? perform : this.joining(op, twin));
+    this.flights.set(attempt.id, { ...attempt, receipt });
+    return receipt.finally(() => this.flights.delete(attempt.id));
+  }
+
+  /** The receipt under this call's id, if the id has been used. */
+  recall(op: Operation, { id, digest }: JournaledCall): Promise<Receipt> | undefined {
+    const known = this.flights.get(id) ?? this.journal.find(id);
+    if (!known) return undefined;
+    if (known.digest === digest) return this.receiptOf(op, id);
+    const message = `Request ${id} was another call (${known.command}, with its own arguments). Nothing was sent.`;
+    throw new Refusal('invalid_arguments', message, `use a new request id, or see that call with receipt ${id}`);
+  }
+
+  /** Waits for the call if it is still running. */
+  async receiptOf(op: Operation, id: string): Promise<Receipt> {
+    const flight = this.flights.get(id);
+    if (flight) op.waitingFor(`${flight.command} (request ${id}), which is still running`);
+    const receipt = flight ? await op.race(flight.receipt) : (this.journal.receiptOf(id) ?? this.interrupted(id));
+    if (this.unheard === id) this.unheard = undefined;
+    return receipt;
+  }
+
+  private async fly(attempt: Attempt, perform: Perform): Promise<Receipt> {
+    let begun = false;
+    const receipt = await perform(async () => {
+      this.journal.begin(attempt);
+      begun = true;
+      // A caller who names ids may retry after a power cut. The others are spared the wait for the disk.
+      if (attempt.named) await this.journal.flush();
+    });
+    if (!begun) return receipt;
+    try {
+      this.journal.finish(attempt, receipt);
+    } catch {
+      // The caller must still hear what was done. A later retry finds the first line alone, and does not run.
+    }
+    const mayHaveActed = receipt.ok || ['outcome_unknown', 'timeout'].includes(receipt.refusal?.code ?? '');
+    this.unheard = mayHaveActed && attempt.abandoned() ? attempt.id : undefined;
+    return receipt;
+  }
+
+  private twinOf({ digest }: Attempt): string | undefined {
+    for (const flight of this.flights.values()) if (flight.digest === digest) return flight.id;
+    const unheard = this.unheard === undefined ? undefined : this.journal.find(this.unheard);
+    return unheard?.digest === digest && Date.now() - unheard.at < RETRY_WINDOW_MS ? unheard.id : undefined;
+  }
+
+  /** The joining call is journaled too, so that its own id cannot make it run after a crash. */
+  private joining(op: Operation, twin: string): Perform {
+    return async (begin) => {
+      await begin();
+      const receipt = await this.receiptOf(op, twin).catch((error) =>
+        refusedReceipt(twin, this.session.name, { ...Refusal.from(error).details(), next: `receipt ${twin}` }),
+      );
+      const text = `This repeated the unanswered request ${twin}, and was not run again.`;
+      return { ...receipt, text: `${receipt.text}\n! ${text}`, events: [...receipt.events, { type: 'notice', text }] };
+    };
+  }
+
+  private interrupted(id: string): Receipt {
+    const entry = this.journal.find(id);
+    if (!entry) {
+      const message = `This session has no request ${id}: it never began, only read, or is too long ago.`;
+      throw new Refusal('not_found', message);
+    }
+    return refusedReceipt(id, this.session.name, unknownOutcome(`The daemon died during ${entry.command}`, id));
+  }
+}
+
+/** `cause` is a clause, such as "The browser died during click". */
+export function unknownOutcome(cause: string, id: string): Refusal {
+  return new Refusal(
+    'outcome_unknown',
+    `${cause} (request ${id}), so it may or may not have taken effect. It was not run again.`,
+    'look with snapshot, or at the site’s own records, before you repeat it as a new request',
+  );
+}

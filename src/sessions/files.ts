@@ -1,0 +1,54 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { listIfPresent, makePrivateFolder, removeTree } from '../platform/files.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
+import type { Settings } from '../platform/settings.ts';
+import { folderNameOf } from './record.ts';
+
+/** File systems allow 255 bytes, and a number may have to be added. */
+const MAX_STEM_BYTES = 180;
+const REMEMBERED_PATHS = 256;
+
+/** Paths that were given out, and whose files may not have been written yet. */
+const promised = new Set<string>();
+
+export function filesFolderOf(paths: ProfilePaths, settings: Settings, session: string): string {
+  const chosen = settings['files.folder'];
+  return path.join(chosen ? path.join(chosen, paths.name) : paths.files, folderNameOf(session));
+}
+
+/** A name, which may come from a page, as one harmless path segment on every system. */
+export function safeFileName(name: string): string {
+  const cleaned = name
+    .replace(/[\p{Cc}\p{Cf}\p{Cs}\p{Zl}\p{Zp}<>:"/\\|?*]/gu, '_')
+    .replace(/^[.\s-]+/, '')
+    .replace(/^(con|prn|aux|nul|com\d|lpt\d)(?=[.\s]|$)/i, '_$1');
+  const extension = /\.\w{1,12}$/.exec(cleaned)?.[0] ?? '';
+  const letters = [...cleaned.slice(0, cleaned.length - extension.length)].slice(0, MAX_STEM_BYTES);
+  while (Buffer.byteLength(letters.join('')) > MAX_STEM_BYTES) letters.pop();
+  return (letters.join('').replace(/[.\s]+$/, '') || 'file') + extension;
+}
+
+export function unusedPath(folder: string, wantedName: string): string {
+  makePrivateFolder(folder);
+  const { name, ext } = path.parse(safeFileName(wantedName));
+  for (let number = 1; ; number++) {
+    const file = path.join(folder, number === 1 ? name + ext : `${name}-${number}${ext}`);
+    if (promised.has(file) || fs.lstatSync(file, { throwIfNoEntry: false })) continue;
+    const [oldest = file] = promised.add(file);
+    if (promised.size > REMEMBERED_PATHS) promised.delete(oldest);
+    return file;
+  }
+}
+
+/** Removes what has been neither written nor read since `cutoff`, and the folder with it. True if nothing is left. */
+export function removeUnusedFiles(folder: string, cutoff: number): boolean {
+  const names = listIfPresent(folder);
+  const unused = names.filter((name) => {
+    const found = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
+    return found?.isFile() && Math.max(found.mtimeMs, found.atimeMs) < cutoff;
+  });
+  for (const name of unused) fs.rmSync(path.join(folder, name), { force: true });
+  if (names.length > 0 && unused.length === names.length) removeTree(folder);
+  return unused.length === names.length;
+}

@@ -1,0 +1,194 @@
+import type { Tab, TabHost } from '../engine/tab.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
+import { readSettings } from '../platform/settings.ts';
+import type { Event } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { AtMostOnce } from './at-most-once.ts';
+import { EventQueue } from './event-queue.ts';
+import { filesFolderOf, unusedPath } from './files.ts';
+import { Journal } from './journal.ts';
+import { Queue } from './queue.ts';
+import { type SessionRecord, stateFolderOf, type TabRecord, writeRecord } from './record.ts';
+
+/** Refs are set aside this many at a time, so that giving one seldom means writing a file. */
+const REF_BLOCK = 2000;
+const SAVE_DELAY_MS = 1000;
+const LOST_TABS_NAMED = 5;
+
+export interface OwnedTab {
+  session: Session;
+  tab: Tab;
+  /** Borrowed, and so given back in the end and not closed. */
+  claimed: boolean;
+  lastUsed: number;
+}
+
+/** One agent's share of a profile. */
+export class Session implements TabHost {
+  readonly queue = new Queue();
+  readonly events = new EventQueue();
+  readonly tabs = new Map<string, OwnedTab>();
+  readonly contexts: Map<string, string>;
+  /** The calls that have come and are not yet answered, each by the way to cancel it. */
+  readonly calls = new Set<AbortController>();
+  /** Tabs of the previous daemon's time, until they are found again or given up. */
+  remembered: TabRecord[];
+  name: string;
+  ended: boolean;
+  isolated: boolean;
+  lastUsed: number;
+  currentTab: string | undefined;
+  private lastRef: number;
+  private refCeiling: number;
+  private lastTabNumber: number;
+  private history: { journal: Journal; once: AtMostOnce } | undefined;
+  private saveTimer: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly paths: ProfilePaths,
+    record: SessionRecord,
+  ) {
+    this.name = record.name;
+    this.ended = record.ended;
+    this.isolated = record.isolated;
+    this.lastUsed = record.lastUsed;
+    this.currentTab = record.currentTab;
+    this.lastRef = this.refCeiling = record.refCeiling;
+    this.lastTabNumber = record.lastTabNumber;
+    this.remembered = record.tabs;
+    this.contexts = new Map(record.contexts);
+  }
+
+  get folder(): string {
+    return stateFolderOf(this.paths, this.name);
+  }
+
+  get journal(): Journal {
+    return this.loadHistory().journal;
+  }
+
+  get once(): AtMostOnce {
+    return this.loadHistory().once;
+  }
+
+  nextRef(): number {
+    if (this.lastRef >= this.refCeiling) {
+      this.refCeiling += REF_BLOCK;
+      this.save();
+    }
+    return ++this.lastRef;
+  }
+
+  gaveRef(number: number): boolean {
+    return number >= 1 && number <= this.lastRef;
+  }
+
+  report(event: Event): void {
+    this.events.add(event);
+  }
+
+  notify(text: string): void {
+    this.report({ type: 'notice', text });
+  }
+
+  newFile(name: string): string {
+    return unusedPath(filesFolderOf(this.paths, readSettings(this.paths), this.name), name);
+  }
+
+  nextTabId(): string {
+    return `t${++this.lastTabNumber}`;
+  }
+
+  /** The tab named, or else the current one. A tab that has gone is never replaced by another unasked. */
+  tab(id = this.currentTab): OwnedTab {
+    const owned = id === undefined ? undefined : this.tabs.get(id);
+    if (owned) return owned;
+    const others = [...this.tabs.keys()];
+    const next = others.length ? `tab select ${others.slice(0, 8).join(' | ')}, or open URL` : 'open URL';
+    if (id === undefined) throw new Refusal('tab_gone', 'This session has no current tab.', next);
+    const wasOurs = id === this.currentTab || Number(/^t([1-9]\d*)$/.exec(id)?.[1]) <= this.lastTabNumber;
+    if (wasOurs) throw new Refusal('tab_gone', `Tab ${id} is gone.`, next);
+    throw new Refusal(
+      'not_owner',
+      `This session has no tab ${JSON.stringify(id)}.`,
+      'tabs, or tabs --all and tab claim',
+    );
+  }
+
+  select(id: string | undefined): void {
+    this.currentTab = id;
+    this.save();
+  }
+
+  /** Marks the start or end of a call. */
+  touch(): void {
+    this.lastUsed = Date.now();
+    this.ended = false;
+    this.saveSoon();
+  }
+
+  cancelCalls(reason: Refusal): void {
+    for (const call of this.calls) call.abort(reason);
+  }
+
+  /** For when the browser has gone. With a `cause`, the next receipt tells what went with it. */
+  loseTabs(cause?: string): void {
+    const lost = this.tabRecords();
+    const hadCookies = this.contexts.size > 0;
+    if (lost.length === 0 && !hadCookies) return;
+    this.tabs.clear();
+    this.contexts.clear();
+    this.remembered = [];
+    if (cause) this.reportLoss(cause, lost, hadCookies);
+    else this.currentTab = undefined;
+    this.save();
+  }
+
+  reportLoss(cause: string, tabs: TabRecord[], cookies = false): void {
+    const lost = tabs
+      .slice(0, LOST_TABS_NAMED)
+      .map(({ id, url }) => `tab ${id} ${url.slice(0, 120).replace(/\s/g, '')}`);
+    if (tabs.length > LOST_TABS_NAMED) lost.push(`${tabs.length - LOST_TABS_NAMED} more tabs`);
+    if (cookies) lost.push('this session’s isolated cookies');
+    this.notify(`${cause} Lost: ${lost.join(', ')}`);
+  }
+
+  /** Without `exact`, the record leaves room for refs that may be given before the next save. */
+  save({ exact = false } = {}): void {
+    clearTimeout(this.saveTimer);
+    this.saveTimer = undefined;
+    if (exact) this.refCeiling = this.lastRef;
+    const { name, ended, isolated, lastUsed, refCeiling, lastTabNumber, currentTab } = this;
+    const record = { name, ended, isolated, lastUsed, refCeiling, lastTabNumber, currentTab };
+    writeRecord(this.folder, { ...record, tabs: this.tabRecords(), contexts: [...this.contexts] });
+  }
+
+  /** Writes everything out and holds no file open, until the session is used again. */
+  rest(): void {
+    this.save({ exact: true });
+    this.history?.journal.close();
+  }
+
+  /** For what a crash may lose without harm: the time of last use, and the tabs' addresses. */
+  private saveSoon(): void {
+    this.saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
+  }
+
+  private tabRecords(): TabRecord[] {
+    const live = [...this.tabs].map(([id, { tab, claimed }]) => ({
+      id,
+      targetId: tab.targetId,
+      url: tab.info.url.slice(0, 500),
+      claimed,
+    }));
+    return [...this.remembered, ...live];
+  }
+
+  private loadHistory(): { journal: Journal; once: AtMostOnce } {
+    if (!this.history) {
+      const journal = new Journal(this.folder);
+      this.history = { journal, once: new AtMostOnce(journal, this) };
+    }
+    return this.history;
+  }
+}

@@ -1,0 +1,149 @@
+import type { Browser } from '../browser/link.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
+import type { Operation } from '../protocol/operation.ts';
+import type { TabInfo } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { Downloads } from './downloads.ts';
+import { type Page, Pages, tabInfoOf } from './pages.ts';
+import { Popups } from './popups.ts';
+import { recoverTabs } from './recovery.ts';
+import type { OwnedTab, Session } from './session.ts';
+
+/** The name of the cookie jar that all tabs of an isolated session are in, unless they ask for another. */
+const OWN_JAR = '';
+
+export interface ListedTab extends TabInfo {
+  /** Absent for a tab that nobody owns. */
+  owner?: string;
+}
+
+/** What sessions do with the tabs of one running browser. */
+export class Tabs {
+  readonly pages: Pages;
+  private readonly downloads: Downloads;
+
+  private constructor(
+    readonly browser: Browser,
+    paths: ProfilePaths,
+  ) {
+    this.pages = new Pages(browser, async (op, browserContextId) => {
+      const blank = { url: 'about:blank', background: true, browserContextId };
+      return (await this.pages.root.send(op, 'Target.createTarget', blank)).targetId;
+    });
+    this.downloads = new Downloads(this.pages, paths);
+    this.pages.watchers.push(new Popups(this.pages));
+  }
+
+  static async of(op: Operation, browser: Browser, paths: ProfilePaths, sessions: Session[]): Promise<Tabs> {
+    const tabs = new Tabs(browser, paths);
+    recoverTabs(tabs.pages, sessions);
+    await Promise.all([tabs.pages.follow(op), tabs.downloads.route(op)]);
+    return tabs;
+  }
+
+  /** Opens a blank tab and makes it the current one. `jar` names throw-away cookies of the session's own. */
+  async open(op: Operation, session: Session, jar?: string): Promise<OwnedTab> {
+    const page = await this.blankPage(op, session, jar);
+    session.currentTab = session.nextTabId();
+    return this.pages.give(page, session, { id: session.currentTab });
+  }
+
+  async blankPage(op: Operation, session: Session, jar = session.isolated ? OWN_JAR : undefined): Promise<Page> {
+    return this.pages.create(op, session, jar === undefined ? undefined : await this.contextFor(op, session, jar));
+  }
+
+  /** The name of the throw-away cookie jar that a tab is in, if it is in one. */
+  async jarOf(op: Operation, { session, tab }: OwnedTab): Promise<string | undefined> {
+    if (session.contexts.size === 0) return undefined;
+    const { targetInfo } = await this.pages.root.send(op, 'Target.getTargetInfo', { targetId: tab.targetId });
+    return [...session.contexts].find(([, id]) => id === targetInfo.browserContextId)?.[0];
+  }
+
+  /** Replaces a tab with a blank one under the same id. */
+  async renew(op: Operation, owned: OwnedTab): Promise<OwnedTab> {
+    const { session, tab } = owned;
+    const page = await this.blankPage(op, session, await this.jarOf(op, owned));
+    const renewed = this.pages.give(page, session, { id: tab.id });
+    await this.pages.close(op, owned);
+    return renewed;
+  }
+
+  async list(op: Operation, session: Session): Promise<ListedTab[]> {
+    const known = new Map((await this.pages.list(op)).map((info) => [info.targetId, info]));
+    return [...session.tabs.values()].map(({ tab }) => {
+      const info = known.get(tab.targetId);
+      return { ...(info ? tabInfoOf(tab.id, info) : tab.info), owner: session.name };
+    });
+  }
+
+  async listUnowned(op: Operation): Promise<ListedTab[]> {
+    const shared = await this.sharedPages(op);
+    return shared
+      .filter(({ targetId }) => this.pages.isFree(targetId))
+      .map((info) => tabInfoOf(unownedId(info.targetId), info));
+  }
+
+  /** Borrows a tab that nobody owns, under the id by which it is listed, and makes it the current one. */
+  async claim(op: Operation, session: Session, id: string): Promise<OwnedTab> {
+    const own = session.tabs.get(id);
+    const owned = own ?? (await this.borrow(op, session, id));
+    session.select(id);
+    return owned;
+  }
+
+  /** Returns the id under which the tab is listed from now on. */
+  async release(op: Operation, owned: OwnedTab): Promise<string> {
+    if ((await this.jarOf(op, owned)) !== undefined) {
+      throw new Refusal(
+        'unsupported',
+        `Tab ${owned.tab.id} has isolated cookies, which end with this session.`,
+        'tab close',
+      );
+    }
+    await this.pages.release(op, owned);
+    return unownedId(owned.tab.targetId);
+  }
+
+  /** Closes the session's own tabs, gives back those it borrowed, and throws away its isolated cookies. */
+  async clear(op: Operation, session: Session): Promise<void> {
+    const leave = (owned: OwnedTab) => (owned.claimed ? this.pages.release(op, owned) : this.pages.close(op, owned));
+    // A page can open a popup while it is closing.
+    while (session.tabs.size > 0) await Promise.all([...session.tabs.values()].map(leave));
+    for (const browserContextId of session.contexts.values()) {
+      this.pages.root.post('Target.disposeBrowserContext', { browserContextId });
+    }
+    session.contexts.clear();
+    session.select(undefined);
+  }
+
+  async contextFor(op: Operation, session: Session, jar: string): Promise<string> {
+    const known = session.contexts.get(jar);
+    if (known) return known;
+    const { browserContextId } = await this.pages.root.send(op, 'Target.createBrowserContext', {});
+    session.contexts.set(jar, browserContextId);
+    await this.downloads.route(op, browserContextId);
+    return browserContextId;
+  }
+
+  private async borrow(op: Operation, session: Session, id: string): Promise<OwnedTab> {
+    const target = (await this.sharedPages(op)).find(({ targetId }) => unownedId(targetId) === id);
+    if (!target || !this.pages.isFree(target.targetId)) {
+      throw new Refusal('not_owner', `There is no unowned tab ${JSON.stringify(id)}.`, 'tabs --all');
+    }
+    return this.pages.give(await this.pages.attach(op, target.targetId), session, { id, claimed: true });
+  }
+
+  /** The pages that have the profile's own cookies. */
+  private async sharedPages(op: Operation) {
+    const [infos, { browserContextIds }] = await Promise.all([
+      this.pages.list(op),
+      this.pages.root.send(op, 'Target.getBrowserContexts'),
+    ]);
+    return infos.filter(({ browserContextId }) => !browserContextIds.includes(browserContextId ?? ''));
+  }
+}
+
+/** Taken from the browser's id, so that it means the same tab to every session and every daemon. */
+function unownedId(targetId: string): string {
+  return `u${targetId.slice(0, 6).toLowerCase()}`;
+}

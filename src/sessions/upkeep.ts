@@ -1,0 +1,40 @@
+import { removeTree } from '../platform/files.ts';
+import type { Settings } from '../platform/settings.ts';
+import type { Operation } from '../protocol/operation.ts';
+import { filesFolderOf, removeUnusedFiles } from './files.ts';
+import type { Profile } from './profile.ts';
+import { stateFolderOf } from './record.ts';
+
+export const MINUTE_MS = 60_000;
+export const DAY_MS = 24 * 60 * MINUTE_MS;
+/** How long an ended session's journal can be asked about, at the least. */
+const KEPT_RECORD_MS = 7 * DAY_MS;
+
+/** Ends idle sessions, and gives back idle claims. */
+export async function expireSessions(op: Operation, profile: Profile, settings: Settings): Promise<void> {
+  const idleFor = (since: number, minutes: number) => Date.now() - since > minutes * MINUTE_MS;
+  for (const session of profile.sessions.live) {
+    if (session.calls.size > 0) continue;
+    if (idleFor(session.lastUsed, settings['sessions.idleMinutes'])) {
+      await profile.end(session);
+      continue;
+    }
+    for (const owned of session.tabs.values()) {
+      if (!owned.claimed || session.calls.size > 0 || !idleFor(owned.lastUsed, settings['claims.idleMinutes']))
+        continue;
+      session.notify(`Tab ${owned.tab.id} was idle, and has been given back: tab claim ${owned.tab.id}`);
+      await profile.running?.pages.release(op, owned);
+    }
+  }
+  profile.sessions.unloadEnded();
+}
+
+/** Removes unused files and the records of sessions long ended. It looks only in the folders of known sessions. */
+export function removeLeftovers({ paths, sessions }: Profile, settings: Settings): void {
+  const keptMs = settings['files.keepDays'] * DAY_MS;
+  for (const { name, ended, lastUsed } of sessions.records()) {
+    const emptied = removeUnusedFiles(filesFolderOf(paths, settings, name), Date.now() - keptMs);
+    const forgotten = ended && Date.now() - lastUsed > KEPT_RECORD_MS && !sessions.isLoaded(name);
+    if (emptied && forgotten) removeTree(stateFolderOf(paths, name));
+  }
+}
