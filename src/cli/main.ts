@@ -1,7 +1,6 @@
 #!/usr/bin/env node
 import { grammar } from 'tabyard:catalogue';
 import { connect } from '../client/index.ts';
-import { errorCode } from '../platform/errors.ts';
 import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
@@ -9,6 +8,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { kebabCase } from '../protocol/usage.ts';
 import { inputValue, readText } from './input.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
+import { write } from './output.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags.ts';
 
 const commands = [...grammar, ...LOCAL_COMMANDS];
@@ -31,7 +31,7 @@ async function run(): Promise<Receipt | undefined> {
     const { tab, timeout, budget } = options;
     (await import('../mcp/main.ts')).serve(connectOptions(options), { tab, timeout, budget });
   } else if (command === 'hook claude-code') {
-    process.stdout.write((await import('./hook.ts')).answerHook(await readText()));
+    write('stdout', (await import('./hook.ts')).answerHook(await readText()));
   } else {
     return call(command, { ...args, ...(await inputArgument(command, options)) }, options);
   }
@@ -77,16 +77,10 @@ function localReceipt(text: string): Receipt {
   return { ok: true, requestId: '', session: callerSession, text, events: [], files: [] };
 }
 
-/** The process is left to end by itself, since `process.exit` would cut off output that a pipe has yet to take. */
 function print(receipt: Receipt): void {
-  const asJson = early.includes('--json') || early.includes('--json=true');
-  const stream = asJson || receipt.ok ? process.stdout : process.stderr;
   if (!receipt.ok) process.exitCode = receipt.refusal?.code === 'invalid_arguments' ? 2 : 1;
-  stream.on('error', (error) => {
-    // A reader such as `head` has seen enough.
-    if (errorCode(error) !== 'EPIPE') throw error;
-  });
-  stream.write(`${asJson ? JSON.stringify(receipt) : receipt.text}\n`);
+  if (early.includes('--json') || early.includes('--json=true')) write('stdout', `${JSON.stringify(receipt)}\n`);
+  else write(receipt.ok ? 'stdout' : 'stderr', `${receipt.text}\n`);
 }
 
 run()
