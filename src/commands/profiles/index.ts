@@ -1,0 +1,3 @@
+import type { CommandSet } from '../define.ts';
+
+export const profileCommands: CommandSet[] = [];
