@@ -61,11 +61,12 @@ function withoutProse({ description, items, properties, ...schema }) {
   return { ...schema, items: items && withoutProse(items), properties: entries && Object.fromEntries(entries) };
 }
 
-const grammarOf = ({ name, positionals, short, input, args }) => ({
+const grammarOf = ({ name, positionals, short, input, inputFile, args }) => ({
   name,
   positionals,
   short,
   input,
+  inputFile,
   args: withoutProse(args),
 });
 

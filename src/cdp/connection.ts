@@ -15,14 +15,16 @@ interface Incoming {
   method?: string;
   params?: { sessionId?: string };
   result?: unknown;
-  error?: { message: string };
+  error?: { code?: number; message: string };
 }
+
+/** The browser's answer to a call, as it gave it. */
+export type Answer = Pick<Incoming, 'result' | 'error'>;
 
 interface PendingCall {
   session: CdpSession;
-  method: string;
-  resolve(result: unknown): void;
-  reject(error: unknown): void;
+  /** Without an answer if the session closed first. */
+  settle(answer?: Answer): void;
 }
 
 /** One DevTools connection, with its sessions flattened onto it. */
@@ -74,12 +76,24 @@ export class CdpConnection {
     const began = performance.now();
     const id = this.write(session, method, params);
     try {
-      return await op.race(
-        new Promise((resolve, reject) => this.pending.set(id, { session, method, resolve, reject })),
+      const answer = await op.race(
+        new Promise<Answer | undefined>((settle) => this.pending.set(id, { session, settle })),
       );
+      if (!answer) throw new CdpClosed(`${method}: the target has closed.`);
+      if (answer.error) throw new CdpError(method, answer.error.message);
+      return answer.result;
     } finally {
       if (this.pending.delete(id)) this.onUnanswered?.(method, Math.round(performance.now() - began));
     }
+  }
+
+  /**
+   * Passes on the call of another DevTools client, which keeps its own deadlines. Such a client relies on the order of
+   * answers and events, so `settle` is called before the next message is read, which a promise would not be.
+   */
+  relay(session: CdpSession, method: string, params: unknown, settle: PendingCall['settle']): void {
+    if (session.closed) settle();
+    else this.pending.set(this.write(session, method, params), { session, settle });
   }
 
   post(session: CdpSession, method: string, params: unknown): void {
@@ -96,8 +110,7 @@ export class CdpConnection {
     if (id !== undefined) {
       const call = this.pending.get(id);
       this.pending.delete(id);
-      if (error) call?.reject(new CdpError(call.method, error.message));
-      else call?.resolve(result);
+      call?.settle({ result, error });
       return;
     }
     const session = sessionId === undefined ? this.browser : this.sessions.get(sessionId);
@@ -120,7 +133,7 @@ export class CdpConnection {
     for (const [id, call] of this.pending) {
       if (call.session !== session) continue;
       this.pending.delete(id);
-      call.reject(new CdpClosed(`${call.method}: the target has closed.`));
+      call.settle();
     }
   }
 }

@@ -29,6 +29,8 @@ export class CdpClosed extends Error {
 export class CdpSession {
   private readonly listeners = new Map<string, Set<(params: never) => void>>();
   private readonly closeListeners = new Set<() => void>();
+  private readonly relays = new Set<(event: string, params: unknown) => void>();
+  private readonly holds: Promise<unknown>[] = [];
   private isClosed = false;
 
   constructor(
@@ -59,6 +61,23 @@ export class CdpSession {
     return () => listeners.delete(stored);
   }
 
+  /** Hears every event, for passing on to another client. */
+  onAny(listener: (event: string, params: unknown) => void): void {
+    this.relays.add(listener);
+  }
+
+  /** Keeps `start` waiting until `preparation` has settled. It must have a deadline of its own. */
+  holdStart(preparation: Promise<unknown>): void {
+    this.holds.push(preparation);
+  }
+
+  /** Lets a new target, which the browser has paused for us, run its first script. */
+  start(): void {
+    const run = (): void => this.post('Runtime.runIfWaitingForDebugger');
+    if (this.holds.length === 0) run();
+    else void Promise.allSettled(this.holds.splice(0)).then(run);
+  }
+
   onClose(listener: () => void): () => void {
     this.closeListeners.add(listener);
     return () => this.closeListeners.delete(listener);
@@ -67,6 +86,7 @@ export class CdpSession {
   /** For the connection alone. */
   emit(event: string, params: unknown): void {
     for (const listener of this.listeners.get(event) ?? []) listener(params as never);
+    for (const relay of this.relays) relay(event, params);
   }
 
   /** For the connection alone. */
@@ -75,5 +95,6 @@ export class CdpSession {
     for (const listener of this.closeListeners) listener();
     this.closeListeners.clear();
     this.listeners.clear();
+    this.relays.clear();
   }
 }
