@@ -1,5 +1,5 @@
+import fs from 'node:fs';
 import { Refusal } from '../protocol/refusal.ts';
-import { errorMessage } from './errors.ts';
 import { readIfPresent, writeAtomically } from './files.ts';
 
 /** Reads a JSON file that `writeStored` made. Undefined if there is none. */
@@ -16,16 +16,23 @@ export function writeStored<Content extends object>(file: string, version: numbe
   writeAtomically(file, `${JSON.stringify({ version, ...content }, null, 2)}\n`);
 }
 
+/** Gives what `load` makes of a file, and loads it again only when the file has changed. */
+export function followFile<Content>(file: string, load: () => Content): () => Content {
+  let loaded: { stamp: string; content: Content } | undefined;
+  return () => {
+    const found = fs.statSync(file, { throwIfNoEntry: false, bigint: true });
+    const stamp = found ? `${found.ino} ${found.size} ${found.ctimeNs}` : '';
+    if (loaded?.stamp !== stamp) loaded = { stamp, content: load() };
+    return loaded.content;
+  };
+}
+
 function parseObject(file: string, text: string): Record<string, unknown> {
   try {
     const parsed = JSON.parse(text.replace(/^\uFEFF/, ''));
     if (typeof parsed === 'object' && parsed !== null && !Array.isArray(parsed)) return parsed;
-    throw new Error('it holds no JSON object');
-  } catch (error) {
-    throw new Refusal(
-      'invalid_arguments',
-      `${file} cannot be read: ${errorMessage(error)}.`,
-      'mend or remove that file',
-    );
+  } catch {
+    // The parser's message would quote the file, which may be the secret store.
   }
+  throw new Refusal('invalid_arguments', `${file} is damaged: it holds no JSON object.`, 'mend or remove that file');
 }
