@@ -1,15 +1,19 @@
 #!/usr/bin/env node
 import { grammar } from 'tabyard:catalogue';
+import { approve, type Send } from '../client/approval.ts';
 import { connect } from '../client/index.ts';
 import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { type Ask, questionOf } from '../protocol/safety.ts';
 import { kebabCase } from '../protocol/usage.ts';
 import { inputValue, readText } from './input.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
 import { write } from './output.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags.ts';
+
+type Args = Record<string, unknown>;
 
 const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
@@ -32,29 +36,66 @@ async function run(): Promise<Receipt | undefined> {
     (await import('../mcp/main.ts')).serve(connectOptions(options), { tab, timeout, budget });
   } else if (command === 'hook claude-code') {
     write('stdout', (await import('./hook.ts')).answerHook(await readText()));
+  } else if (command === 'secret set') {
+    return call(command, { ...args, value: await secretValue(args, options) }, options);
   } else {
-    return call(command, { ...args, ...(await inputArgument(command, options)) }, options);
+    return call(command, { ...args, ...(await inputArgument(command, args, options)) }, options);
   }
   return undefined;
 }
 
-async function call(command: string, args: Record<string, unknown>, options: SharedOptions): Promise<Receipt> {
+async function call(command: string, args: Args, options: SharedOptions): Promise<Receipt> {
   const { session = callerSession, tab, timeout, budget, requestId } = options;
   const client = connect(connectOptions(options));
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());
+  const send: Send = (request) => client.call(request, { signal: interrupt.signal });
   try {
-    return await client.call({ command, args, session, tab, timeout, budget, requestId }, { signal: interrupt.signal });
+    for (;;) {
+      const receipt = await send({ command, args, session, tab, timeout, budget, requestId });
+      const ask = receipt.refusal?.ask;
+      if (!ask || options.json || !(await isApproved(ask))) return receipt;
+      const final = await approve(send, ask, receipt);
+      if (final) return final;
+    }
   } finally {
     client.close();
   }
 }
 
-async function inputArgument(command: string, { stdin, file, timeout }: SharedOptions): Promise<object> {
-  if (!stdin && file === undefined) return {};
+async function isApproved(ask: Ask): Promise<boolean> {
+  const { hasTerminal, prompt } = await import('./terminal.ts');
+  // Where the caller is known to be an agent, its terminal is not the person's.
+  if (!hasTerminal() || sessionOfHost(process.env)) return false;
+  return /^y(es)?$/i.test((await prompt(`${questionOf(ask)} [y/N] `))?.trim() ?? '');
+}
+
+async function secretValue(args: Args, { file, timeout }: SharedOptions): Promise<string> {
+  if (args.value !== undefined) {
+    const message = 'A secret is not taken from the command line, which other users and the shell’s history see.';
+    throw new Refusal('invalid_arguments', message, 'give it on standard input');
+  }
+  const { hasTerminal, promptSecret } = await import('./terminal.ts');
+  if (file === undefined && hasTerminal()) return promptSecret();
+  return (await readText(file, timeout)).replace(/\r?\n$/, '');
+}
+
+async function inputArgument(command: string, given: Args, { stdin, file, timeout }: SharedOptions): Promise<Args> {
+  const { input = '', inputFile, args } = commands.find(({ name }) => name === command) ?? {};
   if (stdin && file !== undefined) throw new Refusal('invalid_arguments', 'Give --stdin or --file, not both.');
-  const { input = '', args } = commands.find(({ name }) => name === command) ?? {};
-  return { [input]: inputValue(await readText(file, timeout), args?.properties?.[input] ?? {}) };
+  const named = inputFile && (given[inputFile] as string | undefined);
+  const sources = [stdin || undefined, file, named, given[input]].filter((source) => source !== undefined);
+  if (sources.length > 1) throw new Refusal('invalid_arguments', `${command} takes its text from one place only.`);
+  if (given[input] !== undefined || (sources.length === 0 && !inputFile)) return {};
+  if (sources.length === 0 && process.stdin.isTTY) {
+    throw new Refusal(
+      'invalid_arguments',
+      `${command} needs a file, or its text on standard input.`,
+      `help ${command}`,
+    );
+  }
+  const text = await readText(file ?? (named === '-' ? undefined : named), timeout);
+  return { ...(inputFile && { [inputFile]: undefined }), [input]: inputValue(text, args?.properties?.[input] ?? {}) };
 }
 
 /** The words of a line without its flags, and without what the shared flags take. */

@@ -1,12 +1,13 @@
 import { dial } from '../platform/channel.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { type Environment, homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { type CallOptions, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
+import { type CallOptions, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
 import { helloFrom } from './hello.ts';
-import { Line } from './line.ts';
+import { type Delivery, Line } from './line.ts';
 
 export interface ConnectOptions {
   /** Default: `TABYARD_PROFILE`, or else `default`. */
@@ -34,8 +35,17 @@ export interface CallRequest extends CallOptions {
   cwd?: string;
 }
 
+export interface CallControls {
+  /** Stops the work in the browser, and not only the wait for it. */
+  signal?: AbortSignal;
+  /** Hears how far a long call has come. */
+  onProgress?: (message: string) => void;
+}
+
 /** The daemon keeps a call's deadline. Ours is for a daemon that hangs, and leaves room for starting one. */
 const PATIENCE_MS = 15_000;
+/** No command gives itself longer than this. */
+const LONGEST_DEFAULT_MS = 60_000;
 const MAX_SENDS = 4;
 
 export class Client {
@@ -49,14 +59,15 @@ export class Client {
   }
 
   /** Runs one command. It never rejects: whatever goes wrong is a receipt with a refusal. */
-  async call(given: CallRequest, { signal }: { signal?: AbortSignal } = {}): Promise<Receipt> {
+  async call(given: CallRequest, { signal, onProgress }: CallControls = {}): Promise<Receipt> {
     const { options } = this;
     const session = given.session ?? options.session ?? (this.env.TABYARD_SESSION || options.bindSession || 'default');
     const spareId = newRequestId();
     const requestId = given.requestId ?? spareId;
-    const timeoutMs = Math.min(given.timeout || DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
+    const timeoutMs = Math.min(given.timeout || LONGEST_DEFAULT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
     const expired = () => new Refusal('timeout', `The daemon has not answered ${requestId}.`, `receipt ${requestId}`);
     try {
+      assertShallow(given.args);
       const request: Request = {
         ...given,
         args: given.args ?? {},
@@ -64,7 +75,9 @@ export class Client {
         isolated: given.isolated ?? options.isolated,
         cwd: given.cwd ?? options.cwd ?? process.cwd(),
       };
-      return await Operation.run({ timeoutMs, expired, signal }, (op) => this.deliver(op, request, spareId));
+      return await Operation.run({ timeoutMs, expired, signal }, (op) =>
+        this.deliver(op, { request, spareId, onProgress }),
+      );
     } catch (error) {
       const cancelled = signal?.aborted && new Refusal('cancelled', 'The call was cancelled.', `receipt ${requestId}`);
       return refusedReceipt(requestId, session, cancelled || refusalFor(error));
@@ -78,11 +91,12 @@ export class Client {
   }
 
   /** Sending again after a daemon's death is safe: the next one finds the request's id in the journal. */
-  private async deliver(op: Operation, request: Request, spareId: string): Promise<Receipt> {
+  private async deliver(op: Operation, delivery: Delivery): Promise<Receipt> {
+    const { request, spareId } = delivery;
     for (let sends = 0; sends < MAX_SENDS; sends++) {
       this.assertOpen();
       const line = this.line?.open ? this.line : await this.lineFor(op, request.command);
-      const reply = await line?.send(op, request, spareId).finally(() => line !== this.line && line.close());
+      const reply = await line?.send(op, delivery).finally(() => line !== this.line && line.close());
       if (!reply) continue;
       if (reply.exiting) await (await import('./start.ts')).untilExit(op, reply.exiting);
       return reply.receipt;

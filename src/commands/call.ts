@@ -1,4 +1,5 @@
 import type { Tab } from '../engine/tab.ts';
+import { LIMITS } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -8,25 +9,52 @@ import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { quoted, shortened } from '../view/line.ts';
+import { Clearance } from './clearance.ts';
 import type { Call, Command, Runtime } from './define.ts';
-import { resolve, type Step, withPaths } from './resolve.ts';
+import type { Enforcement } from './enforcement.ts';
+import { forAgent, resolve, type Step } from './resolve.ts';
 
-const MAX_NESTING = 4;
+/** What lasts as long as the daemon. */
+export type Services = Pick<Runtime, 'profile' | 'enforcement'>;
+
+/** Who is asking, as the front end knows it. */
+export interface Caller {
+  wishes: LaunchWishes;
+  /** The request's id, unless it names one itself. */
+  spareId: string;
+  /** Aborted, with a refusal as its reason, to stop the work. */
+  control: AbortController;
+  /** Whether the reply would reach nobody. The work goes on regardless. */
+  gone(): boolean;
+  progress?(message: string): void;
+  /** Set where the way in is not the person's own, and so leads to no `manage` command. */
+  isAgent?: boolean;
+}
 
 /** One request as its handlers see it, through all the commands that it invokes. */
 export class RunningCall implements Runtime {
   /** The browser in which a handler was given a tab, after which something may have been sent. */
   reached: Tabs | undefined;
+  /** Whether the command was to take its tab to an address. */
+  navigates = false;
+  readonly profile: Profile;
+  readonly enforcement: Enforcement;
+  readonly wishes: LaunchWishes;
+  readonly clearance: Clearance;
   private ownSession: Session | undefined;
   private browser: Tabs | undefined;
   private namedTab: string | undefined;
 
   constructor(
     private readonly op: Operation,
-    readonly profile: Profile,
-    readonly wishes: LaunchWishes,
+    { profile, enforcement }: Services,
+    private readonly caller: Caller,
     private readonly request: Request,
   ) {
+    this.profile = profile;
+    this.enforcement = enforcement;
+    this.wishes = caller.wishes;
+    this.clearance = new Clearance(op, this, request.cwd);
     this.namedTab = request.tab;
   }
 
@@ -43,7 +71,9 @@ export class RunningCall implements Runtime {
 
   async tabs(): Promise<Tabs> {
     if (!this.browser || this.browser.pages.root.closed) {
-      this.browser = await this.profile.tabs(this.op, this.wishes, this.session);
+      const tabs = await this.profile.tabs(this.op, this.wishes, this.session);
+      await this.op.race(this.enforcement.guard(tabs.browser));
+      this.browser = tabs;
     }
     return this.browser;
   }
@@ -57,22 +87,54 @@ export class RunningCall implements Runtime {
     if (this.namedTab !== undefined) this.namedTab = id;
   }
 
-  /** Runs one command under the checks that its declaration asks for. */
+  /** Runs a command that has been admitted, under the further checks that its declaration asks for. */
   async run(step: Step, budget: number, depth = 0): Promise<Outcome> {
     const { command } = step;
-    const args = withPaths(step, this.request.cwd);
+    const { clearance } = this;
+    const args = clearance.withPaths(step);
     const call: Call = {
       op: this.op,
       budget,
       timeout: this.request.timeout,
       runtime: this,
-      tab: async () => unlessHeld(command, await this.owned()),
+      tab: async () => unlessHeld(command, await this.ownedIfOpen()),
       tabOrNew: async () => unlessHeld(command, await this.ownedOrNew()),
       renewTab: async () => (await (await this.tabs()).renew(this.op, await this.owned())).tab,
       newFile: async (name) => this.session.newFile(name),
-      invoke: async (invocation, share = budget) => this.run(nested(resolve(invocation), depth), share, depth + 1),
+      invoke: async (invocation, share = budget) => this.runNested(resolve(invocation), share, depth),
+      progress: (message) => this.progress(message),
+      permit: (safety) => clearance.permit(safety, step, false),
+      allowUrl: (url) => {
+        clearance.allowUrl(url);
+        this.navigates ||= command.safety === 'act';
+      },
+      allowFile: (file, use) => clearance.files.allow(file, use),
+      folders: () => clearance.files.folders,
+      secret: (name, origin) => clearance.secret(name, origin),
+      conceal: (text) => this.enforcement.conceal(this.session, text),
+      mask: (text) => clearance.mask?.text(text) ?? text,
     };
     return command.run(call, args);
+  }
+
+  private async runNested(step: Step, budget: number, depth: number): Promise<Outcome> {
+    const { name, runs } = forAgent(step).command;
+    if (runs) throw new Refusal('invalid_arguments', `${name} cannot be part of another command.`, 'run it by itself');
+    if (depth >= LIMITS.commandDepth)
+      throw new Refusal('too_large', `Commands may be nested ${LIMITS.commandDepth} deep.`);
+    await this.clearance.admit(step, false);
+    if (depth === 0) this.progress(name);
+    return this.run(step, budget, depth + 1);
+  }
+
+  private progress(message: string): void {
+    this.caller.progress?.(shortened(this.clearance.mask?.text(message) ?? message, 200));
+  }
+
+  private async ownedIfOpen(): Promise<OwnedTab> {
+    const owned = await this.owned();
+    this.clearance.allowTab(owned.tab);
+    return owned;
   }
 
   private async ownedOrNew(): Promise<OwnedTab> {
@@ -93,11 +155,4 @@ function unlessHeld({ blockedByDialog }: Command, { tab }: OwnedTab): Tab {
   const { kind, message } = tab.dialog;
   const cause = `Tab ${tab.id} is held by the ${kind} dialog ${quoted(shortened(message, 200))}. Nothing was sent.`;
   throw new Refusal('dialog_open', cause, 'dialog accept, or dialog dismiss');
-}
-
-function nested(step: Step, depth: number): Step {
-  const { name, runs } = step.command;
-  if (runs) throw new Refusal('invalid_arguments', `${name} cannot be part of another command.`, 'run it by itself');
-  if (depth >= MAX_NESTING) throw new Refusal('too_large', `Commands may be nested ${MAX_NESTING} deep.`);
-  return step;
 }

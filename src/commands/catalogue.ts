@@ -9,8 +9,9 @@ export function catalogueOf(commands: readonly Command[], tools: readonly Tool[]
 }
 
 export function commandEntry(command: Command): CommandEntry {
-  const { name, topic, summary, details, examples, positionals, short, input } = command;
-  return { name, topic, summary, details, examples, positionals, short, input, args: schemaOf(name, command.args) };
+  const { name, topic, summary, details, examples, positionals, short, input, inputFile } = command;
+  const args = schemaOf(name, command.args);
+  return { name, topic, summary, details, examples, positionals, short, input, inputFile, args };
 }
 
 function toolEntry({ name, description, args, readOnly }: Tool): ToolEntry {

@@ -1,15 +1,15 @@
 import type { z } from 'zod';
 import type { Tab } from '../engine/tab.ts';
+import type { FileUse } from '../policy/file-access.ts';
 import type { Syntax } from '../protocol/catalogue.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
+import type { SafetyClass } from '../protocol/safety.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
-
-/** The kind of power that a command uses. Policy allows, asks or denies by class. */
-export type SafetyClass = 'read' | 'act' | 'evaluate' | 'program' | 'files' | 'storage' | 'clipboard' | 'claim';
+import type { Enforcement } from './enforcement.ts';
 
 /** A command by name, with its arguments still unchecked. */
 export interface Invocation {
@@ -34,12 +34,29 @@ export interface Call {
   newFile(name: string): Promise<string>;
   /** Runs another command as part of this call, under the same checks. */
   invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
+  /** Tells a caller who listens how far the work has come. */
+  progress(message: string): void;
+  /** Refuses unless the policy allows a class that the command needs beside its own, with these arguments. */
+  permit(safety: SafetyClass): Promise<void>;
+  /** Refuses an absolute address that the policy closes. */
+  allowUrl(url: string): void;
+  /** Refuses a file that may not or cannot be used, and otherwise gives its absolute path. */
+  allowFile(file: string, use: FileUse): string;
+  /** Where files may be, the working folder first. They can hold tabyard's state, which `allowFile` refuses. */
+  folders(): string[];
+  /** A stored value, or its current one-time code, for a field in a frame of `origin`. */
+  secret(name: string, origin: string): Promise<string>;
+  /** Masks a typed password in all that the session is told from now on. */
+  conceal(text: string): void;
+  /** For text that the handler writes to a file. Receipts are masked without it. */
+  mask(text: string): string;
   /** What lies around the tab, for the commands that manage tabs, sessions and profiles. */
   runtime: Runtime;
 }
 
 export interface Runtime {
   profile: Profile;
+  enforcement: Enforcement;
   /** The caller's session. */
   readonly session: Session;
   wishes: LaunchWishes;
@@ -61,13 +78,19 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
   details?: string;
   examples: string[];
   args: Args;
-  safety: SafetyClass;
+  /**
+   * The kind of power that it uses. `manage` is for the person's own commands: no policy refuses them, and no tool,
+   * batch, program or HTTP call reaches them.
+   */
+  safety: SafetyClass | 'manage';
   /** False if running it twice could do something twice. */
   readOnly: boolean;
   /** Whether it is refused while a JavaScript dialog holds the tab. */
   blockedByDialog: boolean;
   /** Arguments that name files. The handler gets them as absolute paths; those to read are known to exist. */
-  paths: Partial<Record<ArgName<Args>, 'read' | 'write'>>;
+  paths: Partial<Record<ArgName<Args>, FileUse>>;
+  /** The deadline where the caller names none, if it is not the usual one. */
+  timeoutMs?: number;
   /**
    * Most commands take their turn in the session's queue. One that runs `at once` does not, and is no part of a batch.
    * A `standalone` one also starts no daemon: where there is none, a process answers it and exits.

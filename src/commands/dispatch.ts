@@ -2,28 +2,19 @@ import { hash } from 'node:crypto';
 import path from 'node:path';
 import { z } from 'zod';
 import { CdpClosed } from '../cdp/session.ts';
+import { assertShallow, LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Event, type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
-import type { LaunchWishes } from '../protocol/wire.ts';
 import { type Attempt, unknownOutcome } from '../sessions/at-most-once.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { Session } from '../sessions/session.ts';
-import { RunningCall } from './call.ts';
+import { type Caller, RunningCall, type Services } from './call.ts';
+import { Enforcement } from './enforcement.ts';
+import { maskedEvents, maskedOutcome, maskedTab } from './masking.ts';
 import { ReceiptText } from './receipt-text.ts';
-import { isArgs, resolve, type Step } from './resolve.ts';
-
-/** Who is asking, as the front end knows it. */
-export interface Caller {
-  wishes: LaunchWishes;
-  /** The request's id, unless it names one itself. */
-  spareId: string;
-  /** Aborted, with a refusal as its reason, to stop the work. */
-  control: AbortController;
-  /** Whether the reply would reach nobody. The work goes on regardless. */
-  gone(): boolean;
-}
+import { forAgent, isArgs, resolve, type Step } from './resolve.ts';
 
 const requestSchema = z.object({
   command: z.string().max(100),
@@ -40,39 +31,61 @@ const requestSchema = z.object({
   isolated: z.boolean().optional(),
 });
 
-/** The one way from a request, by whichever front end, to its receipt. It never rejects. */
-export async function dispatch(profile: Profile, request: Request, caller: Caller): Promise<Receipt> {
-  const id = request.requestId ?? caller.spareId;
-  try {
-    const fault = requestSchema.safeParse(request).error?.issues[0];
-    if (fault) throw new Refusal('invalid_arguments', `${fault.path.join('.')}: ${fault.message}.`);
-    const step = resolve(request);
-    const limits = { timeoutMs: request.timeout ?? DEFAULT_TIMEOUT_MS, signal: caller.control.signal };
-    return await Operation.run(limits, (op) => new Dispatch(op, profile, request, caller, id, step).receipt());
-  } catch (error) {
-    return refusedReceipt(id, request.session, namingRequest(refusalOf(error, profile), id));
+/** The one way from a request, by whichever front end, to its receipt. */
+export class Dispatcher implements Services {
+  readonly enforcement: Enforcement;
+
+  constructor(readonly profile: Profile) {
+    this.enforcement = new Enforcement(profile);
   }
+
+  /** It never rejects. */
+  async dispatch(request: Request, caller: Caller): Promise<Receipt> {
+    const id = request.requestId ?? caller.spareId;
+    try {
+      const fault = requestSchema.safeParse(request).error?.issues[0];
+      if (fault) throw new Refusal('invalid_arguments', `${fault.path.join('.')}: ${fault.message}.`);
+      assertShallow(request.args);
+      const step = caller.isAgent ? forAgent(resolve(request)) : resolve(request);
+      const timeoutMs = request.timeout ?? step.command.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+      const limits = { timeoutMs, signal: caller.control.signal };
+      return await Operation.run(limits, (op) => new Dispatch(op, this, request, caller, id, step).receipt());
+    } catch (error) {
+      return refusedReceipt(id, request.session, namingRequest(refusalOf(error, this.profile), id));
+    }
+  }
+}
+
+const dispatchers = new WeakMap<Profile, Dispatcher>();
+
+export function dispatch(profile: Profile, request: Request, caller: Caller): Promise<Receipt> {
+  const dispatcher = dispatchers.get(profile) ?? new Dispatcher(profile);
+  dispatchers.set(profile, dispatcher);
+  return dispatcher.dispatch(request, caller);
 }
 
 class Dispatch {
   private readonly call: RunningCall;
+  private readonly profile: Profile;
   private readonly budget: number;
 
   constructor(
     private readonly op: Operation,
-    private readonly profile: Profile,
+    services: Services,
     private readonly request: Request,
     private readonly caller: Caller,
     private readonly id: string,
     private readonly step: Step,
   ) {
-    this.call = new RunningCall(op, profile, caller.wishes, request);
+    this.profile = services.profile;
+    this.call = new RunningCall(op, services, caller, request);
     this.budget = (request.budget ?? DEFAULT_BUDGET_TOKENS) || Number.POSITIVE_INFINITY;
   }
 
   async receipt(): Promise<Receipt> {
     if (this.step.command.runs) return this.atOnce();
     const { session } = this.call;
+    if (session.ended) assertRoom(this.profile);
     session.calls.add(this.caller.control);
     try {
       return await (this.step.command.readOnly ? this.reading(session) : this.changing(session));
@@ -82,7 +95,10 @@ class Dispatch {
   }
 
   private async atOnce(): Promise<Receipt> {
-    const outcome = await this.call.run(this.step, this.budget);
+    const { call, step } = this;
+    await call.clearance.admit(step, true);
+    const given = await call.run(step, this.budget);
+    const outcome = step.command.safety === 'manage' ? given : maskedOutcome(call.clearance.mask, given);
     return outcome.replay ?? this.assemble(outcome, new ReceiptText(this.budget, []).of(outcome, []), []);
   }
 
@@ -103,16 +119,22 @@ class Dispatch {
   private inTurn(session: Session, begin?: () => Promise<void>): Promise<Receipt> {
     const { command } = this.step;
     return session.queue.run(this.op, `${command.name} (request ${this.id})`, async () => {
+      const { clearance } = this.call;
+      // Before the journal, so that a call which waits for approval can come again under its id.
+      await clearance.admit(this.step, true);
       if (this.request.isolated) isolate(session);
       session.touch();
       if (begin) await begin();
-      const earlier = session.events.take();
+      this.reportBlocks();
+      const earlier = maskedEvents(clearance.mask, session.events.take());
       const text = new ReceiptText(this.budget, earlier);
-      const outcome = await this.outcome(text.outcomeBudget(command.readOnly));
-      const own = session.events.take();
+      const given = this.withinPolicy(await this.outcome(text.outcomeBudget(command.readOnly)));
+      const { mask } = clearance;
+      const outcome = maskedOutcome(mask, given);
+      const own = maskedEvents(mask, session.events.take());
       session.touch();
       const receipt = this.assemble(outcome, text.of(outcome, own), [...earlier, ...own]);
-      return { ...receipt, tab: this.call.subject?.tab.info };
+      return { ...receipt, tab: maskedTab(mask, this.call.subject?.tab.info) };
     });
   }
 
@@ -129,6 +151,26 @@ class Dispatch {
       if (outcome.refusal?.code === 'cancelled') return { ...outcome, refusal: unknown('The call was cancelled') };
     }
     return outcome.refusal ? { ...outcome, refusal: namingRequest(outcome.refusal, this.id) } : outcome;
+  }
+
+  private withinPolicy(outcome: Outcome): Outcome {
+    const cause = this.reportBlocks();
+    if (cause && (this.call.navigates || outcome.refusal?.code === 'navigation_failed')) {
+      const refusal = new Refusal('denied', `The tab was led to an address that is closed: ${cause}.`).details();
+      // Of a batch, the text also tells which steps were done.
+      return { ...outcome, text: this.step.command.safety === 'act' ? '' : outcome.text, refusal };
+    }
+    if (outcome.value === undefined || JSON.stringify(outcome.value).length <= LIMITS.resultBytes) return outcome;
+    const refusal = tooLarge('The command ran, but its result', LIMITS.resultBytes, 'return less of it').details();
+    return { ...outcome, value: undefined, refusal };
+  }
+
+  /** Queues a notice for each cause of blocked requests. Returns the cause that kept the call's tab from a page. */
+  private reportBlocks(): string | undefined {
+    const { enforcement, session, subject } = this.call;
+    const { blocks = [], blockedNavigations } = enforcement.takeBlocks(session) ?? {};
+    for (const cause of blocks) session.notify(`blocked: ${cause}`);
+    return subject && blockedNavigations?.get(subject.tab.targetId);
   }
 
   private assemble({ value, files = [], refusal }: Outcome, text: string, events: Event[]): Receipt {
@@ -151,6 +193,15 @@ class Dispatch {
   }
 }
 
+function assertRoom({ sessions }: Profile): void {
+  if (sessions.live.length < LIMITS.sessions) return;
+  throw new Refusal(
+    'too_large',
+    `A profile may have ${LIMITS.sessions} sessions.`,
+    'session list, and session end NAME',
+  );
+}
+
 function isolate(session: Session): void {
   if (!session.isolated && session.tabs.size > 0) {
     const message = 'This session already has tabs with the profile’s cookies, so it cannot be isolated.';
@@ -159,8 +210,9 @@ function isolate(session: Session): void {
   session.isolated = true;
 }
 
-function namingRequest({ code, message, next }: RefusalDetails, id: string): RefusalDetails {
-  return { code, message: code === 'timeout' ? `${message} This was request ${id}.` : message, next };
+function namingRequest({ code, message, next, ask }: RefusalDetails, id: string): RefusalDetails {
+  const named = code === 'timeout' ? `${message} This was request ${id}.` : message;
+  return { code, message: named, next, ...(ask && { ask }) };
 }
 
 function refusalOf(error: unknown, profile: Profile): Refusal {

@@ -1,7 +1,4 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import type { z } from 'zod';
-import { errorMessage } from '../platform/errors.ts';
 import { nearest } from '../protocol/nearest.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Command, Invocation, Tool } from './define.ts';
@@ -31,22 +28,18 @@ export function commandNamed(name: string): Command | undefined {
 /** Finds the command behind a command's or a tool's name, and checks its arguments. */
 export function resolve({ command: name, args }: Invocation): Step {
   const tool = toolsByName.get(name);
-  if (tool) return resolve(tool.invocation(parse(tool, withCurrentNames(args, tool.args))));
+  if (tool) return forAgent(resolve(tool.invocation(parse(tool, withCurrentNames(args, tool.args)))));
   const command = commandsByName.get(name);
   if (command) return { command, args: parse(command, args) };
   const meant = nearest(name, [...commandsByName.keys(), ...toolsByName.keys()]);
   throw new Refusal('invalid_arguments', `There is no command ${JSON.stringify(name)}.`, meant ?? 'help');
 }
 
-/** The arguments with their paths made absolute, and known to be usable. */
-export function withPaths({ command, args }: Step, cwd: string): Args {
-  const resolved = { ...args };
-  for (const [name, use] of Object.entries(command.paths)) {
-    const given = args[name] as string | string[] | undefined;
-    const check = (file: string) => (use === 'read' ? readable : writable)(path.resolve(cwd, file));
-    if (given !== undefined) resolved[name] = Array.isArray(given) ? given.map(check) : check(given);
-  }
-  return resolved;
+/** Refuses the person's own commands, on the ways that only agents take. */
+export function forAgent(step: Step): Step {
+  const { name, safety } = step.command;
+  if (safety !== 'manage') return step;
+  throw new Refusal('denied', `${name} is for the person who runs tabyard.`, `ask them to run tabyard ${name}`);
 }
 
 function parse({ name, args: schema }: Command | Tool, args: Args): Args {
@@ -85,28 +78,4 @@ function withCurrentNames(args: Args, schema?: z.ZodObject): Args {
 
 export function isArgs(value: unknown): value is Args {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
-function readable(file: string): string {
-  return checked(file, 'read', () => {
-    if (!fs.existsSync(file)) throw new Error('there is no such file');
-    fs.accessSync(file, fs.constants.R_OK);
-  });
-}
-
-function writable(file: string): string {
-  return checked(file, 'written', () => {
-    if (fs.statSync(file, { throwIfNoEntry: false })?.isDirectory()) throw new Error('it is a folder');
-    fs.mkdirSync(path.dirname(file), { recursive: true });
-    fs.accessSync(path.dirname(file), fs.constants.W_OK);
-  });
-}
-
-function checked(file: string, verb: string, check: () => void): string {
-  try {
-    check();
-    return file;
-  } catch (error) {
-    throw new Refusal('invalid_arguments', `${file} cannot be ${verb}: ${errorMessage(error)}.`);
-  }
 }

@@ -20,6 +20,9 @@ const INSTRUCTIONS = [
   'and requestId (a call repeated under one id runs only once).',
 ].join(' ');
 
+/** Names from earlier versions of Playwright MCP, which are answered and not listed. */
+const FORMER_NAMES = new Map([['browser_run_code', 'browser_run_code_unsafe']]);
+
 const tools = new Map(catalogue.tools.map((tool) => [tool.name, tool]));
 
 /**
@@ -48,7 +51,7 @@ export function createServer(client: Client, defaultsFor: (meta?: Record<string,
 
 /** The daemon would also run a command by its own name, such as `stop`, which no tool offers. */
 function toolNamed(name: string): ToolEntry {
-  const tool = tools.get(name);
+  const tool = tools.get(FORMER_NAMES.get(name) ?? name);
   if (tool) return tool;
   const close = nearest(name, tools.keys());
   const advice = close ? ` Did you mean ${close}?` : '';

@@ -18,6 +18,8 @@ export interface Syntax<Name extends string = string> {
   short?: Partial<Record<Name, string>>;
   /** A string argument that may come from standard input (`--stdin`) or a file (`--file PATH`) instead. */
   input?: Name;
+  /** An argument that names the file holding `input`. With neither, the CLI reads standard input. */
+  inputFile?: Name;
 }
 
 /** What it takes to parse a command line. */

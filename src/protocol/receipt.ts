@@ -12,6 +12,7 @@ export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
 export type Event =
   | { type: 'dialog'; kind: DialogKind; message: string; defaultText?: string }
   | { type: 'file_chooser'; multiple: boolean }
+  | { type: 'permission'; origin: string; names: string[] }
   | { type: 'tab_opened'; tab: TabInfo }
   | { type: 'tab_closed'; tab: TabInfo }
   | { type: 'download'; state: 'saved'; name: string; path: string; bytes: number }
@@ -54,7 +55,11 @@ export interface Outcome {
 }
 
 /** The receipt of a call that came to nothing but a refusal. */
-export function refusedReceipt(requestId: string, session: string, { code, message, next }: RefusalDetails): Receipt {
-  const refusal = { code, message, next };
+export function refusedReceipt(
+  requestId: string,
+  session: string,
+  { code, message, next, ask }: RefusalDetails,
+): Receipt {
+  const refusal = { code, message, next, ...(ask && { ask }) };
   return { ok: false, requestId, session, text: refusalText(refusal), events: [], files: [], refusal };
 }

@@ -1,3 +1,5 @@
+import type { Ask } from './safety.ts';
+
 /** Why a command was not done. The set is closed, so callers may switch on it. */
 export type RefusalCode =
   // The target
@@ -36,6 +38,8 @@ export interface RefusalDetails {
   message: string;
   /** The next thing to try. */
   next?: string;
+  /** With `needs_approval`: what a person would have to agree to. */
+  ask?: Ask;
 }
 
 /** Thrown where the cause is known, and turned into a failed receipt at the boundary. */
@@ -46,6 +50,7 @@ export class Refusal extends Error implements RefusalDetails {
     readonly code: RefusalCode,
     message: string,
     readonly next?: string,
+    readonly ask?: Ask,
   ) {
     super(message);
   }
@@ -57,7 +62,7 @@ export class Refusal extends Error implements RefusalDetails {
   }
 
   details(): RefusalDetails {
-    return { code: this.code, message: this.message, next: this.next };
+    return { code: this.code, message: this.message, next: this.next, ...(this.ask && { ask: this.ask }) };
   }
 }
 

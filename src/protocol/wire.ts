@@ -34,6 +34,8 @@ export interface CallMessage {
   request: Request;
   /** The request's id where the caller named none. The client makes it, so that it can ask again after a crash. */
   spareId: string;
+  /** Whether the client wants to hear how far the work has come. */
+  progress?: boolean;
 }
 
 export type ClientMessage = Hello | CallMessage | { type: 'cancel'; id: number };
@@ -44,6 +46,12 @@ export interface ReceiptMessage {
   receipt: Receipt;
   /** The process id of a daemon that exits after this reply. */
   exiting?: number;
+}
+
+export interface ProgressMessage {
+  type: 'progress';
+  id: number;
+  message: string;
 }
 
 /** What a new daemon process tells the client that started it. */

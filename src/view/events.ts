@@ -23,6 +23,8 @@ export function eventText(event: Event): string {
     }
     case 'file_chooser':
       return `! a file chooser is open: upload FILE${event.multiple ? '…' : ''}`;
+    case 'permission':
+      return `! ${plain(event.origin)} asks for ${event.names.join(' and ')}: permission allow, or permission deny`;
     case 'tab_opened':
       return `! new tab ${tabText(event.tab)}: tab select ${event.tab.id}`;
     case 'tab_closed':

@@ -1,3 +1,6 @@
 import type { CommandSet } from '../define.ts';
+import { approvalCommands } from './approvals.ts';
+import { configCommands } from './config.ts';
+import { secretCommands } from './secrets.ts';
 
-export const policyCommands: CommandSet[] = [];
+export const policyCommands: CommandSet[] = [configCommands, secretCommands, approvalCommands];

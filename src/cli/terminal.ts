@@ -1,0 +1,29 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import { Refusal } from '../protocol/refusal.ts';
+
+/** Some agents' shells are terminals too, and nobody answers there. */
+const ANSWER_LIMIT_MS = 60_000;
+
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+/** What the person types. Undefined if they interrupt, or do not answer. */
+export async function prompt(question: string, { hidden = false } = {}): Promise<string | undefined> {
+  const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const reader = createInterface({ input: process.stdin, output, terminal: true });
+  const closed = new Promise<undefined>((resolve) => reader.once('close', () => resolve(undefined)));
+  if (hidden) process.stderr.write(question);
+  const asked = reader.question(question, { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) }).catch(() => undefined);
+  const answer = await Promise.race([asked, closed]);
+  reader.close();
+  if (hidden || answer === undefined) process.stderr.write('\n');
+  return answer;
+}
+
+export async function promptSecret(): Promise<string> {
+  const value = await prompt('Value (not shown): ', { hidden: true });
+  if (value === undefined) throw new Refusal('cancelled', 'No value was given, and nothing was stored.');
+  return value;
+}

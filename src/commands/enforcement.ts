@@ -1,0 +1,87 @@
+import type { Browser } from '../browser/link.ts';
+import { Mask } from '../policy/mask.ts';
+import { Policy } from '../policy/policy.ts';
+import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Profile } from '../sessions/profile.ts';
+import type { Session } from '../sessions/session.ts';
+
+const MAX_CONCEALED = 100;
+const MAX_BLOCKS_TOLD = 10;
+
+/** What the policy has come across in one session. None of it is written down. */
+interface Dossier {
+  concealed: Set<string>;
+  mask: Mask;
+  /** The causes for which requests were blocked since the last receipt. */
+  blocks: Set<string>;
+  /** By the browser's id of the tab. */
+  blockedNavigations: Map<string, string>;
+}
+
+/** Applies one profile's policy to its running browser and its sessions. */
+export class Enforcement {
+  readonly policy: Policy;
+  private readonly guards = new WeakMap<Browser, RequestGuard>();
+  private readonly dossiers = new WeakMap<Session, Dossier>();
+
+  constructor(private readonly profile: Profile) {
+    this.policy = new Policy(profile.paths);
+  }
+
+  /** Settles once the browser's requests are held to the policy as it is now. */
+  guard(browser: Browser): Promise<void> {
+    let guard = this.guards.get(browser);
+    if (!guard) {
+      guard = new RequestGuard(this.policy, browser.cdp, {
+        isTab: (frameId) => this.profile.running?.pages.ownerOf(frameId) !== undefined,
+        blocked: (request) => this.noteBlock(request),
+      });
+      this.guards.set(browser, guard);
+    }
+    return guard.follow();
+  }
+
+  /** For after a change, which must hold before the next page request and not only before the next command. */
+  async refresh(): Promise<void> {
+    const browser = this.profile.running?.browser;
+    if (browser) await this.guard(browser);
+  }
+
+  /** A typed password is masked for its session alone, or one agent could blank words out of another's pages. */
+  conceal(session: Session, text: string): void {
+    const dossier = this.dossierOf(session);
+    const [oldest = ''] = dossier.concealed.add(text.slice(0, LIMITS.secretLength));
+    if (dossier.concealed.size > MAX_CONCEALED) dossier.concealed.delete(oldest);
+    dossier.mask = new Mask(dossier.concealed);
+  }
+
+  typedMaskOf(session: Session): Mask | undefined {
+    return this.dossiers.get(session)?.mask;
+  }
+
+  /** What was blocked in a session's tabs since this was last asked. */
+  takeBlocks(session: Session): Pick<Dossier, 'blocks' | 'blockedNavigations'> | undefined {
+    const dossier = this.dossiers.get(session);
+    if (!dossier || dossier.blocks.size === 0) return undefined;
+    this.dossiers.set(session, { ...dossier, blocks: new Set(), blockedNavigations: new Map() });
+    return dossier;
+  }
+
+  private noteBlock({ frameId, isNavigation, cause }: BlockedRequest): void {
+    const session = this.profile.running?.pages.ownerOfFrame(frameId)?.session;
+    if (!session) return;
+    const { blocks, blockedNavigations } = this.dossierOf(session);
+    if (isNavigation) blockedNavigations.set(frameId, cause);
+    if (blocks.size < MAX_BLOCKS_TOLD) blocks.add(cause);
+  }
+
+  private dossierOf(session: Session): Dossier {
+    let dossier = this.dossiers.get(session);
+    if (!dossier) {
+      dossier = { concealed: new Set(), mask: new Mask([]), blocks: new Set(), blockedNavigations: new Map() };
+      this.dossiers.set(session, dossier);
+    }
+    return dossier;
+  }
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Grant } from '../../policy/grants.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { SAFETY_CLASSES } from '../../protocol/safety.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+import { exactOrigin, managing } from './common.ts';
+
+const safety = z.enum(SAFETY_CLASSES);
+const site = z.string().describe('An origin, such as https://example.com');
+
+const siteOf = (text: string): string => (text === 'about:blank' ? text : exactOrigin(text));
+const grantText = (grant: Grant): string => `${grant.class} on ${grant.site}`;
+
+const approve = defineCommand({
+  ...managing,
+  name: 'approve',
+  summary: 'Let agents use a class on one site, where the policy asks',
+  details: 'It holds for all of the profile’s sessions until it is revoked, and never opens what is denied.',
+  examples: ['approve claim https://mail.example.com'],
+  args: z.object({ class: safety, site }),
+  positionals: ['class', 'site'],
+  readOnly: false,
+  async run({ runtime }, args) {
+    const grant = { class: args.class, site: siteOf(args.site) };
+    runtime.enforcement.policy.grants.add(grant);
+    return { text: `approved ${grantText(grant)}`, value: grant };
+  },
+});
+
+const approvals = defineCommand({
+  ...managing,
+  name: 'approvals',
+  summary: 'List what has been approved',
+  examples: ['approvals'],
+  args: z.object({}),
+  readOnly: true,
+  async run({ runtime }) {
+    const value = runtime.enforcement.policy.grants.list();
+    return { text: value.map((grant) => `- ${grantText(grant)}`).join('\n') || 'no approvals', value };
+  },
+});
+
+const revoke = defineCommand({
+  ...managing,
+  name: 'revoke',
+  summary: 'Withdraw approvals: all, or those of a site or a class',
+  examples: ['revoke', 'revoke https://mail.example.com --class claim'],
+  args: z.object({ site: site.optional(), class: safety.optional().describe('Only this class') }),
+  positionals: ['site'],
+  readOnly: false,
+  async run({ runtime }, args) {
+    const filter = { class: args.class, site: args.site === undefined ? undefined : siteOf(args.site) };
+    const value = runtime.enforcement.policy.grants.revoke(filter);
+    // A slip in the site's name must not pass for a withdrawal.
+    if (value.length === 0 && filter.site)
+      throw new Refusal('not_found', `Nothing of that kind is approved on ${filter.site}.`, 'approvals');
+    return { text: value.map((grant) => `revoked ${grantText(grant)}`).join('\n') || 'no approvals', value };
+  },
+});
+
+export const approvalCommands: CommandSet = { commands: [approve, approvals, revoke], tools: [] };

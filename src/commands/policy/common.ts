@@ -1,0 +1,18 @@
+import { quoted } from '../../protocol/argument-values.ts';
+import { originMeant } from '../../protocol/origin-pattern.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+
+/** What the commands in this folder share. None starts a daemon, and none is journaled. */
+export const managing = {
+  topic: 'Settings, policy and secrets',
+  safety: 'manage',
+  blockedByDialog: false,
+  paths: {},
+  runs: 'standalone',
+} as const;
+
+export function exactOrigin(text: string): string {
+  const origin = originMeant(text.trim());
+  if (origin) return origin;
+  throw new Refusal('invalid_arguments', `${quoted(text)} is not one exact origin, such as https://example.com.`);
+}

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Secret } from '../../policy/secrets.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+import { exactOrigin, managing } from './common.ts';
+
+const name = z.string().regex(/^\w[\w.@-]{0,63}$/, 'expected up to 64 letters, digits, "_", ".", "@" and "-"');
+
+function secretText({ name, origins, kind }: Omit<Secret, 'value'>): string {
+  return `${name}${kind === 'totp' ? ' (one-time codes)' : ''} for ${origins.join(', ')}`;
+}
+
+const set = defineCommand({
+  ...managing,
+  name: 'secret set',
+  summary: 'Store a value that agents can have typed, and never see',
+  details:
+    'The value comes from standard input, or is asked for at a terminal. Agents use it with fill TARGET --secret NAME.',
+  examples: [
+    'secret set shop --origin https://shop.example',
+    'secret set shop-code --origin https://shop.example --totp',
+  ],
+  args: z.object({
+    name,
+    origin: z.array(z.string()).min(1).max(20).describe('An exact origin into whose frames it may be typed'),
+    totp: z.boolean().optional().describe('The value is the seed of one-time codes: base 32, or an otpauth:// address'),
+    value: z.string().optional().describe('For the library. The CLI refuses it, since a command line is not private'),
+  }),
+  positionals: ['name'],
+  input: 'value',
+  readOnly: false,
+  async run({ runtime }, { name, origin, totp, value }) {
+    if (!value) throw new Refusal('invalid_arguments', 'The secret is empty.', 'give its value on standard input');
+    const origins = [...new Set(origin.map(exactOrigin))];
+    const listed: Omit<Secret, 'value'> = { name, origins, kind: totp ? 'totp' : 'text' };
+    runtime.enforcement.policy.secrets.set({ ...listed, value: totp ? value.trim() : value });
+    return { text: `stored secret ${secretText(listed)}`, value: listed };
+  },
+});
+
+const list = defineCommand({
+  ...managing,
+  name: 'secret list',
+  summary: 'List the secrets’ names and origins',
+  examples: ['secret list'],
+  args: z.object({}),
+  readOnly: true,
+  async run({ runtime }) {
+    const value = runtime.enforcement.policy.secrets.list();
+    return { text: value.map((secret) => `- ${secretText(secret)}`).join('\n') || 'no secrets', value };
+  },
+});
+
+const remove = defineCommand({
+  ...managing,
+  name: 'secret remove',
+  summary: 'Remove a secret',
+  examples: ['secret remove shop'],
+  args: z.object({ name }),
+  positionals: ['name'],
+  readOnly: false,
+  async run({ runtime }, args) {
+    runtime.enforcement.policy.secrets.remove(args.name);
+    return { text: `removed secret ${args.name}` };
+  },
+});
+
+export const secretCommands: CommandSet = { commands: [set, list, remove], tools: [] };

@@ -1,0 +1,99 @@
+const MASK = '***';
+/** Masking anything shorter would hide too much else. */
+export const MIN_MASKED_LENGTH = 3;
+/** A value shorter than this is masked only as a word of its own: a PIN also turns up within other numbers. */
+const DISTINCT_LENGTH = 8;
+/** How much of a value must stand beside an ellipsis to count as the value, cut short. */
+const MIN_FRAGMENT_LENGTH = 4;
+const ELLIPSIS = '…';
+const WORD_CHARACTER = /[\p{L}\p{N}]/u;
+
+type Span = [start: number, end: number];
+
+/** Replaces known values in text, in the spellings that pages, addresses and JSON give them. */
+export class Mask {
+  private readonly spellings: string[];
+
+  constructor(values: Iterable<string>) {
+    const spellings = new Set([...values].flatMap(spellingsOf));
+    this.spellings = [...spellings].filter(({ length }) => length >= MIN_MASKED_LENGTH);
+  }
+
+  /** One mask for both, since masking in turn would leave part of a value that contains another. */
+  and(other: Mask): Mask {
+    if (other.isEmpty) return this;
+    const both = new Mask([]);
+    for (const spelling of [...this.spellings, ...other.spellings]) both.spellings.push(spelling);
+    return both;
+  }
+
+  get isEmpty(): boolean {
+    return this.spellings.length === 0;
+  }
+
+  text(text: string): string {
+    const spans = this.spellings.flatMap((spelling) => [...wholeIn(text, spelling), ...cutIn(text, spelling)]);
+    let masked = '';
+    let done = 0;
+    for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
+      if (start >= done) masked += text.slice(done, start) + MASK;
+      done = Math.max(done, end);
+    }
+    return masked + text.slice(done);
+  }
+
+  /** A copy of a JSON value, with its keys, strings and numbers masked. */
+  value(value: unknown): unknown {
+    if (typeof value === 'string') return this.text(value);
+    if (typeof value === 'number') return this.spellings.includes(String(value)) ? MASK : value;
+    if (Array.isArray(value)) return value.map((item) => this.value(item));
+    if (typeof value !== 'object' || value === null) return value;
+    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
+  }
+}
+
+function spellingsOf(given: string): string[] {
+  if (given.length < MIN_MASKED_LENGTH) return [];
+  const value = given.replace(/\p{Cs}/gu, '\ufffd');
+  const inJson = (text: string) => JSON.stringify(text).slice(1, -1);
+  const inForm = new URLSearchParams({ v: value }).toString().slice(2);
+  const inQuery = new URL(`http://host/?${value}`).href.slice('http://host/?'.length);
+  const inUrls = [encodeURIComponent(value), encodeURI(value), inForm, inQuery];
+  const inHtml = value.replaceAll('&', '&amp;');
+  const withoutTags = (text: string) => text.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+  const inAttribute = inHtml.replaceAll('"', '&quot;');
+  const inText = [given, value.replace(/\s+/g, ' ').trim(), withoutTags(inHtml), inAttribute, withoutTags(inAttribute)];
+  return [
+    ...inText.flatMap((text) => [text, inJson(text), inJson(inJson(text))]),
+    ...inUrls.flatMap((text) => [text, text.replace(/%../g, (code) => code.toLowerCase()), encodeURIComponent(text)]),
+  ];
+}
+
+function* wholeIn(text: string, spelling: string): Generator<Span> {
+  for (let start = text.indexOf(spelling); start >= 0; start = text.indexOf(spelling, start + 1)) {
+    const end = start + spelling.length;
+    if (spelling.length >= DISTINCT_LENGTH || standsAlone(text, start, end)) yield [start, end];
+  }
+}
+
+function standsAlone(text: string, start: number, end: number): boolean {
+  // The last character of an escape, such as \n or %3D, is no letter.
+  const before = text.slice(Math.max(0, start - 3), start).replace(/(\\[nrt]|%[\da-f]{2})$/i, ' ');
+  return !WORD_CHARACTER.test(before.slice(-1) + text.charAt(end));
+}
+
+/** Long lines are shortened before they get here, at either end. */
+function* cutIn(text: string, spelling: string): Generator<Span> {
+  const head = spelling.slice(0, MIN_FRAGMENT_LENGTH);
+  const tail = spelling.slice(-MIN_FRAGMENT_LENGTH);
+  for (let start = text.indexOf(head); start >= 0; start = text.indexOf(head, start + 1)) {
+    const [kept = '', rest] = text.slice(start, start + spelling.length).split(ELLIPSIS, 2);
+    if (rest !== undefined && spelling.startsWith(kept)) yield [start, start + kept.length];
+  }
+  for (let found = text.indexOf(tail); found >= 0; found = text.indexOf(tail, found + 1)) {
+    const end = found + tail.length;
+    const window = text.slice(Math.max(0, end - spelling.length), end);
+    const kept = window.slice(window.lastIndexOf(ELLIPSIS) + 1);
+    if (kept !== window && spelling.endsWith(kept)) yield [end - kept.length, end];
+  }
+}

@@ -1,0 +1,93 @@
+import path from 'node:path';
+import type { ProfilePaths } from '../platform/paths.ts';
+import { OPTIONAL_SCHEMES, readSettings } from '../platform/settings.ts';
+import { followFile } from '../platform/stored.ts';
+import { quoted } from '../protocol/argument-values.ts';
+import { destinationOf } from '../protocol/origin-pattern.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { type Ask, POWERS, type SafetyClass } from '../protocol/safety.ts';
+import { Grants } from './grants.ts';
+import { Rules } from './rules.ts';
+import { Secrets } from './secrets.ts';
+
+/** The only names under which the HTTP endpoint answers. */
+export const ENDPOINT_HOSTS = ['127.0.0.1', 'localhost'];
+
+const ONLY_THE_PERSON = 'tell the person: only they can change the policy';
+
+/** One profile's rules, grants and secrets, each as its file is at this moment. */
+export class Policy {
+  readonly grants: Grants;
+  readonly secrets: Secrets;
+  /** The port of tabyard's own HTTP endpoint while it listens. */
+  endpointPort: number | undefined;
+  private readonly currentRules: () => Rules;
+
+  constructor(private readonly paths: ProfilePaths) {
+    this.currentRules = followFile(paths.settings, () => new Rules(readSettings(paths)));
+    this.grants = new Grants(path.join(paths.folder, 'grants.json'));
+    this.secrets = new Secrets(path.join(paths.folder, 'secrets.json'));
+  }
+
+  get rules(): Rules {
+    try {
+      return this.currentRules();
+    } catch (error) {
+      const { message, next = `mend ${this.paths.settings}` } = Refusal.from(error);
+      throw new Refusal('denied', `Nothing is allowed while the settings cannot be read. ${message}`, next);
+    }
+  }
+
+  /** Refuses a class that is denied. True if it is allowed only where a person has approved it. */
+  asksFor(safety: SafetyClass): boolean {
+    const { rules } = this;
+    const verdict = rules.verdictOn(safety);
+    if (verdict !== 'deny') return verdict === 'ask';
+    const cause = rules.settings[`policy.${safety}`] ? 'is "deny"' : 'is not set, and policy.mode is "bounded"';
+    throw new Refusal('denied', `Agents may not ${POWERS[safety]} here: policy.${safety} ${cause}.`, ONLY_THE_PERSON);
+  }
+
+  assertApproved(ask: Ask): void {
+    if (this.grants.has(ask)) return;
+    const profile = this.paths.name === 'default' ? '' : ` --profile ${this.paths.name}`;
+    const message = `A person must approve before agents ${POWERS[ask.class]} on ${ask.site}.`;
+    throw new Refusal(
+      'needs_approval',
+      message,
+      `ask the person to run: tabyard approve ${ask.class} ${ask.site}${profile}`,
+      ask,
+    );
+  }
+
+  /** Why no request may go to this address, as a sentence without its stop. */
+  objectionTo(url: string): string | undefined {
+    const destination = destinationOf(url);
+    if (!destination) return undefined;
+    const isOurs = destination.port === this.endpointPort && ENDPOINT_HOSTS.includes(destination.host);
+    const objection = isOurs ? 'is tabyard’s own endpoint' : this.rules.objectionTo(destination);
+    return objection && `${new URL(url).origin} ${objection}`;
+  }
+
+  /** Refuses an address that a tab may not be sent to. */
+  assertOpenable(url: string): void {
+    if (!URL.canParse(url)) throw new Refusal('invalid_arguments', `${quoted(url)} is no address.`);
+    const { protocol, pathname, origin } = new URL(url);
+    const scheme = protocol.slice(0, -1);
+    if (scheme === 'about' && pathname === 'blank') return;
+    if (scheme !== 'http' && scheme !== 'https' && !this.rules.opensScheme(scheme)) throw closedScheme(scheme);
+    const objection = this.objectionTo(origin);
+    if (objection) throw new Refusal('denied', `${objection}.`, ONLY_THE_PERSON);
+  }
+}
+
+function closedScheme(scheme: string): Refusal {
+  if (OPTIONAL_SCHEMES.some((optional) => optional === scheme)) {
+    return new Refusal(
+      'denied',
+      `${scheme}: addresses open only if "${scheme}" is in policy.allowedSchemes.`,
+      ONLY_THE_PERSON,
+    );
+  }
+  const message = `${scheme.slice(0, 40)}: addresses never open. Those that do are http, https and about:blank.`;
+  return new Refusal('denied', message, scheme === 'javascript' ? 'eval' : undefined);
+}

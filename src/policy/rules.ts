@@ -1,0 +1,50 @@
+import { OPTIONAL_SCHEMES, type Settings } from '../platform/settings.ts';
+import { type Destination, matchesOrigin, type OriginPattern, parseOriginPattern } from '../protocol/origin-pattern.ts';
+import type { SafetyClass } from '../protocol/safety.ts';
+
+export type Verdict = 'allow' | 'ask' | 'deny';
+
+const PERSONAL_CLASSES: SafetyClass[] = ['claim', 'storage'];
+
+/** What one profile's settings allow. The mode decides only what no other setting does. */
+export class Rules {
+  readonly mode: Settings['policy.mode'];
+  private readonly allowed: OriginPattern[];
+  private readonly blocked: OriginPattern[];
+
+  constructor(readonly settings: Settings) {
+    this.mode = settings['policy.mode'];
+    this.allowed = patternsOf(settings['policy.allowedOrigins']);
+    this.blocked = patternsOf(settings['policy.blockedOrigins']);
+  }
+
+  /** Whether an origin is closed unless it is listed. */
+  get needsListing(): boolean {
+    return this.mode === 'bounded' || this.allowed.length > 0;
+  }
+
+  verdictOn(safety: SafetyClass): Verdict {
+    const chosen = this.settings[`policy.${safety}`];
+    if (chosen) return chosen;
+    if (this.mode === 'bounded') return 'deny';
+    const isGuarded = this.mode === 'standard' && this.settings['policy.personal'] && PERSONAL_CLASSES.includes(safety);
+    return isGuarded ? 'ask' : 'allow';
+  }
+
+  /** Why a server may not be reached, as the rest of a sentence about it. */
+  objectionTo(destination: Destination): string | undefined {
+    const isListed = (patterns: OriginPattern[]) => patterns.some((pattern) => matchesOrigin(pattern, destination));
+    if (isListed(this.blocked)) return 'is in policy.blockedOrigins';
+    return this.needsListing && !isListed(this.allowed) ? 'is not in policy.allowedOrigins' : undefined;
+  }
+
+  opensScheme(scheme: string): boolean {
+    const open: readonly string[] =
+      this.mode === 'unrestricted' ? OPTIONAL_SCHEMES : this.settings['policy.allowedSchemes'];
+    return open.includes(scheme);
+  }
+}
+
+function patternsOf(texts: string[]): OriginPattern[] {
+  return texts.flatMap((text) => parseOriginPattern(text) ?? []);
+}
