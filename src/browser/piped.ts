@@ -2,7 +2,7 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import type { Readable, Writable } from 'node:stream';
 import { readFrames, writeMessage } from '../platform/channel.ts';
 import { isGroupRunning, killGroup, pollUntil } from '../platform/processes.ts';
-import { FRAME_END } from '../protocol/framing.ts';
+import { FRAME_END, FrameSplitter, MAX_FRAME_BYTES } from '../protocol/framing.ts';
 import { Operation } from '../protocol/operation.ts';
 
 const KEPT_OUTPUT_LENGTH = 8000;
@@ -39,6 +39,8 @@ export class PipedBrowser {
     readFrames(
       (this.child.stdio[4] as Readable).on('close', () => this.close()),
       onFrame,
+      // One page can make a message of any size, and must not close everybody's browser with it.
+      new FrameSplitter(MAX_FRAME_BYTES, 'skip'),
     );
   }
 

@@ -31,9 +31,8 @@ function assertPrivateFolder(address: string): void {
   );
 }
 
-/** Hands over each frame of `stream`. An oversized frame, or one that `onFrame` throws at, ends the stream. */
-export function readFrames(stream: Readable, onFrame: (frame: Buffer) => void): void {
-  const splitter = new FrameSplitter();
+/** Hands over each frame of `stream`. A frame that the splitter or `onFrame` throws at ends the stream. */
+export function readFrames(stream: Readable, onFrame: (frame: Buffer) => void, splitter = new FrameSplitter()): void {
   // Whatever the error, 'close' follows, and that is where owners clean up.
   stream.on('error', () => {});
   stream.on('data', (chunk: Buffer) => {

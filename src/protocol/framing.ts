@@ -9,16 +9,19 @@ export class FrameSplitter {
   private parts: Buffer[] = [];
   private heldBytes = 0;
 
-  constructor(private readonly maxBytes = MAX_FRAME_BYTES) {}
+  constructor(
+    private readonly maxBytes = MAX_FRAME_BYTES,
+    private readonly oversized: 'throw' | 'skip' = 'throw',
+  ) {}
 
-  /** The frames that `chunk` completes, without their ends. Throws once a frame is too long. */
+  /** The frames that `chunk` completes, without their ends. */
   push(chunk: Buffer): Buffer[] {
     const frames: Buffer[] = [];
     let start = 0;
     for (let end = chunk.indexOf(0); end >= 0; end = chunk.indexOf(0, start)) {
       const last = chunk.subarray(start, end);
       this.hold(last);
-      frames.push(this.parts.length === 1 ? last : Buffer.concat(this.parts));
+      if (this.heldBytes <= this.maxBytes) frames.push(this.parts.length === 1 ? last : Buffer.concat(this.parts));
       this.parts = [];
       this.heldBytes = 0;
       start = end + 1;
@@ -29,7 +32,8 @@ export class FrameSplitter {
 
   private hold(part: Buffer): void {
     this.heldBytes += part.length;
-    if (this.heldBytes > this.maxBytes) throw new RangeError(`A message is longer than ${this.maxBytes} bytes.`);
-    this.parts.push(part);
+    if (this.heldBytes <= this.maxBytes) this.parts.push(part);
+    else if (this.oversized === 'skip') this.parts = [];
+    else throw new RangeError(`A message is longer than ${this.maxBytes} bytes.`);
   }
 }
