@@ -44,6 +44,8 @@ const NO_BACKGROUND_REQUESTS = [
 const UNATTENDED = [
   '--remote-debugging-pipe',
   '--no-startup-window',
+  // Older browsers load the companion extension only with this.
+  '--enable-unsafe-extension-debugging',
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
@@ -63,7 +65,7 @@ const HEADLESS = ['--headless', '--mute-audio', '--screen-info={1920x1080}'];
 
 /** For a browser that the daemon drives. */
 export function drivenFlags(paths: ProfilePaths, settings: Settings, headless: boolean): string[] {
-  const mode = headless ? HEADLESS : ['--enable-unsafe-extension-debugging', ...appearance(paths, settings)];
+  const mode = headless ? HEADLESS : appearance(paths, settings);
   return mergeFeatures([...profileFlags(paths, settings), ...UNATTENDED, ...mode, ...settings.flags]);
 }
 

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../protocol/refusal.ts';
+import { forkSession } from '../sessions/fork.ts';
 import type { Session } from '../sessions/session.ts';
+import { tabText } from '../view/events.ts';
 import { counted, quoted } from '../view/line.ts';
 import { type CommandSet, defineCommand } from './define.ts';
 
@@ -48,6 +50,31 @@ const rename = defineCommand({
   },
 });
 
+const fork = defineCommand({
+  ...common,
+  name: 'session fork',
+  summary: 'Start a session with copies of this one’s tabs',
+  details: 'Each copy has its original’s history and sessionStorage, and loads its page anew. No form is sent again.',
+  examples: ['session fork helper', 'session fork helper --session invoices'],
+  args: z.object({ name: z.string().describe('The new session’s name') }),
+  positionals: ['name'],
+  safety: 'act',
+  readOnly: false,
+  async run({ op, runtime }, { name }) {
+    const tabs = await runtime.tabs();
+    const heir = runtime.profile.sessions.fresh(name);
+    const forked = heir.queue.run(op, 'session fork', () => forkSession(op, tabs, runtime.session, heir));
+    await forked.catch(async (error) => {
+      await runtime.profile.end(heir);
+      throw error;
+    });
+    const copies = await tabs.list(op, heir);
+    const lines = copies.map((tab) => `- ${tabText(tab)}${tab.id === heir.currentTab ? ' [current]' : ''}`);
+    const head = `forked session ${quoted(name)} with ${counted(copies.length, 'tab')}: pass that as --session`;
+    return { text: [head, ...lines].join('\n'), value: { name, tabs: copies } };
+  },
+});
+
 const end = defineCommand({
   ...common,
   name: 'session end',
@@ -90,4 +117,4 @@ function durationText(seconds: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-export const sessionCommands: CommandSet = { commands: [list, rename, end, receipt], tools: [] };
+export const sessionCommands: CommandSet = { commands: [list, rename, fork, end, receipt], tools: [] };

@@ -52,6 +52,10 @@ export class ProfilePaths {
     return path.join(this.folder, 'browser');
   }
 
+  get companion(): string {
+    return path.join(this.folder, 'companion');
+  }
+
   get sessions(): string {
     return path.join(this.folder, 'sessions');
   }

@@ -59,10 +59,14 @@ export class Downloads {
     const saved = completed ? await this.save(guid, download).catch(() => undefined) : undefined;
     session?.events.withdraw(running);
     session?.report(saved ?? { type: 'download', state: 'failed', name: running.name });
+    for (const watcher of this.pages.watchers) watcher.downloaded?.(guid, saved?.path);
     settle();
   }
 
-  private async save(guid: string, { session, running: { name } }: Download): Promise<Event> {
+  private async save(
+    guid: string,
+    { session, running: { name } }: Download,
+  ): Promise<Extract<Event, { state: 'saved' }>> {
     const source = path.join(this.paths.incoming, guid);
     const file = session?.newFile(name) ?? unusedPath(path.join(this.paths.files, UNOWNED_FOLDER), name);
     await fs.promises.rename(source, file).catch(async (error) => {

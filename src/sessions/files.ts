@@ -44,11 +44,16 @@ export function unusedPath(folder: string, wantedName: string): string {
 /** Removes what has been neither written nor read since `cutoff`, and the folder with it. True if nothing is left. */
 export function removeUnusedFiles(folder: string, cutoff: number): boolean {
   const names = listIfPresent(folder);
-  const unused = names.filter((name) => {
-    const found = fs.lstatSync(path.join(folder, name), { throwIfNoEntry: false });
-    return found?.isFile() && Math.max(found.mtimeMs, found.atimeMs) < cutoff;
+  const removed = names.filter((name) => {
+    const entry = path.join(folder, name);
+    const found = fs.lstatSync(entry, { throwIfNoEntry: false });
+    if (!found) return true;
+    const isUnused = found.isDirectory()
+      ? removeUnusedFiles(entry, cutoff)
+      : Math.max(found.mtimeMs, found.atimeMs) < cutoff;
+    if (isUnused) removeTree(entry);
+    return isUnused;
   });
-  for (const name of unused) fs.rmSync(path.join(folder, name), { force: true });
-  if (names.length > 0 && unused.length === names.length) removeTree(folder);
-  return unused.length === names.length;
+  if (names.length > 0 && removed.length === names.length) removeTree(folder);
+  return removed.length === names.length;
 }

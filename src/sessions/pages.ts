@@ -33,6 +33,8 @@ export interface PageWatcher {
   prepare?(page: Page, session: Session): void;
   owned?(owned: OwnedTab): void;
   released?(owned: OwnedTab): void;
+  /** A download has ended. `file` is where it was saved, if it was. */
+  downloaded?(guid: string, file: string | undefined): void;
   renamed?(session: Session): void;
   /** A page has appeared that we did not open. True if the watcher has given it to a session. */
   adopt?(page: Page, info: TargetInfo): boolean;
@@ -48,10 +50,7 @@ export class Pages {
   private readonly reserved = new Set<string>();
   private readonly awaited = new Set<Promise<unknown>>();
 
-  constructor(
-    readonly browser: Browser,
-    private readonly createTarget: (op: Operation, contextId: string | undefined) => Promise<string>,
-  ) {}
+  constructor(readonly browser: Browser) {}
 
   get root(): CdpSession {
     return this.browser.cdp.browser;
@@ -84,15 +83,15 @@ export class Pages {
     return session.tabs.size < MAX_TABS_PER_SESSION;
   }
 
-  /** A blank page that belongs to nobody yet. The caller must `give` or `discard` it. */
-  async create(op: Operation, session: Session, contextId: string | undefined): Promise<Page> {
-    if (!this.hasRoom(session)) {
-      throw new Refusal('too_large', `A session may have ${MAX_TABS_PER_SESSION} tabs.`, 'tab close');
-    }
+  assertRoom(session: Session): void {
+    if (this.hasRoom(session)) return;
+    throw new Refusal('too_large', `A session may have ${MAX_TABS_PER_SESSION} tabs.`, 'tab close');
+  }
+
+  /** The page whose target `make` creates. It belongs to nobody yet: the caller must `give` or `discard` it. */
+  async receive(op: Operation, make: (op: Operation) => Promise<string>): Promise<Page> {
     // Under a deadline of its own: once asked for, the page comes whether or not the caller still waits.
-    const created = this.expect(
-      Operation.run({ timeoutMs: CREATE_LIMIT_MS }, (own) => this.createTarget(own, contextId)),
-    );
+    const created = this.expect(Operation.run({ timeoutMs: CREATE_LIMIT_MS }, make));
     op.waitingFor('a new tab');
     try {
       return await op.race(created);
@@ -162,6 +161,15 @@ export class Pages {
   async list(op: Operation): Promise<TargetInfo[]> {
     const { targetInfos } = await this.root.send(op, 'Target.getTargets', { filter: [{ type: 'page' }] });
     return targetInfos;
+  }
+
+  /** The pages of one throw-away cookie jar, or else those that have the profile's own cookies. */
+  async listIn(op: Operation, contextId?: string): Promise<TargetInfo[]> {
+    const [infos, { browserContextIds: jars }] = await Promise.all([
+      this.list(op),
+      this.root.send(op, 'Target.getBrowserContexts'),
+    ]);
+    return infos.filter(({ browserContextId: id = '' }) => (contextId ? id === contextId : !jars.includes(id)));
   }
 
   /** Offers a page that we did not open to the watchers, and leaves it alone if none takes it. */

@@ -25,7 +25,10 @@ interface Expected {
 export class Popups implements PageWatcher {
   private readonly expected = new Set<Expected>();
 
-  constructor(private readonly pages: Pages) {}
+  constructor(
+    private readonly pages: Pages,
+    private readonly onPopup: (opener: OwnedTab, popup: OwnedTab) => void,
+  ) {}
 
   owned(opener: OwnedTab): void {
     const { cdp } = opener.tab;
@@ -46,7 +49,9 @@ export class Popups implements PageWatcher {
     const opener = named ?? expected?.opener;
     if (!opener || opener.session.ended) return false;
     if (this.pages.hasRoom(opener.session)) {
-      this.announce(opener, this.pages.give(page, opener.session, { size: expected?.size }), expected?.url ?? url);
+      const popup = this.pages.give(page, opener.session, { size: expected?.size });
+      this.announce(opener, popup, expected?.url ?? url);
+      this.onPopup(opener, popup);
     } else {
       // A paused popup would hold its opener's process.
       page.cdp.post('Runtime.runIfWaitingForDebugger');

@@ -64,6 +64,9 @@ export class Profile {
   end(session: Session): Promise<void> {
     return Operation.run({ timeoutMs: END_LIMIT_MS }, (op) =>
       session.queue.run(op, 'session end', async () => {
+        for (const listener of session.onEnd) listener();
+        session.onEnd.clear();
+        removeTree(session.workFolder);
         await this.running?.clear(op, session);
         session.loseTabs();
         session.events.take();
@@ -72,6 +75,16 @@ export class Profile {
         session.rest();
       }),
     );
+  }
+
+  /** Closes the driven browser, and lets `open` put one for a person in its place. Calls that come meanwhile wait. */
+  async handOver<T>(op: Operation, open: () => Promise<T>): Promise<T> {
+    while (this.connecting) await op.race(this.connecting.catch(() => {}));
+    for (const session of this.sessions.live) session.loseTabs('The browser was closed for a person to log in.');
+    this.connected?.browser.cdp.close();
+    const opened = this.link.stop(op).then(open);
+    await this.connect(() => opened.then(() => undefined));
+    return opened;
   }
 
   /** Returns when the browser's processes are gone. */
@@ -115,7 +128,7 @@ export class Profile {
         this.connected = undefined;
         this.loseBrowser();
       });
-      this.connected = await Tabs.of(op, browser, this.paths, this.sessions.live).catch((error) => {
+      this.connected = await Tabs.of(op, browser, this.paths, this.log, this.sessions.live).catch((error) => {
         browser.cdp.close();
         throw error;
       });

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Tab, TabHost } from '../engine/tab.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
@@ -31,6 +32,8 @@ export class Session implements TabHost {
   readonly contexts: Map<string, string>;
   /** The calls that have come and are not yet answered, each by the way to cancel it. */
   readonly calls = new Set<AbortController>();
+  /** Called once, when the session ends. */
+  readonly onEnd = new Set<() => void>();
   /** Tabs of the previous daemon's time, until they are found again or given up. */
   remembered: TabRecord[];
   name: string;
@@ -63,6 +66,15 @@ export class Session implements TabHost {
     return stateFolderOf(this.paths, this.name);
   }
 
+  /** For what is kept only until the session ends. */
+  get workFolder(): string {
+    return path.join(this.folder, 'work');
+  }
+
+  get filesFolder(): string {
+    return filesFolderOf(this.paths, readSettings(this.paths), this.name);
+  }
+
   get journal(): Journal {
     return this.loadHistory().journal;
   }
@@ -83,6 +95,13 @@ export class Session implements TabHost {
     return number >= 1 && number <= this.lastRef;
   }
 
+  /** Starts this session as a fork. Refs that were handed on from `source` are stale here, and never another element's. */
+  succeed(source: Session): void {
+    this.isolated = source.isolated;
+    this.lastRef = this.refCeiling = Math.max(this.lastRef, source.lastRef);
+    this.touch();
+  }
+
   report(event: Event): void {
     this.events.add(event);
   }
@@ -92,7 +111,7 @@ export class Session implements TabHost {
   }
 
   newFile(name: string): string {
-    return unusedPath(filesFolderOf(this.paths, readSettings(this.paths), this.name), name);
+    return unusedPath(this.filesFolder, name);
   }
 
   nextTabId(): string {
@@ -178,7 +197,8 @@ export class Session implements TabHost {
     const live = [...this.tabs].map(([id, { tab, claimed }]) => ({
       id,
       targetId: tab.targetId,
-      url: tab.info.url.slice(0, 500),
+      // A query can hold a password that a form has sent.
+      url: tab.info.url.replace(/[?#].*|(?<=\/\/)[^/]*@/gs, '').slice(0, 500),
       claimed,
     }));
     return [...this.remembered, ...live];

@@ -1,13 +1,21 @@
+import { Companion } from '../browser/companion.ts';
 import type { Browser } from '../browser/link.ts';
+import type { Log } from '../platform/log.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
+import type { Intent } from '../protocol/hooks.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { Downloads } from './downloads.ts';
+import { type Asker, Hooks } from './hooks.ts';
+import { Links } from './links.ts';
+import { cancelledLoginNotice, PASSKEY_NOTICE } from './notices.ts';
 import { type Page, Pages, tabInfoOf } from './pages.ts';
+import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
 import { recoverTabs } from './recovery.ts';
 import type { OwnedTab, Session } from './session.ts';
+import { Windows } from './windows.ts';
 
 /** The name of the cookie jar that all tabs of an isolated session are in, unless they ask for another. */
 const OWN_JAR = '';
@@ -20,24 +28,44 @@ export interface ListedTab extends TabInfo {
 /** What sessions do with the tabs of one running browser. */
 export class Tabs {
   readonly pages: Pages;
+  readonly companion: Companion;
+  readonly permissions: Permissions;
   private readonly downloads: Downloads;
+  private readonly windows: Windows;
+  private readonly links: Links;
 
   private constructor(
     readonly browser: Browser,
     paths: ProfilePaths,
+    log: Log,
   ) {
-    this.pages = new Pages(browser, async (op, browserContextId) => {
-      const blank = { url: 'about:blank', background: true, browserContextId };
-      return (await this.pages.root.send(op, 'Target.createTarget', blank)).targetId;
-    });
-    this.downloads = new Downloads(this.pages, paths);
-    this.pages.watchers.push(new Popups(this.pages));
+    const pages = new Pages(browser);
+    this.pages = pages;
+    this.companion = new Companion(browser.cdp, paths, log);
+    this.companion.onCancelledLogin = (login) =>
+      pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login));
+    this.permissions = new Permissions(pages, paths);
+    this.downloads = new Downloads(pages, paths);
+    this.windows = new Windows(pages, this.companion);
+    const popups = new Popups(pages, (opener, popup) => this.windows.holdBack(opener, popup));
+    this.links = new Links(this, popups);
+    pages.watchers.push(
+      new Hooks(pages, (...question) => this.takeOver(...question)),
+      this.windows,
+      popups,
+      this.links,
+    );
   }
 
-  static async of(op: Operation, browser: Browser, paths: ProfilePaths, sessions: Session[]): Promise<Tabs> {
-    const tabs = new Tabs(browser, paths);
+  static async of(op: Operation, browser: Browser, paths: ProfilePaths, log: Log, sessions: Session[]): Promise<Tabs> {
+    const tabs = new Tabs(browser, paths, log);
     recoverTabs(tabs.pages, sessions);
-    await Promise.all([tabs.pages.follow(op), tabs.downloads.route(op)]);
+    await Promise.all([
+      tabs.pages.follow(op),
+      tabs.downloads.route(op),
+      tabs.permissions.restore(op),
+      tabs.companion.ready(op),
+    ]);
     return tabs;
   }
 
@@ -49,7 +77,10 @@ export class Tabs {
   }
 
   async blankPage(op: Operation, session: Session, jar = session.isolated ? OWN_JAR : undefined): Promise<Page> {
-    return this.pages.create(op, session, jar === undefined ? undefined : await this.contextFor(op, session, jar));
+    this.pages.assertRoom(session);
+    await this.companion.ready(op);
+    const contextId = jar === undefined ? undefined : await this.contextFor(op, session, jar);
+    return this.pages.receive(op, (own) => this.windows.createTarget(own, contextId));
   }
 
   /** The name of the throw-away cookie jar that a tab is in, if it is in one. */
@@ -57,6 +88,13 @@ export class Tabs {
     if (session.contexts.size === 0) return undefined;
     const { targetInfo } = await this.pages.root.send(op, 'Target.getTargetInfo', { targetId: tab.targetId });
     return [...session.contexts].find(([, id]) => id === targetInfo.browserContextId)?.[0];
+  }
+
+  /** The browser's id of the throw-away jar that a tab is in, or that the session's next tab would be in. */
+  async contextOf(op: Operation, session: Session, owned: OwnedTab | undefined): Promise<string | undefined> {
+    const ownJar = session.isolated ? OWN_JAR : undefined;
+    const jar = owned ? await this.jarOf(op, owned) : ownJar;
+    return jar === undefined ? undefined : this.contextFor(op, session, jar);
   }
 
   /** Replaces a tab with a blank one under the same id. */
@@ -77,7 +115,7 @@ export class Tabs {
   }
 
   async listUnowned(op: Operation): Promise<ListedTab[]> {
-    const shared = await this.sharedPages(op);
+    const shared = await this.pages.listIn(op);
     return shared
       .filter(({ targetId }) => this.pages.isFree(targetId))
       .map((info) => tabInfoOf(unownedId(info.targetId), info));
@@ -126,20 +164,20 @@ export class Tabs {
   }
 
   private async borrow(op: Operation, session: Session, id: string): Promise<OwnedTab> {
-    const target = (await this.sharedPages(op)).find(({ targetId }) => unownedId(targetId) === id);
+    const target = (await this.pages.listIn(op)).find(({ targetId }) => unownedId(targetId) === id);
     if (!target || !this.pages.isFree(target.targetId)) {
       throw new Refusal('not_owner', `There is no unowned tab ${JSON.stringify(id)}.`, 'tabs --all');
     }
     return this.pages.give(await this.pages.attach(op, target.targetId), session, { id, claimed: true });
   }
 
-  /** The pages that have the profile's own cookies. */
-  private async sharedPages(op: Operation) {
-    const [infos, { browserContextIds }] = await Promise.all([
-      this.pages.list(op),
-      this.pages.root.send(op, 'Target.getBrowserContexts'),
-    ]);
-    return infos.filter(({ browserContextId }) => !browserContextIds.includes(browserContextId ?? ''));
+  /** What a page would put before a person is the agent's business, unless a person is looking. */
+  private async takeOver(op: Operation, asker: Asker, intent: Intent): Promise<boolean> {
+    if (await this.windows.isSeen(op, asker.owned)) return false;
+    if (intent.kind === 'permission') return this.permissions.hold(asker.owned, intent.names);
+    if (intent.kind === 'link') return this.links.open(op, asker, intent);
+    asker.owned.session.notify(PASSKEY_NOTICE);
+    return true;
   }
 }
 

@@ -1,0 +1,40 @@
+/// <reference types="chrome" />
+// The companion extension. The daemon loads it into the browser that it has launched, and calls it over DevTools.
+import { COMPANION_GLOBAL, type CompanionApi } from '../protocol/companion.ts';
+import { answerLogins, useProxyLogin } from './logins.ts';
+import { dress, muteUnseen, undress } from './looks.ts';
+import { followSight, restoreSight, seenTab } from './sight.ts';
+import { tabOf, targetIdOf } from './targets.ts';
+
+const owned = new Set<string>();
+
+const api: CompanionApi = {
+  useProxyLogin,
+  async own(targetId, look) {
+    owned.add(targetId);
+    if (look) await dress(targetId, look);
+  },
+  async disown(targetId) {
+    owned.delete(targetId);
+    await undress(targetId);
+  },
+  async isSeen(targetId) {
+    const tab = await tabOf(targetId);
+    return tab && tab.id === seenTab();
+  },
+  async restoreSight(popupId, openerId) {
+    const [popup, opener] = await Promise.all([tabOf(popupId), tabOf(openerId)]);
+    return popup && restoreSight(popup.id, opener?.id);
+  },
+  async duplicate(targetId) {
+    const tab = await tabOf(targetId);
+    const copy = tab && (await chrome.tabs.duplicate(tab.id));
+    const copyId = copy && (await targetIdOf(copy.id));
+    if (copy?.id === undefined || !copyId) throw new Error('The tab cannot be duplicated.');
+    await restoreSight(copy.id);
+    return copyId;
+  },
+};
+
+answerLogins((targetId) => owned.has(targetId));
+void followSight(muteUnseen).then(() => Reflect.set(globalThis, COMPANION_GLOBAL, api));

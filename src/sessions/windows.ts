@@ -1,0 +1,80 @@
+import type { Companion } from '../browser/companion.ts';
+import { colorFor } from '../platform/settings.ts';
+import { Operation } from '../protocol/operation.ts';
+import type { Pages, PageWatcher } from './pages.ts';
+import type { OwnedTab, Session } from './session.ts';
+
+const HOLD_BACK_LIMIT_MS = 5000;
+/** A window manager takes a moment to raise a window, and loses a wish to minimise it that comes before that. */
+const RAISE_WAIT_MS = 1000;
+const POLL_MS = 10;
+
+/** Keeps sessions' tabs in their groups, and a headed browser out of the person's way. */
+export class Windows implements PageWatcher {
+  private lastCreated: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly pages: Pages,
+    private readonly companion: Companion,
+  ) {}
+
+  owned(owned: OwnedTab): void {
+    this.dress(owned);
+    owned.tab.cdp.onClose(() => this.companion.disown(owned.tab.targetId));
+  }
+
+  renamed(session: Session): void {
+    for (const owned of session.tabs.values()) this.dress(owned);
+  }
+
+  /** Opens a blank page in the background, and returns its target's id. */
+  createTarget(op: Operation, browserContextId: string | undefined): Promise<string> {
+    if (this.headless) return this.create(op, { browserContextId });
+    // One at a time, or every first tab would make a window.
+    const created = this.lastCreated.then(async () => {
+      const outOfSight = { newWindow: true, windowState: 'minimized' } as const;
+      const hasWindow = (await this.pages.listIn(op, browserContextId)).length > 0;
+      return this.create(op, { browserContextId, ...(hasWindow ? {} : outOfSight) });
+    });
+    this.lastCreated = created.catch(() => {});
+    return created;
+  }
+
+  /** Whether a person is looking at the tab. */
+  async isSeen(op: Operation, { tab }: OwnedTab): Promise<boolean> {
+    return !this.headless && (await this.companion.call(op, 'isSeen', tab.targetId)) === true;
+  }
+
+  /** The browser has raised its window for a popup. This gives the focus back to whatever had it. */
+  holdBack(opener: OwnedTab, popup: OwnedTab): void {
+    if (this.headless) return;
+    const byAgent = opener.session.queue.busy;
+    const done = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, async (op) => {
+      const restored = await this.companion.call(op, 'restoreSight', popup.tab.targetId, opener.tab.targetId);
+      if (restored === false || (restored === undefined && byAgent)) await this.minimise(op, popup);
+    });
+    opener.tab.holdSettling(done.catch(() => {}));
+  }
+
+  private get headless(): boolean {
+    return this.pages.browser.headless;
+  }
+
+  private dress({ session: { name }, tab, claimed }: OwnedTab): void {
+    this.companion.own(tab.targetId, this.headless ? undefined : { group: name, color: colorFor(name), claimed });
+  }
+
+  private async create(op: Operation, place: { browserContextId: string | undefined }): Promise<string> {
+    const blank = { url: 'about:blank', background: true, ...place };
+    return (await this.pages.root.send(op, 'Target.createTarget', blank)).targetId;
+  }
+
+  private async minimise(op: Operation, popup: OwnedTab): Promise<void> {
+    const { root } = this.pages;
+    const { windowId } = await root.send(op, 'Browser.getWindowForTarget', { targetId: popup.tab.targetId });
+    await op.attempt(RAISE_WAIT_MS, async (wait) => {
+      while (!(await this.isSeen(wait, popup))) await wait.pause(POLL_MS);
+    });
+    await root.send(op, 'Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
+  }
+}
