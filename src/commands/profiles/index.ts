@@ -1,3 +1,7 @@
 import type { CommandSet } from '../define.ts';
+import { loginCommands } from './login.ts';
+import { permissionCommands } from './permissions.ts';
+import { profileListCommands } from './profiles.ts';
+import { serviceCommands } from './service.ts';
 
-export const profileCommands: CommandSet[] = [];
+export const profileCommands: CommandSet[] = [permissionCommands, profileListCommands, loginCommands, serviceCommands];

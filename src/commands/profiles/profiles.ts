@@ -1,0 +1,122 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { findExecutable } from '../../browser/executable.ts';
+import { userDataHolder } from '../../browser/user-data.ts';
+import { dial } from '../../platform/channel.ts';
+import { listIfPresent, removeTree } from '../../platform/files.ts';
+import { isProfileName, ProfilePaths } from '../../platform/paths.ts';
+import { serviceFileOf } from '../../platform/service.ts';
+import { COLORS, changeSettings, colorFor, readSettings, withoutSecrets } from '../../platform/settings.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { quoted } from '../../view/line.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+
+const common = { topic: 'Profiles', safety: 'manage', blockedByDialog: false, paths: {}, runs: 'standalone' } as const;
+const name = z.string().describe('Lower-case letters, digits, "-" and "_"');
+
+const add = defineCommand({
+  ...common,
+  name: 'profile add',
+  summary: 'Make a profile: a browser with logins of its own',
+  details: 'Use it with --profile NAME, and change it with config set. Any name also works without being added.',
+  examples: [
+    'profile add work --headed --label "Work accounts" --color green',
+    'profile add scratch --temporary --proxy http://user:password@proxy.example.com:3128 --flag=--lang=de',
+  ],
+  args: z.object({
+    name,
+    browser: z.string().optional().describe('chrome, edge, brave, chromium, or an executable’s absolute path'),
+    headed: z.boolean().optional().describe('Give the browser a window'),
+    proxy: z.string().optional().describe('http[s]://[user:password@]host:port or socks5://host:port'),
+    flag: z.array(z.string()).optional().describe('A further flag for the browser, written --flag=--name=value'),
+    label: z.string().optional().describe('What its windows are called; default: its name'),
+    color: z.enum(COLORS).optional().describe('The colour of its windows; default: one that follows from its name'),
+    temporary: z.boolean().optional().describe('Forget its logins whenever its browser closes'),
+  }),
+  positionals: ['name'],
+  readOnly: false,
+  async run({ runtime: { profile, wishes } }, { name, headed, flag: flags, ...chosen }) {
+    const paths = new ProfilePaths(profile.paths.home, name);
+    if (fs.existsSync(paths.folder)) {
+      const next = `config set KEY VALUE --profile ${name}, or profile remove ${name}`;
+      throw new Refusal('invalid_arguments', `There is a profile ${quoted(name)} already.`, next);
+    }
+    if (chosen.browser !== undefined) findExecutable(chosen.browser, { ...process.env, ...wishes.env });
+    changeSettings(paths, { ...chosen, flags, headless: headed === undefined ? undefined : !headed });
+    return { text: `added profile ${name}: use it with --profile ${name}`, value: await summaryOf(paths) };
+  },
+});
+
+const list = defineCommand({
+  ...common,
+  name: 'profile list',
+  summary: 'List the profiles',
+  examples: ['profile list'],
+  args: z.object({}),
+  readOnly: true,
+  async run({ runtime: { profile } }) {
+    const { home, folder } = profile.paths;
+    const names = listIfPresent(path.dirname(folder)).filter(isProfileName).sort();
+    const value = await Promise.all(names.map((name) => summaryOf(new ProfilePaths(home, name))));
+    return { text: value.map(lineOf).join('\n') || 'no profiles yet: the first command makes "default"', value };
+  },
+});
+
+const remove = defineCommand({
+  ...common,
+  name: 'profile remove',
+  summary: 'Delete a profile that is not running, with its logins, sessions and files',
+  examples: ['profile remove scratch'],
+  args: z.object({ name }),
+  positionals: ['name'],
+  readOnly: false,
+  async run({ runtime: { profile, wishes } }, { name }) {
+    const paths = new ProfilePaths(profile.paths.home, name);
+    if (!fs.existsSync(paths.folder)) {
+      throw new Refusal('not_found', `There is no profile ${quoted(name)}.`, 'profile list');
+    }
+    if (await isRunning(paths)) {
+      throw new Refusal('denied', `Profile ${name} is running. Nothing was removed.`, `stop --profile ${name}`);
+    }
+    if (fs.existsSync(serviceFileOf(paths, { ...process.env, ...wishes.env }) ?? '')) {
+      const cause = `Profile ${name} has a service, which would make it again. Nothing was removed.`;
+      throw new Refusal('denied', cause, `service uninstall --profile ${name}`);
+    }
+    removeTree(paths.folder);
+    return { text: `removed profile ${name}` };
+  },
+});
+
+async function isRunning(paths: ProfilePaths): Promise<boolean> {
+  const sockets = await Promise.all([dial(paths.daemonSocket), dial(paths.keeperSocket)]);
+  for (const socket of sockets) socket?.destroy();
+  return sockets.some(Boolean) || userDataHolder(paths) !== undefined;
+}
+
+/** One profile's unreadable settings must not hide the others. */
+async function summaryOf(paths: ProfilePaths) {
+  const known = { name: paths.name, folder: paths.folder, running: await isRunning(paths) };
+  try {
+    const { browser, headless, proxy, label, color, temporary } = withoutSecrets(readSettings(paths));
+    const look = { label: label ?? paths.name, color: color ?? colorFor(paths.name) };
+    return { ...known, ...look, browser, headless, proxy, temporary };
+  } catch (error) {
+    return { ...known, fault: Refusal.from(error).message };
+  }
+}
+
+function lineOf(summary: Awaited<ReturnType<typeof summaryOf>>): string {
+  if ('fault' in summary) return `- ${summary.name}: ${summary.fault}`;
+  const { name, label, color, browser, headless, proxy, temporary, running } = summary;
+  const facts = [
+    running ? 'running' : 'stopped',
+    headless ? 'headless' : `headed, ${color}`,
+    browser,
+    temporary && 'temporary',
+    proxy && `proxy ${proxy}`,
+  ];
+  return `- ${name}${label === name ? '' : ` ${quoted(label)}`}: ${facts.filter(Boolean).join(', ')}`;
+}
+
+export const profileListCommands: CommandSet = { commands: [add, list, remove], tools: [] };

@@ -1,0 +1,101 @@
+// The files by which a system starts a profile's daemon when its user logs in.
+import fs from 'node:fs';
+import path from 'node:path';
+import { Refusal } from '../protocol/refusal.ts';
+import { writeAtomically } from './files.ts';
+import { type Environment, type ProfilePaths, userFolder } from './paths.ts';
+
+interface Service {
+  file: string;
+  /** A link to the file, without which the system would not start it. */
+  link?: string;
+  startNow: string;
+  textFor(command: string[]): string;
+}
+
+export function serviceFileOf(paths: ProfilePaths, env: Environment): string | undefined {
+  return serviceOn(process.platform, paths.name, env)?.file;
+}
+
+export function installService(paths: ProfilePaths, env: Environment): Service {
+  const service = serviceHere(paths, env);
+  const script = path.join(import.meta.dirname, 'daemon.js');
+  const options = [`--home=${paths.home}`, `--profile=${paths.name}`, '--service'];
+  writeAtomically(service.file, service.textFor([process.execPath, '--max-semi-space-size=2', script, ...options]));
+  if (service.link) {
+    fs.mkdirSync(path.dirname(service.link), { recursive: true });
+    fs.rmSync(service.link, { force: true });
+    fs.symlinkSync(service.file, service.link);
+  }
+  return service;
+}
+
+/** Returns the file that it has removed. */
+export function uninstallService(paths: ProfilePaths, env: Environment): string {
+  const { file, link } = serviceHere(paths, env);
+  if (!fs.existsSync(file))
+    throw new Refusal('not_found', `Profile ${paths.name} has no service: ${file} is not there.`);
+  if (link) fs.rmSync(link, { force: true });
+  fs.rmSync(file);
+  return file;
+}
+
+export function serviceOn(platform: NodeJS.Platform, profile: string, env: Environment): Service | undefined {
+  if (platform === 'darwin') return launchdAgent(profile, env);
+  return platform === 'linux' ? systemdUnit(profile, env) : undefined;
+}
+
+function serviceHere({ name }: ProfilePaths, env: Environment): Service {
+  const service = serviceOn(process.platform, name, env);
+  if (service) return service;
+  const next = 'go without: the first command starts the daemon';
+  throw new Refusal('unsupported', 'A service needs systemd or launchd, and this system has neither.', next);
+}
+
+function systemdUnit(profile: string, env: Environment): Service {
+  const folder = path.join(env.XDG_CONFIG_HOME || path.join(userFolder(env), '.config'), 'systemd', 'user');
+  const name = `tabyard-${profile}.service`;
+  // A unit's strings are escaped as JSON's are, but "%" and "$" would be expanded.
+  const word = (text: string) => JSON.stringify(text).replace(/[%$]/g, '$&$&');
+  return {
+    file: path.join(folder, name),
+    link: path.join(folder, 'default.target.wants', name),
+    startNow: `systemctl --user daemon-reload && systemctl --user start ${name}`,
+    textFor: (command) => `[Unit]
+Description=tabyard, profile ${profile}
+
+[Service]
+ExecStart=${command.map(word).join(' ')}
+Restart=on-failure
+# The browser outlives a crash of the daemon. A daemon that is told to stop closes it.
+KillMode=process
+
+[Install]
+WantedBy=default.target
+`,
+  };
+}
+
+function launchdAgent(profile: string, env: Environment): Service {
+  const label = `tabyard.${profile}`;
+  const file = path.join(userFolder(env), 'Library', 'LaunchAgents', `${label}.plist`);
+  const string = (text: string) => `<string>${text.replaceAll('&', '&amp;').replaceAll('<', '&lt;')}</string>`;
+  return {
+    file,
+    startNow: `launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/${label}.plist`,
+    textFor: (command) => `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key>${string(label)}
+  <key>ProgramArguments</key>
+  <array>${command.map(string).join('')}</array>
+  <key>RunAtLoad</key><true/>
+  <key>KeepAlive</key>
+  <dict><key>SuccessfulExit</key><false/></dict>
+  <key>ProcessType</key><string>Interactive</string>
+</dict>
+</plist>
+`,
+  };
+}
