@@ -3,8 +3,8 @@ import { type Color, colorFor, type Settings } from '../platform/settings.ts';
 
 export const VIEWPORT = { width: 1280, height: 800 };
 
-/** What a headed window's tab strip and toolbar take. */
-const WINDOW_FRAME_HEIGHT = 140;
+/** What a headed window's borders, tab strip and toolbar take. */
+const WINDOW_FRAME = { width: 8, height: 92 };
 
 /** Chrome refuses to run its sandbox as root, and that is the only case in which we go without. */
 export const SANDBOXED = process.getuid?.() !== 0;
@@ -78,7 +78,7 @@ function profileFlags(paths: ProfilePaths, { proxy }: Settings): string[] {
   const proxyUrl = proxy === undefined ? undefined : new URL(proxy);
   return [
     `--user-data-dir=${paths.browserData}`,
-    `--window-size=${VIEWPORT.width},${VIEWPORT.height + WINDOW_FRAME_HEIGHT}`,
+    `--window-size=${VIEWPORT.width + WINDOW_FRAME.width},${VIEWPORT.height + WINDOW_FRAME.height}`,
     '--no-first-run',
     '--no-default-browser-check',
     '--disable-search-engine-choice-screen',

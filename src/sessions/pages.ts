@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { VIEWPORT } from '../browser/flags.ts';
+import { isLabelPage } from '../browser/label-page.ts';
 import type { Browser } from '../browser/link.ts';
 import { CdpClosed, type CdpSession } from '../cdp/session.ts';
 import { Tab } from '../engine/tab.ts';
@@ -158,15 +159,15 @@ export class Pages {
   }
 
   /** What the browser knows of its pages, without waking any. */
-  async list(op: Operation): Promise<TargetInfo[]> {
+  async list(op: Operation, { withLabels = false } = {}): Promise<TargetInfo[]> {
     const { targetInfos } = await this.root.send(op, 'Target.getTargets', { filter: [{ type: 'page' }] });
-    return targetInfos;
+    return withLabels ? targetInfos : targetInfos.filter((info) => !isLabelPage(info));
   }
 
   /** The pages of one throw-away cookie jar, or else those that have the profile's own cookies. */
-  async listIn(op: Operation, contextId?: string): Promise<TargetInfo[]> {
+  async listIn(op: Operation, contextId?: string, options?: { withLabels: boolean }): Promise<TargetInfo[]> {
     const [infos, { browserContextIds: jars }] = await Promise.all([
-      this.list(op),
+      this.list(op, options),
       this.root.send(op, 'Target.getBrowserContexts'),
     ]);
     return infos.filter(({ browserContextId: id = '' }) => (contextId ? id === contextId : !jars.includes(id)));

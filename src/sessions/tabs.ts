@@ -46,7 +46,7 @@ export class Tabs {
       pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login));
     this.permissions = new Permissions(pages, paths);
     this.downloads = new Downloads(pages, paths);
-    this.windows = new Windows(pages, this.companion);
+    this.windows = new Windows(pages, this.companion, paths);
     const popups = new Popups(pages, (opener, popup) => this.windows.holdBack(opener, popup));
     this.links = new Links(this, popups);
     pages.watchers.push(
@@ -80,7 +80,7 @@ export class Tabs {
     this.pages.assertRoom(session);
     await this.companion.ready(op);
     const contextId = jar === undefined ? undefined : await this.contextFor(op, session, jar);
-    return this.pages.receive(op, (own) => this.windows.createTarget(own, contextId));
+    return this.pages.receive(op, (own) => this.windows.createTarget(own, session, contextId));
   }
 
   /** The name of the throw-away cookie jar that a tab is in, if it is in one. */

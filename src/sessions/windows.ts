@@ -1,5 +1,7 @@
 import type { Companion } from '../browser/companion.ts';
-import { colorFor } from '../platform/settings.ts';
+import { labelPageUrl } from '../browser/label-page.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
+import { colorFor, readSettings } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
@@ -11,11 +13,12 @@ const POLL_MS = 10;
 
 /** Keeps sessions' tabs in their groups, and a headed browser out of the person's way. */
 export class Windows implements PageWatcher {
-  private lastCreated: Promise<unknown> = Promise.resolve();
+  private lastWindow: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly pages: Pages,
     private readonly companion: Companion,
+    private readonly paths: ProfilePaths,
   ) {}
 
   owned(owned: OwnedTab): void {
@@ -28,16 +31,15 @@ export class Windows implements PageWatcher {
   }
 
   /** Opens a blank page in the background, and returns its target's id. */
-  createTarget(op: Operation, browserContextId: string | undefined): Promise<string> {
-    if (this.headless) return this.create(op, { browserContextId });
-    // One at a time, or every first tab would make a window.
-    const created = this.lastCreated.then(async () => {
-      const outOfSight = { newWindow: true, windowState: 'minimized' } as const;
-      const hasWindow = (await this.pages.listIn(op, browserContextId)).length > 0;
-      return this.create(op, { browserContextId, ...(hasWindow ? {} : outOfSight) });
-    });
-    this.lastCreated = created.catch(() => {});
-    return created;
+  async createTarget(op: Operation, session: Session, browserContextId: string | undefined): Promise<string> {
+    if (!this.headless) {
+      // One at a time, or every first tab would make a window.
+      const ready = this.lastWindow.then(() => this.ensureWindow(op, session, browserContextId));
+      this.lastWindow = ready.catch(() => {});
+      await ready;
+    }
+    const blank = { url: 'about:blank', background: true, browserContextId };
+    return (await this.pages.root.send(op, 'Target.createTarget', blank)).targetId;
   }
 
   /** Whether a person is looking at the tab. */
@@ -64,9 +66,13 @@ export class Windows implements PageWatcher {
     this.companion.own(tab.targetId, this.headless ? undefined : { group: name, color: colorFor(name), claimed });
   }
 
-  private async create(op: Operation, place: { browserContextId: string | undefined }): Promise<string> {
-    const blank = { url: 'about:blank', background: true, ...place };
-    return (await this.pages.root.send(op, 'Target.createTarget', blank)).targetId;
+  /** Each cookie jar needs a window of its own, and one that the browser made unasked would be in sight. */
+  private async ensureWindow(op: Operation, session: Session, browserContextId: string | undefined): Promise<void> {
+    if ((await this.pages.listIn(op, browserContextId, { withLabels: true })).length > 0) return;
+    const { label = this.paths.name } = readSettings(this.paths);
+    const url = labelPageUrl(browserContextId ? `${label}, isolated for ${session.name}` : label);
+    const outOfSight = { newWindow: true, background: true, windowState: 'minimized' } as const;
+    await this.pages.root.send(op, 'Target.createTarget', { url, browserContextId, ...outOfSight });
   }
 
   private async minimise(op: Operation, popup: OwnedTab): Promise<void> {
