@@ -84,10 +84,9 @@ class Keeper {
     else writeFrame(this.driver, frame);
   }
 
-  /** Requests and new pages wait for a daemon's word, and would now wait for ever. */
+  /** New pages wait for a daemon's word, and would now wait for ever. Requests that a policy pauses must. */
   private loseDriver(): void {
     this.driver = undefined;
-    this.browser.post('Fetch.disable');
     const pages = { autoAttach: true, flatten: true, filter: [{ type: 'page' }] };
     this.browser.post('Target.setAutoAttach', { ...pages, waitForDebuggerOnStart: false });
     this.awaitDriver();

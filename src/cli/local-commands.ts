@@ -7,10 +7,19 @@ export const LOCAL_COMMANDS: CommandEntry[] = [
   {
     name: 'mcp',
     topic,
-    summary: 'Serve the tools over MCP, on standard input and output',
+    summary: 'Serve the tools over MCP, on standard input and output or over HTTP',
     details: 'The shared flags, such as --profile and --budget, become the defaults of every tool call.',
-    examples: ['mcp', 'mcp --profile work --headed'],
-    args: { type: 'object' },
+    examples: ['mcp', 'mcp --profile work --headed', 'mcp --http --port 8931'],
+    args: {
+      type: 'object',
+      properties: {
+        http: {
+          type: 'boolean',
+          description: 'Have the daemon serve them on loopback, and print the address and token',
+        },
+        port: { type: 'integer', description: 'The port for --http, which it implies' },
+      },
+    },
   },
   {
     name: 'hook claude-code',

@@ -4,6 +4,7 @@ import { approve, type Send } from '../client/approval.ts';
 import { connect } from '../client/index.ts';
 import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
+import { queryOf } from '../protocol/query.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
@@ -31,6 +32,7 @@ async function run(): Promise<Receipt | undefined> {
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
   if (command === 'help') return help((args.command as string[] | undefined) ?? []);
+  if (command === 'mcp' && (args.http || args.port !== undefined)) return serveHttp(args.port, options);
   if (command === 'mcp') {
     const { tab, timeout, budget } = options;
     (await import('../mcp/main.ts')).serve(connectOptions(options), { tab, timeout, budget });
@@ -61,6 +63,20 @@ async function call(command: string, args: Args, options: SharedOptions): Promis
   } finally {
     client.close();
   }
+}
+
+async function serveHttp(port: unknown, options: SharedOptions): Promise<Receipt> {
+  const receipt = await call('http start', { port }, { ...options, timeout: undefined, budget: 0 });
+  if (!receipt.ok) return receipt;
+  const { url: origin, token } = receipt.value as { url: string; token: string };
+  const url = `${origin}/mcp${queryOf({ ...options, session: options.session ?? (process.env.TABYARD_SESSION || undefined) })}`;
+  const entry = { type: 'http', url, headers: { Authorization: `Bearer ${token}` } };
+  const lines = [url, `Authorization: Bearer ${token}`, JSON.stringify({ mcpServers: { tabyard: entry } })];
+  return {
+    ...receipt,
+    text: [...lines, 'The daemon serves it until: tabyard http stop'].join('\n'),
+    value: { url, token },
+  };
 }
 
 async function isApproved(ask: Ask): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { dial } from '../platform/channel.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { type Environment, homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { newRequestId } from '../protocol/identity.ts';
 import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
@@ -137,11 +138,6 @@ export class Client {
   private assertOpen(): void {
     if (this.closed) throw new Refusal('cancelled', 'The client was closed.');
   }
-}
-
-/** Short, since models read and repeat it. It need only be unique within one session's journal. */
-function newRequestId(): string {
-  return `r${Math.floor(Math.random() * 36 ** 10).toString(36)}`;
 }
 
 function refusalFor(error: unknown): Refusal {

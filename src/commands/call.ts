@@ -10,12 +10,12 @@ import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { quoted, shortened } from '../view/line.ts';
 import { Clearance } from './clearance.ts';
-import type { Call, Command, Runtime } from './define.ts';
+import type { Call, Command, Endpoint, Runtime } from './define.ts';
 import type { Enforcement } from './enforcement.ts';
 import { forAgent, resolve, type Step } from './resolve.ts';
 
 /** What lasts as long as the daemon. */
-export type Services = Pick<Runtime, 'profile' | 'enforcement'>;
+export type Services = Pick<Runtime, 'profile' | 'enforcement' | 'endpoint'>;
 
 /** Who is asking, as the front end knows it. */
 export interface Caller {
@@ -27,7 +27,7 @@ export interface Caller {
   /** Whether the reply would reach nobody. The work goes on regardless. */
   gone(): boolean;
   progress?(message: string): void;
-  /** Set where the way in is not the person's own, and so leads to no `manage` command. */
+  /** Set where the way in is not the person's own, and so leads to no `manage` command that changes anything. */
   isAgent?: boolean;
 }
 
@@ -39,6 +39,8 @@ export class RunningCall implements Runtime {
   navigates = false;
   readonly profile: Profile;
   readonly enforcement: Enforcement;
+  readonly endpoint: Endpoint;
+  readonly cwd: string;
   readonly wishes: LaunchWishes;
   readonly clearance: Clearance;
   private ownSession: Session | undefined;
@@ -47,14 +49,16 @@ export class RunningCall implements Runtime {
 
   constructor(
     private readonly op: Operation,
-    { profile, enforcement }: Services,
+    { profile, enforcement, endpoint }: Services,
     private readonly caller: Caller,
     private readonly request: Request,
   ) {
     this.profile = profile;
     this.enforcement = enforcement;
+    this.endpoint = endpoint;
+    this.cwd = request.cwd;
     this.wishes = caller.wishes;
-    this.clearance = new Clearance(op, this, request.cwd);
+    this.clearance = new Clearance(op, this);
     this.namedTab = request.tab;
   }
 

@@ -25,14 +25,13 @@ export class Clearance {
   constructor(
     private readonly op: Operation,
     private readonly runtime: Runtime & { subject: OwnedTab | undefined },
-    private readonly cwd: string,
   ) {}
 
   get files(): FileAccess {
-    const { profile, session, enforcement } = this.runtime;
+    const { profile, session, enforcement, cwd } = this.runtime;
     const { rules } = enforcement.policy;
     const sessionFolder = filesFolderOf(profile.paths, rules.settings, session.name);
-    this.access ??= new FileAccess(rules, { home: profile.paths.home, sessionFolder, cwd: this.cwd });
+    this.access ??= new FileAccess(rules, { home: profile.paths.home, sessionFolder, cwd });
     return this.access;
   }
 

@@ -54,9 +54,30 @@ export interface Call {
   runtime: Runtime;
 }
 
+/** The daemon's HTTP endpoint. */
+export interface Endpoint {
+  open(options: EndpointOptions): Promise<OpenEndpoint>;
+  close(): Promise<void>;
+}
+
+/** HTTP callers have no folder and no screen of their own, so they get those of whoever opened the endpoint. */
+export interface EndpointOptions {
+  port?: number;
+  cwd: string;
+  wishes: LaunchWishes;
+}
+
+export interface OpenEndpoint {
+  url: string;
+  token: string;
+}
+
 export interface Runtime {
   profile: Profile;
   enforcement: Enforcement;
+  endpoint: Endpoint;
+  /** The caller's working folder. */
+  cwd: string;
   /** The caller's session. */
   readonly session: Session;
   wishes: LaunchWishes;
@@ -79,8 +100,8 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
   examples: string[];
   args: Args;
   /**
-   * The kind of power that it uses. `manage` is for the person's own commands: no policy refuses them, and no tool,
-   * batch, program or HTTP call reaches them.
+   * The kind of power that it uses. `manage` is for the person's own commands: no policy refuses them, no tool,
+   * batch or program reaches them, and an HTTP call reaches only those that read.
    */
   safety: SafetyClass | 'manage';
   /** False if running it twice could do something twice. */

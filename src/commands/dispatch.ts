@@ -11,7 +11,6 @@ import { type Attempt, unknownOutcome } from '../sessions/at-most-once.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Caller, RunningCall, type Services } from './call.ts';
-import { Enforcement } from './enforcement.ts';
 import { maskedEvents, maskedOutcome, maskedTab } from './masking.ts';
 import { ReceiptText } from './receipt-text.ts';
 import { forAgent, isArgs, resolve, type Step } from './resolve.ts';
@@ -31,37 +30,20 @@ const requestSchema = z.object({
   isolated: z.boolean().optional(),
 });
 
-/** The one way from a request, by whichever front end, to its receipt. */
-export class Dispatcher implements Services {
-  readonly enforcement: Enforcement;
-
-  constructor(readonly profile: Profile) {
-    this.enforcement = new Enforcement(profile);
+/** The one way from a request, by whichever front end, to its receipt. It never rejects. */
+export async function dispatch(services: Services, request: Request, caller: Caller): Promise<Receipt> {
+  const id = request.requestId ?? caller.spareId;
+  try {
+    const fault = requestSchema.safeParse(request).error?.issues[0];
+    if (fault) throw new Refusal('invalid_arguments', `${fault.path.join('.')}: ${fault.message}.`);
+    assertShallow(request.args);
+    const step = caller.isAgent ? forAgent(resolve(request)) : resolve(request);
+    const timeoutMs = request.timeout ?? step.command.timeoutMs ?? DEFAULT_TIMEOUT_MS;
+    const limits = { timeoutMs, signal: caller.control.signal };
+    return await Operation.run(limits, (op) => new Dispatch(op, services, request, caller, id, step).receipt());
+  } catch (error) {
+    return refusedReceipt(id, request.session, namingRequest(refusalOf(error, services.profile), id));
   }
-
-  /** It never rejects. */
-  async dispatch(request: Request, caller: Caller): Promise<Receipt> {
-    const id = request.requestId ?? caller.spareId;
-    try {
-      const fault = requestSchema.safeParse(request).error?.issues[0];
-      if (fault) throw new Refusal('invalid_arguments', `${fault.path.join('.')}: ${fault.message}.`);
-      assertShallow(request.args);
-      const step = caller.isAgent ? forAgent(resolve(request)) : resolve(request);
-      const timeoutMs = request.timeout ?? step.command.timeoutMs ?? DEFAULT_TIMEOUT_MS;
-      const limits = { timeoutMs, signal: caller.control.signal };
-      return await Operation.run(limits, (op) => new Dispatch(op, this, request, caller, id, step).receipt());
-    } catch (error) {
-      return refusedReceipt(id, request.session, namingRequest(refusalOf(error, this.profile), id));
-    }
-  }
-}
-
-const dispatchers = new WeakMap<Profile, Dispatcher>();
-
-export function dispatch(profile: Profile, request: Request, caller: Caller): Promise<Receipt> {
-  const dispatcher = dispatchers.get(profile) ?? new Dispatcher(profile);
-  dispatchers.set(profile, dispatcher);
-  return dispatcher.dispatch(request, caller);
 }
 
 class Dispatch {

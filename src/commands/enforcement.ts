@@ -27,6 +27,7 @@ export class Enforcement {
 
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
+    profile.onBrowser = (browser) => this.guard(browser);
   }
 
   /** Settles once the browser's requests are held to the policy as it is now. */

@@ -35,10 +35,14 @@ export function resolve({ command: name, args }: Invocation): Step {
   throw new Refusal('invalid_arguments', `There is no command ${JSON.stringify(name)}.`, meant ?? 'help');
 }
 
+export function isForPerson({ safety, readOnly }: Command): boolean {
+  return safety === 'manage' && !readOnly;
+}
+
 /** Refuses the person's own commands, on the ways that only agents take. */
 export function forAgent(step: Step): Step {
-  const { name, safety } = step.command;
-  if (safety !== 'manage') return step;
+  if (!isForPerson(step.command)) return step;
+  const { name } = step.command;
   throw new Refusal('denied', `${name} is for the person who runs tabyard.`, `ask them to run tabyard ${name}`);
 }
 

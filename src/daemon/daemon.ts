@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { dispatch } from '../commands/dispatch.ts';
+import { Enforcement } from '../commands/enforcement.ts';
 import { readMessages, writeMessage } from '../platform/channel.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -7,10 +8,12 @@ import {
   type CallMessage,
   type ClientMessage,
   type Hello,
+  type ProgressMessage,
   type ReceiptMessage,
   WIRE_VERSION,
 } from '../protocol/wire.ts';
 import type { Profile } from '../sessions/profile.ts';
+import { HttpEndpoint } from './http/endpoint.ts';
 import { isNewer } from './versions.ts';
 
 /** How long a daemon that is leaving waits for its running calls. */
@@ -26,12 +29,17 @@ interface Connection {
 
 /** Serves one profile's commands to local clients. */
 export class Daemon {
+  readonly enforcement: Enforcement;
+  readonly endpoint: HttpEndpoint;
   lastActive = Date.now();
   private readonly running = new Set<Promise<void>>();
   private readonly connections = new Set<Connection>();
   private leaving = false;
 
-  constructor(readonly profile: Profile) {}
+  constructor(readonly profile: Profile) {
+    this.enforcement = new Enforcement(profile);
+    this.endpoint = new HttpEndpoint(this);
+  }
 
   get busy(): boolean {
     return this.running.size > 0;
@@ -46,6 +54,19 @@ export class Daemon {
       else connection.calls.get(message.id)?.abort(new Refusal('cancelled', 'The call was cancelled.'));
     });
     socket.on('close', () => connection && void this.part(connection));
+  }
+
+  /** Counts `start`'s work as a running call. Undefined, with nothing started, in a daemon that is leaving. */
+  hold(start: () => Promise<void>): Promise<void> | undefined {
+    if (this.leaving || this.profile.stopping) return undefined;
+    const work = start().finally(() => {
+      this.running.delete(work);
+      this.lastActive = Date.now();
+      if (this.profile.stopping) this.stop();
+      else if (!this.profile.isDaemon) this.exitWhenDone();
+    });
+    this.running.add(work);
+    return work;
   }
 
   /** Closes the browser, and then exits. */
@@ -88,28 +109,25 @@ export class Daemon {
   }
 
   private accept(connection: Connection, call: CallMessage): void {
-    if (this.leaving || this.profile.stopping) return;
-    const work = this.answer(connection, call).finally(() => {
-      this.running.delete(work);
-      connection.running.delete(work);
-      this.lastActive = Date.now();
-      if (this.profile.stopping) this.stop();
-      else if (!this.profile.isDaemon) this.exitWhenDone();
-    });
-    this.running.add(work);
+    const work = this.hold(() => this.answer(connection, call));
+    if (!work) return;
     connection.running.add(work);
+    void work.finally(() => connection.running.delete(work));
   }
 
-  private async answer({ socket, hello, calls }: Connection, { id, request, spareId }: CallMessage): Promise<void> {
+  private async answer({ socket, hello, calls }: Connection, call: CallMessage): Promise<void> {
+    const { id, request, spareId } = call;
+    const progress = (message: string) => writeMessage<ProgressMessage>(socket, { type: 'progress', id, message });
     const control = new AbortController();
     calls.set(id, control);
     const receipt: Receipt =
       hello.wire === WIRE_VERSION
-        ? await dispatch(this.profile, request, {
+        ? await dispatch(this, request, {
             wishes: hello.launch,
             spareId,
             control,
             gone: () => !socket.writable,
+            progress: call.progress ? progress : undefined,
           })
         : refusedReceipt(spareId, request.session, mismatch(hello));
     calls.delete(id);

@@ -47,7 +47,7 @@ export function startHousekeeping(daemon: Daemon, { exitWhenIdle }: { exitWhenId
 async function isUnused(op: Operation, daemon: Daemon, settings: Settings): Promise<boolean> {
   const isQuiet = () => !daemon.busy && Date.now() - daemon.lastActive > settings['daemon.idleMinutes'] * MINUTE_MS;
   const { running, sessions } = daemon.profile;
-  if (!isQuiet() || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
+  if (!isQuiet() || daemon.endpoint.isOpen || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
   const inWindow = running && !running.browser.headless ? await running.pages.list(op) : [];
   return inWindow.length === 0 && isQuiet();
 }

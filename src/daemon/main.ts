@@ -52,7 +52,10 @@ async function serve(paths: ProfilePaths): Promise<void> {
   process.on('uncaughtException', (error) => profile.logFault(error));
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => daemon.stop());
 
-  const resumed = profile.resume().catch((error) => profile.logFault(error));
+  const resumed = daemon.endpoint
+    .resume()
+    .then(() => profile.resume())
+    .catch((error) => profile.logFault(error));
   server.on('connection', (socket) => {
     socket.on('error', () => {});
     void resumed.then(() => daemon.serve(socket));

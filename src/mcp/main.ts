@@ -1,15 +1,17 @@
-import { randomBytes } from 'node:crypto';
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
 import { type ConnectOptions, connect } from '../client/index.ts';
-import { sessionOfHost, sessionOfRequest } from '../protocol/identity.ts';
+import { newSessionName, sessionOfHost, sessionOfRequest } from '../protocol/identity.ts';
 import type { CallOptions } from '../protocol/request.ts';
 import { createServer } from './server.ts';
+
+export { type HttpHandler, httpHandler } from './http.ts';
+export type { Backend } from './server.ts';
 
 /** Serves MCP on standard input and output, until the input ends. */
 export function serve(options: ConnectOptions, defaults: CallOptions): void {
   const named = options.session || process.env.TABYARD_SESSION;
   const ofHost = sessionOfHost(process.env);
-  const ofProcess = `mcp-${randomBytes(4).toString('hex')}`;
+  const ofProcess = newSessionName('mcp');
   const client = connect({ ...options, bindSession: ofProcess });
   const defaultsFor = (meta?: Record<string, unknown>): CallOptions => ({
     ...defaults,

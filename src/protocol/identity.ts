@@ -32,3 +32,17 @@ export function sessionFor(host: string, id: string): string {
   }
   return `${host}-${hash.toString(36).slice(-10)}`;
 }
+
+/** For a caller who has no identity. A name is no secret: any caller may name any session. */
+export function newSessionName(frontEnd: string): string {
+  return `${frontEnd}-${randomWord()}`;
+}
+
+/** Short, since models read and repeat it. It need only be unique within one session's journal. */
+export function newRequestId(): string {
+  return `r${randomWord()}`;
+}
+
+function randomWord(): string {
+  return Math.floor(Math.random() * 36 ** 10).toString(36);
+}

@@ -25,6 +25,8 @@ export class Profile {
   stopping: Promise<void> | undefined;
   /** For the daemon, whose timers follow the settings. */
   onSettingsChange = (): void => {};
+  /** For the policy, which must hold in a browser before any tab there is touched. */
+  onBrowser = async (_browser: Browser): Promise<void> => {};
   private connected: Tabs | undefined;
   private connecting: Promise<Tabs | undefined> | undefined;
 
@@ -128,10 +130,12 @@ export class Profile {
         this.connected = undefined;
         this.loseBrowser();
       });
-      this.connected = await Tabs.of(op, browser, this.paths, this.log, this.sessions.live).catch((error) => {
-        browser.cdp.close();
-        throw error;
-      });
+      this.connected = await this.onBrowser(browser)
+        .then(() => Tabs.of(op, browser, this.paths, this.log, this.sessions.live))
+        .catch((error) => {
+          browser.cdp.close();
+          throw error;
+        });
       return this.connected;
     }).finally(() => {
       this.connecting = undefined;

@@ -1,0 +1,17 @@
+// One HTTP endpoint serves many MCP clients, so each client's defaults travel in the address that it was given.
+import type { CallOptions } from './request.ts';
+
+export function queryOf({ session, tab, timeout, budget, isolated }: CallOptions): string {
+  const given = Object.entries({ session, tab, timeout, budget, isolated }).filter(([, value]) => value !== undefined);
+  return given.length
+    ? `?${new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]))}`
+    : '';
+}
+
+/** The dispatcher refuses a value that makes no sense. */
+export function optionsInQuery(query: URLSearchParams): CallOptions {
+  const text = (name: string): string | undefined => query.get(name) || undefined;
+  const number = (name: string): number | undefined => (text(name) === undefined ? undefined : Number(text(name)));
+  const isolated = query.has('isolated') && query.get('isolated') !== 'false';
+  return { session: text('session'), tab: text('tab'), timeout: number('timeout'), budget: number('budget'), isolated };
+}
