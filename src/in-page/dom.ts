@@ -1,0 +1,133 @@
+// The tree as it is rendered: through shadow roots and slots.
+// Attributes are read with getAttribute throughout, since a form's fields shadow its properties (`form.id`).
+
+const closedRoots = new WeakMap<Element, ShadowRoot>();
+
+export function adoptClosedRoot(root: ShadowRoot): void {
+  closedRoots.set(root.host, root);
+}
+
+export function shadowOf(element: Element): ShadowRoot | undefined {
+  return element.shadowRoot ?? closedRoots.get(element);
+}
+
+export const isElement = (node: Node): node is Element => node.nodeType === 1;
+export const isText = (node: Node): node is Text => node.nodeType === 3;
+
+export function forEachChild(element: Element, visit: (child: Node) => void): void {
+  const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  if (slotted?.length) for (const child of slotted) visit(child);
+  else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+}
+
+export function childElementsOf(element: Element): Element[] {
+  const children: Element[] = [];
+  for (let child = element.firstElementChild; child; child = child.nextElementSibling) children.push(child);
+  return children;
+}
+
+export function parentOf(node: Node): Element | undefined {
+  const parent = node.parentNode;
+  if (!parent) return undefined;
+  if (!isElement(parent)) return parent instanceof ShadowRoot ? parent.host : undefined;
+  const root = shadowOf(parent);
+  if (!root) return parent;
+  // `assignedSlot` is null under a closed root.
+  return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node)) ?? parent;
+}
+
+/** The element and its ancestors, innermost first. */
+export function lineageOf(element: Element): Element[] {
+  const lineage: Element[] = [];
+  for (let step: Element | undefined = element; step; step = parentOf(step)) lineage.push(step);
+  return lineage;
+}
+
+export function closest(element: Element, selector: string): Element | undefined {
+  return lineageOf(element).find((step) => step.matches(selector));
+}
+
+export function contains(outer: Element, inner: Element): boolean {
+  return outer.contains(inner) || lineageOf(inner).includes(outer);
+}
+
+/** Visits every element under `scope`, those in shadow roots too. */
+export function eachElement(scope: ParentNode, visit: (element: Element) => void): void {
+  const own = scope instanceof Element ? shadowOf(scope) : undefined;
+  if (own) eachElement(own, visit);
+  const elements = scope.querySelectorAll('*');
+  for (let index = 0; index < elements.length; index++) {
+    const element = elements[index] as Element;
+    visit(element);
+    const root = shadowOf(element);
+    if (root) eachElement(root, visit);
+  }
+}
+
+export function elementsWhere(scope: ParentNode, test: (element: Element) => boolean): Element[] {
+  const found: Element[] = [];
+  eachElement(scope, (element) => {
+    if (test(element)) found.push(element);
+  });
+  return found;
+}
+
+export function selectAll(scope: ParentNode, selector: string): Element[] {
+  return elementsWhere(scope, (element) => element.matches(selector));
+}
+
+export function activeElement(): Element | undefined {
+  let active = document.activeElement ?? undefined;
+  for (let inner = active; inner; inner = shadowOf(inner)?.activeElement ?? undefined) active = inner;
+  return active === document.body ? undefined : active;
+}
+
+export function elementAt(x: number, y: number): Element | undefined {
+  let hit = document.elementFromPoint(x, y) ?? undefined;
+  while (hit) {
+    const inner = shadowOf(hit)?.elementFromPoint(x, y);
+    if (!inner || inner === hit) break;
+    hit = inner;
+  }
+  return hit;
+}
+
+/** The elements that an attribute such as `aria-controls` names. */
+export function referencedBy(element: Element, attribute: string): Element[] {
+  const ids = element.getAttribute(attribute)?.trim();
+  if (!ids) return [];
+  const root = element.getRootNode() as Partial<Document>;
+  return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
+}
+
+export function labelsOf(element: Element): HTMLLabelElement[] {
+  const { labels } = element as Partial<HTMLInputElement>;
+  return labels instanceof NodeList ? [...labels] : [];
+}
+
+export function classOf(element: Element): string {
+  return element.getAttribute('class') ?? '';
+}
+
+export function isRendered(element: Element): boolean {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  const parent = element.isConnected && getComputedStyle(element).display === 'contents' && parentOf(element);
+  return parent ? isRendered(parent) : false;
+}
+
+/** One space between words. Icon fonts' private characters and zero-width ones go. */
+export function tidy(text: string): string {
+  return text.replace(/[\u00ad\u200b\ufeff\p{Co}]/gu, '').replace(/\s+/g, ' ').trim();
+}
+
+const keys = new WeakMap<Node, number>();
+let lastKey = 0;
+
+export function keyOf(node: Node): number {
+  let key = keys.get(node);
+  if (key === undefined) {
+    key = ++lastKey;
+    keys.set(node, key);
+  }
+  return key;
+}

@@ -1,0 +1,94 @@
+// The last check, as the event arrives: if the page has shifted since aiming, the page never hears of the event.
+import type { Verdict } from '../protocol/page-api.ts';
+import { nextTask } from './clock.ts';
+import { activeElement, contains, elementAt } from './dom.ts';
+import { judgeHit } from './hit.ts';
+import { keepsItsRecord, unchangedElement } from './resolve.ts';
+import { watch } from './watch.ts';
+
+interface Guard {
+  events: readonly string[];
+  /** The event that ends the gesture. */
+  until: string;
+  expires: number;
+  verdict: Verdict;
+  ended: boolean;
+  /** The press was right, but the rest of the gesture would not be. */
+  stopsRest: boolean;
+  judge(event: Event, isFirst: boolean): Verdict;
+}
+
+const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'];
+const TEXT_EVENTS = ['keydown', 'beforeinput'];
+/** A guard that nobody lifts, because the daemon has died, must not go on swallowing the person's clicks. */
+const LIFETIME_MS = 10_000;
+
+let guard: Guard | undefined;
+let dragStart: Event | undefined;
+
+function onEvent(event: Event): void {
+  if (!guard || guard.ended || !event.isTrusted || !guard.events.includes(event.type) || performance.now() > guard.expires) return;
+  watch.catchUp();
+  if (guard.verdict !== 'blocked' && !guard.stopsRest) guard.verdict = guard.judge(event, guard.verdict === 'unseen');
+  if (guard.verdict === 'blocked' || guard.stopsRest) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else if (event.type === guard.until || guard.until === 'first') guard.ended = true;
+}
+
+function onDragStart(event: Event): void {
+  dragStart = event;
+}
+
+/** Listeners run in the order of their adding, so this is done before the page's scripts, and again after `document.open`. */
+export function listenFirst(): void {
+  for (const type of [...POINTER_EVENTS, ...TEXT_EVENTS]) addEventListener(type, onEvent, true);
+  addEventListener('dragstart', onDragStart, true);
+}
+
+function set(events: readonly string[], until: string, judge: Guard['judge']): void {
+  listenFirst();
+  dragStart = undefined;
+  guard = { events, until, judge, verdict: 'unseen', ended: false, stopsRest: false, expires: performance.now() + LIFETIME_MS };
+}
+
+export function guardPointer(handle: number, element: Element, until: string): void {
+  set(POINTER_EVENTS, until, (event, isFirst) => {
+    const { clientX, clientY } = event as MouseEvent;
+    // An event's target is exact, but stops at a closed shadow root.
+    const [target] = event.composedPath();
+    const hit = target instanceof Element && !contains(target, element) ? target : elementAt(clientX, clientY);
+    const reaches = judgeHit(element, hit) !== 'other';
+    if (isFirst) return reaches && unchangedElement(handle) === element ? 'delivered' : 'blocked';
+    if (event.type !== 'click' || !guard) return guard?.verdict ?? 'unseen';
+    if (reaches && keepsItsRecord(handle, element)) return 'delivered';
+    // The press may rightly have opened something over the element. But a click must not land on another record.
+    guard.stopsRest = reaches;
+    return 'split';
+  });
+}
+
+/** Input that is meant for a child frame never passes through its parent. Whatever comes here has gone astray. */
+export function guardFrame(until: string): void {
+  set(POINTER_EVENTS, until, () => 'blocked');
+}
+
+export function guardText(field: Element): void {
+  set(TEXT_EVENTS, 'first', () => {
+    const active = activeElement() ?? document.body;
+    return contains(field, active) || ((active as HTMLElement).isContentEditable && contains(active, field)) ? 'delivered' : 'blocked';
+  });
+}
+
+export function liftGuard(): Verdict {
+  const lifted = guard;
+  guard = undefined;
+  // An element that is replaced between press and release gets no click at all.
+  const lostClick = lifted?.verdict === 'delivered' && !lifted.ended && lifted.until === 'click';
+  return lostClick ? 'split' : (lifted?.verdict ?? 'unseen');
+}
+
+export async function dragStarted(): Promise<boolean> {
+  await nextTask();
+  return dragStart !== undefined && !dragStart.defaultPrevented;
+}

@@ -1,0 +1,104 @@
+// The entry to the code that runs in each frame's isolated world, where the page's scripts cannot reach.
+import type { PageApi, PageBridge } from '../protocol/page-api.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { forgetListener, noteListener } from './affordance.ts';
+import { aim, project } from './aim.ts';
+import { choices, chooseNative, scrollChoices } from './choices.ts';
+import { Describer } from './describe.ts';
+import { activeElement, adoptClosedRoot, isElement, isRendered, shadowOf } from './dom.ts';
+import { codeEditorAround, copyFrom, pasteInto } from './editors.ts';
+import { field, focus, setPicker } from './fields.ts';
+import { slotOf } from './frames.ts';
+import { rectOf, viewport } from './geometry.ts';
+import { dragStarted, liftGuard, listenFirst } from './guard.ts';
+import { elementOf } from './handles.ts';
+import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
+import { query, renderedText } from './query.ts';
+import { begin, nextChange, quiet } from './quiet.ts';
+import { noteTyping } from './records.ts';
+import { takeRemarks } from './remarks.ts';
+import { resolve } from './resolve.ts';
+import { isFrame } from './roles.ts';
+import { scroll, scrollIntoView } from './scroll.ts';
+import { forgetStrays } from './strays.ts';
+import { surfaceOf } from './surface.ts';
+import { clickByScript } from './synthetic.ts';
+import { walk } from './walk.ts';
+import { watch } from './watch.ts';
+
+const api: PageApi = {
+  walk,
+  query,
+  resolve,
+  renderedText,
+  focused() {
+    const active = activeElement();
+    const node = active && new Describer().describe(codeEditorAround(active) ?? active);
+    const slot = active && isFrame(active) ? slotOf(active, viewport()) : undefined;
+    return { node, frames: slot ? [slot] : [], unprobed: hasUnprobed() };
+  },
+  boxOf(handle) {
+    const surface = surfaceOf(elementOf(handle));
+    return isRendered(surface) ? rectOf(surface) : undefined;
+  },
+  aim,
+  project,
+  verdict: liftGuard,
+  dragStarted,
+  clickByScript,
+  scroll,
+  scrollIntoView,
+  field,
+  focus,
+  setPicker,
+  paste: (handle, text) => pasteInto(elementOf(handle), text),
+  copy: (handle) => copyFrom(elementOf(handle)),
+  choices,
+  chooseNative,
+  scrollChoices,
+  begin,
+  quiet,
+  nextChange,
+  remarks: takeRemarks,
+};
+
+function adoptRootsAround(node: Node): void {
+  for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    if (shadowOf(root.host)) continue;
+    adoptClosedRoot(root);
+    forgetStrays();
+  }
+}
+
+const bridge: PageBridge<Node> = {
+  // JSON text crosses to the engine several times faster than a value that the protocol takes apart.
+  async call(method, args) {
+    try {
+      watch.catchUp();
+      const result: unknown = await Reflect.apply(api[method], api, args.map((arg) => arg ?? undefined));
+      return JSON.stringify({ result });
+    } catch (error) {
+      return JSON.stringify({ refusal: Refusal.from(error).details() });
+    }
+  },
+  elementOf,
+  takeUnprobed,
+  noteProbed(frameIds, ...roots) {
+    noteFrames(frameIds);
+    for (const root of roots) adoptRootsAround(root);
+  },
+  noteListeners(gone, ids, ...nodes) {
+    for (const id of gone) forgetListener(id);
+    nodes.forEach((node, index) => {
+      if (!isElement(node) || node.ownerDocument !== document) return;
+      adoptRootsAround(node);
+      noteListener(ids[index] as number, node);
+    });
+  },
+};
+
+if (!Object.hasOwn(globalThis, 'tabyard')) {
+  Object.defineProperty(globalThis, 'tabyard', { value: bridge });
+  listenFirst();
+  for (const type of ['beforeinput', 'input']) addEventListener(type, noteTyping, true);
+}

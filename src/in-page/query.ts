@@ -1,0 +1,121 @@
+import type { Matches, PageApi } from '../protocol/page-api.ts';
+import { type FrameSlot, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { matchesText, type TextMatch } from '../protocol/target.ts';
+import { Describer } from './describe.ts';
+import { closest, eachElement, elementsWhere, forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, selectAll, shadowOf } from './dom.ts';
+import { slotOf } from './frames.ts';
+import { areaOf, contentRectOf, viewport } from './geometry.ts';
+import { elementOf } from './handles.ts';
+import { wordsIn } from './names.ts';
+import { isVisibleAt, locate } from './place.ts';
+import { hasUnprobed, suspectRoot } from './probe.ts';
+import { GENERIC_ROLES, isFrame, roleOf } from './roles.ts';
+import { surfaceOf } from './surface.ts';
+import { walk } from './walk.ts';
+
+type Selector = Parameters<PageApi['query']>[0];
+
+/** Enough to show that a target is ambiguous, and among what. */
+const MOST_MATCHES = 50;
+const UNREAD_TAGS = /^(head|script|style|noscript|template|title|textarea)$/;
+
+export function query(selector: Selector): Matches {
+  const describer = new Describer();
+  const frames = framesInDocument();
+  const matches: Matches = { visible: [], hidden: [], frames, unprobed: false };
+  const role = selector.kind === 'role' && GENERIC_ROLES.has(selector.role) ? selector.role : undefined;
+  for (const element of new Set(elementsFor(selector, describer))) {
+    const list = isSeen(element) ? matches.visible : matches.hidden;
+    if (list.length < MOST_MATCHES) list.push(describer.describe(element, role));
+    if (matches.visible.length === MOST_MATCHES) break;
+  }
+  return { ...matches, unprobed: hasUnprobed() };
+}
+
+function framesInDocument(): FrameSlot[] {
+  eachElement(document, suspectRoot);
+  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap((frame) => slotOf(frame, viewport()) ?? []);
+}
+
+export function renderedText(): ReturnType<PageApi['renderedText']> {
+  const roots = elementsWhere(document, (element) => shadowOf(element) !== undefined).flatMap((host) => [...(shadowOf(host)?.childNodes ?? [])]);
+  const texts = [document.body, ...roots].map((node) => {
+    if (node instanceof HTMLElement) return isRendered(node) ? node.innerText : '';
+    return node && isText(node) && areaOf(contentRectOf(node)) > 0 ? node.data : '';
+  });
+  return { text: texts.join('\n'), frames: framesInDocument(), unprobed: hasUnprobed() };
+}
+
+export function isSeen(element: Element): boolean {
+  const surface = surfaceOf(element);
+  if (!isRendered(surface)) return false;
+  const { rect, place } = locate(surface);
+  return isVisibleAt(areaOf(rect) > 0 ? rect : contentRectOf(surface), place);
+}
+
+function elementsFor(selector: Selector, describer: Describer): Element[] {
+  switch (selector.kind) {
+    case 'css':
+      return byCss(selector.selector);
+    case 'testId':
+      return elementsWhere(document, (element) => element.getAttribute('data-testid') === selector.id);
+    case 'placeholder':
+      return elementsWhere(document, (element) => attributeMatches(element, 'placeholder', selector.text));
+    case 'label':
+      return elementsWhere(document, (element) => isLabelled(element, selector.text));
+    case 'text':
+      return byText(selector.text);
+    case 'role':
+      return byRole(selector.role, selector.name, describer);
+  }
+}
+
+function byCss(selector: string): Element[] {
+  try {
+    return selectAll(document, selector);
+  } catch {
+    const forms = 'use a ref (e12), a role and name (button "Save"), text=Save, or CSS';
+    throw new Refusal('invalid_arguments', `${JSON.stringify(selector)} is not a valid target.`, forms);
+  }
+}
+
+function attributeMatches(element: Element, attribute: string, match: TextMatch): boolean {
+  const value = element.getAttribute(attribute);
+  return value !== null && matchesText(match, value);
+}
+
+function isLabelled(element: Element, match: TextMatch): boolean {
+  const labels = [...referencedBy(element, 'aria-labelledby'), ...labelsOf(element)];
+  const ownText = (label: Element): string => [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
+  return attributeMatches(element, 'aria-label', match) || labels.some((label) => matchesText(match, ownText(label)));
+}
+
+/** The innermost elements whose text matches, or the controls that they are the words of. */
+function byText(match: TextMatch): Element[] {
+  const found: Element[] = [];
+  const read = (element: Element): string => {
+    const before = found.length;
+    let text = element instanceof HTMLInputElement && /button|submit|reset/.test(element.type) ? element.value : '';
+    forEachChild(element, (child) => {
+      if (isText(child)) text += child.data;
+      else if (isElement(child) && !UNREAD_TAGS.test(child.localName)) text += read(child);
+    });
+    if (found.length === before && text.length < 10_000 && matchesText(match, text)) found.push(element);
+    return text;
+  };
+  read(document.documentElement);
+  return found.map((element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element);
+}
+
+function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {
+  const isNamed = (text: string): boolean => !name || matchesText(name, text);
+  if (GENERIC_ROLES.has(role)) {
+    const fits = (node: PageNode): boolean => node.role === role && isNamed(node.name ?? '');
+    return nodesWhere(walk({}).nodes, fits).map(({ handle }) => elementOf(handle as number));
+  }
+  return elementsWhere(document, (element) => {
+    if (roleOf(element) !== role) return false;
+    return !name || isNamed(describer.identify(element, role).name || wordsIn(element));
+  });
+}

@@ -1,0 +1,195 @@
+import type { FrameSlot, PageNode, Point, Rect } from './page-tree.ts';
+import type { Target } from './target.ts';
+
+export interface WalkOptions {
+  /** The handle of the element to walk; a heading stands for its section. Without one, the whole document. */
+  scope?: number;
+  /** After this many tokens, only what is on or near the screen is walked. Without it, everything is. */
+  allowance?: number;
+  /** Only controls count towards the allowance. */
+  controlsOnly?: boolean;
+  /** Walk what this earlier walk covered, and what has changed since, so that the two trees can be compared. */
+  since?: number;
+  /** With `since`: also walk whatever else has come on screen. */
+  reveal?: boolean;
+  /** Let a later walk name this one as `since`. */
+  remember?: boolean;
+  /** The part of this frame that is on screen. */
+  view?: Rect;
+  urls?: boolean;
+  boxes?: boolean;
+}
+
+/** How far a document has come. Equal counts mean that nothing of that kind has happened in between. */
+export interface Progress {
+  changes: number;
+  scrolls: number;
+}
+
+/** A result that may be incomplete: it met elements that only the browser can look into. */
+export interface Probing {
+  unprobed: boolean;
+}
+
+export interface Walk extends Probing {
+  id: number;
+  nodes: PageNode[];
+  title: string;
+  scrollY: number;
+  progress: Progress;
+}
+
+/** One frame's answer to a question that its child frames must be asked too. */
+export interface FramePart extends Probing {
+  frames: FrameSlot[];
+}
+
+export interface Matches extends FramePart {
+  visible: PageNode[];
+  hidden: PageNode[];
+}
+
+/** What has become of a handle. */
+export type Resolution =
+  | { is: 'same' | 'rerendered'; node: PageNode }
+  | { is: 'stale'; was?: PageNode; now?: PageNode; candidates: PageNode[] };
+
+export interface AimOptions {
+  /** Offset from the element's top left corner, in place of a point of our choice. */
+  position?: Point;
+  needsEnabled: boolean;
+  /** The round of aiming. Later ones scroll the element to other places, out from under sticky bars. */
+  round: number;
+  /** The event that ends the gesture to guard. Without one, no guard is set. */
+  guardUntil?: string;
+}
+
+export type Obstacle =
+  | { obstacle: 'stale' | 'not_visible' | 'off_screen' | 'disabled' | 'not_stable' }
+  | { obstacle: 'covered'; cover: PageNode; closer?: PageNode };
+
+export type Aim = Obstacle | { obstacle?: undefined; points: Point[]; scrolled: boolean };
+
+/** What a guard saw. `unseen`: no event came. `split`: the press reached the element, but its click did not. */
+export type Verdict = 'delivered' | 'blocked' | 'unseen' | 'split';
+
+export interface QuietOptions {
+  maxMs: number;
+  /** How long to wait for work that the page has put on a timer. */
+  lingerMs: number;
+  /** Wait as if there were a timer, until something changes. */
+  expectChange?: boolean;
+}
+
+export interface Quiet {
+  /** False if the page was still changing when the time was up. */
+  settled: boolean;
+  changed: boolean;
+}
+
+/** What the page said in passing. */
+export interface Remarks {
+  messages: string[];
+  invalid: { field: PageNode; message: string }[];
+}
+
+/** How an element takes a value. `picker` fields (dates, ranges, colours) take no keystrokes. */
+export type FieldKind = 'text' | 'picker' | 'rich' | 'code' | 'toggle' | 'select' | 'dropdown' | 'file' | 'none';
+
+export interface Field {
+  kind: FieldKind;
+  /** The field itself, where the target was its label or a wrapper. */
+  node: PageNode;
+  obstacle?: Obstacle;
+  readOnly: boolean;
+  /** The `type` of an input. */
+  type?: string;
+  secret: boolean;
+  multiple: boolean;
+  maxLength?: number;
+  checked?: boolean | 'mixed';
+  value: string;
+}
+
+export interface Choice {
+  handle: number;
+  label: string;
+  value?: string;
+  selected: boolean;
+  disabled: boolean;
+}
+
+export interface Choices {
+  options: Choice[];
+  open: boolean;
+  multiple: boolean;
+  /** The field in which typing narrows the options, if there is one. */
+  filter?: number;
+  /** What the closed widget shows. */
+  shown: string;
+}
+
+export interface ScrollState {
+  position: number;
+  limit: number;
+  moved: number;
+}
+
+/** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
+export interface PageApi {
+  walk(options: WalkOptions): Walk;
+  query(target: Exclude<Target, { kind: 'ref' }>): Matches;
+  resolve(handle: number): Resolution;
+  /** The element that has the focus, or the frame that holds it. */
+  focused(): FramePart & { node?: PageNode };
+  /** The text that is rendered in this frame. */
+  renderedText(): FramePart & { text: string };
+  boxOf(handle: number): Rect | undefined;
+
+  aim(handle: number, options: AimOptions): Promise<Aim>;
+  /** Carries points out of a child frame into this one, keeping those that really hit the frame. */
+  project(owner: number, points: Point[], options: { hitTest: boolean; guardUntil?: string }): Promise<Aim>;
+  /** Lifts the guard. */
+  verdict(): Verdict;
+  /** Whether the pressed button has started a native drag. */
+  dragStarted(): Promise<boolean>;
+  clickByScript(handle: number, options: { count: number; button: string; modifiers: string[] }): Obstacle | undefined;
+  scroll(handle: number | undefined, by: { axis: 'x' | 'y'; amount: number; unit: 'pixels' | 'pages' }): ScrollState;
+  scrollIntoView(handle: number): boolean;
+
+  field(handle: number): Field;
+  /** Gives the focus, and guards the next input. Says whether the element took it. */
+  focus(handle: number, caret: 'all' | 'end' | 'keep'): boolean;
+  /** Says whether the field can hold the value. If not, it is left as it was. */
+  setPicker(handle: number, value: string): boolean;
+  /** Replaces a code editor's selection. */
+  paste(handle: number, text: string): void;
+  /** A code editor's selection, exactly. */
+  copy(handle: number): string | undefined;
+  /** `fresh` begins a choice: options that appear from then on are taken to be this widget's. */
+  choices(handle: number, fresh: boolean): Choices;
+  chooseNative(handle: number, options: number[]): void;
+  /** Scrolls an open list of options on. Says whether it moved. */
+  scrollChoices(handle: number): boolean;
+
+  /** Marks the start of an action: what was going on until now is not its doing. */
+  begin(): Progress;
+  quiet(options: QuietOptions): Promise<Quiet>;
+  /** Waits for the document to change, at most this long. */
+  nextChange(maxMs: number): Promise<void>;
+  /** Each remark is given once. */
+  remarks(): Remarks;
+}
+
+/** The global `tabyard` in the isolated world: the API, and the calls that pass DOM nodes, which JSON cannot. */
+export interface PageBridge<DomNode> {
+  /** Answers with the JSON of `{ result }` or `{ refusal }`. */
+  call(method: keyof PageApi, args: unknown[]): Promise<string>;
+  elementOf(handle: number): DomNode;
+  /** The elements that may hold a frame or a closed shadow root. */
+  takeUnprobed(): DomNode[];
+  /** What the browser found in them: a frame's id or null for each, and the closed roots. */
+  noteProbed(frameIds: (string | null)[], ...roots: DomNode[]): void;
+  /** The nodes that no longer listen for the pointer, and those that now do, by the browser's ids. */
+  noteListeners(gone: number[], ids: number[], ...nodes: DomNode[]): void;
+}
