@@ -1,6 +1,16 @@
+import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../cdp/session.ts';
-import type { Operation } from '../protocol/operation.ts';
+import { Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
+import { Activity } from './activity.ts';
+import { Frames } from './frames.ts';
+import { Keyboard } from './keyboard.ts';
+import { locate } from './locate.ts';
+import { Cursors } from './look.ts';
+import { Mouse } from './mouse.ts';
+import { Refs } from './refs.ts';
+import { Sight } from './sight.ts';
+import { type OpenDialog, TabState } from './state.ts';
 
 /** What a tab needs from the session that owns it. */
 export interface TabHost {
@@ -12,48 +22,145 @@ export interface TabHost {
   report(event: Event): void;
 }
 
-export type OpenDialog = Extract<Event, { type: 'dialog' }>;
+/** The browser's own terms for an element. */
+export interface NodeAddress {
+  cdp: CdpSession;
+  backendNodeId: number;
+  /** The frames on the way to it, from the main one to its own. */
+  frameIds: string[];
+}
+
+export interface FileChooser {
+  cdp: CdpSession;
+  backendNodeId: number;
+  multiple: boolean;
+}
+
+const RESPONSE_LIMIT_MS = 1000;
+/** The page's process keeps these, for whoever asks for a response's body. */
+const NETWORK_BUFFERS = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 5e6, maxPostDataSize: 64e3 };
 
 /** One tab, as the engine drives it. */
 export class Tab {
-  /** The JavaScript dialog that holds the tab, if any. */
-  dialog: OpenDialog | undefined;
-  private url = 'about:blank';
+  readonly state: TabState;
+  readonly activity: Activity;
+  readonly frames: Frames;
+  readonly refs: Refs;
+  readonly sight: Sight;
+  readonly cursors = new Cursors();
+  readonly keyboard: Keyboard;
+  readonly mouse: Mouse;
+  /** The file chooser that the page has opened, and that nobody has answered. */
+  chooser: FileChooser | undefined;
+  /** While an upload waits for a chooser of its own, that is no news. */
+  expectsChooser = false;
+  eventCount = 0;
 
   private constructor(
     readonly id: string,
     readonly targetId: string,
     readonly cdp: CdpSession,
     readonly host: TabHost,
-  ) {}
+  ) {
+    this.state = new TabState(cdp, targetId, (event) => this.report(event));
+    this.activity = new Activity(this.state, targetId, (event) => this.reportFromPage(event));
+    this.frames = new Frames(targetId, this.state, (session) => this.prepare(session));
+    this.refs = new Refs(() => host.nextRef());
+    this.sight = new Sight(this.frames);
+    this.keyboard = new Keyboard(this.state);
+    this.mouse = new Mouse(this.state, this.keyboard, this.frames);
+  }
 
   /** Takes over an attached page. It never waits for the page, which may be hung, paused or held by a dialog. */
   static over(cdp: CdpSession, id: string, targetId: string, host: TabHost): Tab {
     const tab = new Tab(id, targetId, cdp, host);
     cdp.on('Page.frameNavigated', ({ frame }) => {
-      if (!frame.parentId) tab.url = frame.url;
+      if (frame.parentId) return;
+      tab.refs.clear();
+      tab.chooser = undefined;
     });
-    cdp.post('Page.enable');
-    cdp.post('Runtime.runIfWaitingForDebugger');
+    // Without it, a tab in the background draws no frames, and a headed one drops clicks.
+    cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    tab.frames.follow(cdp, targetId);
+    void tab.learnAddress();
     return tab;
   }
 
+  /** The JavaScript dialog that holds the tab, if any. */
+  get dialog(): OpenDialog | undefined {
+    return this.state.dialog;
+  }
+
   get info(): TabInfo {
-    return { id: this.id, url: this.url, title: '' };
+    return { id: this.id, url: this.state.url, title: this.state.title };
+  }
+
+  report(event: Event): void {
+    this.eventCount++;
+    this.host.report(event);
   }
 
   /** Whether a frame, such as the one that started a download, belongs to this tab. */
   hasFrame(frameId: string): boolean {
-    return frameId === this.targetId;
+    return this.frames.has(frameId);
   }
 
   /** Keeps the running action from settling until `work` is done, up to the cap on settling. */
-  holdSettling(_work: Promise<unknown>): void {}
+  holdSettling(work: Promise<unknown>): void {
+    this.activity.hold(work);
+  }
 
   /** Whether the page answers a call soon. */
   async responds(op: Operation): Promise<boolean> {
-    return (
-      (await op.attempt(500, (probe) => this.cdp.send(probe, 'Runtime.evaluate', { expression: '0' }))) !== undefined
-    );
+    if (this.state.isHeld) return false;
+    const ping = (inner: Operation) => this.cdp.send(inner, 'Runtime.evaluate', { expression: '0' });
+    return (await op.attempt(RESPONSE_LIMIT_MS, ping)) !== undefined;
+  }
+
+  /** The element that a target names, under the same checks as for an action. */
+  async locate(op: Operation, target: string): Promise<NodeAddress> {
+    const { world, handle } = await locate(op, this, target);
+    const frameIds = world.lineage.map(({ frameId }) => frameId);
+    return { cdp: world.cdp, backendNodeId: await world.backendNodeOf(op, handle), frameIds };
+  }
+
+  private prepare(cdp: CdpSession): void {
+    this.activity.follow(cdp);
+    cdp.on('Page.fileChooserOpened', (event) => this.noteChooser(cdp, event));
+    cdp.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) => {
+      const message = String(exception?.description ?? exception?.value ?? text).replace(/\n\s+at .*/s, '');
+      this.report({ type: 'page_error', message: message.slice(0, 500) });
+    });
+    cdp.post('Page.enable');
+    // A session that an earlier daemon left enabled would not announce its contexts again.
+    cdp.post('Runtime.disable');
+    cdp.post('Runtime.enable');
+    cdp.post('Network.enable', NETWORK_BUFFERS);
+    cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });
+  }
+
+  private noteChooser(cdp: CdpSession, { backendNodeId, mode }: Protocol.Page.FileChooserOpenedEvent): void {
+    if (backendNodeId === undefined) {
+      this.report({ type: 'notice', text: 'The page asked for a system file picker, which no command can fill.' });
+      return;
+    }
+    const multiple = mode === 'selectMultiple';
+    this.chooser = { cdp, backendNodeId, multiple };
+    if (!this.expectsChooser) this.report({ type: 'file_chooser', multiple });
+    this.state.recheck();
+  }
+
+  /** A request to the page's own site is named by its path. */
+  private reportFromPage(event: Event): void {
+    const origin = URL.canParse(this.state.url) ? new URL(this.state.url).origin : '';
+    const isOwn = event.type === 'request_failed' && event.url.startsWith(`${origin}/`);
+    this.report(isOwn ? { ...event, url: event.url.slice(origin.length) } : event);
+  }
+
+  /** A page that was open before we came has told of no navigation. */
+  private async learnAddress(): Promise<void> {
+    const asked = Operation.run({ timeoutMs: 10_000 }, (op) => this.cdp.send(op, 'Target.getTargetInfo', {}));
+    const url = (await asked.catch(() => undefined))?.targetInfo.url;
+    if (url && this.state.navigations === 0) this.state.url = url;
   }
 }

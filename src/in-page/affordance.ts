@@ -28,14 +28,17 @@ export const listens = (element: Element): boolean => listening.has(element);
 
 /** Whether anything within could need a line of its own. */
 export function holdsControls(element: Element): boolean {
-  return element.firstElementChild !== null && (holdingListener.has(element) || element.querySelector(CONTROLS) !== null);
+  return (
+    element.firstElementChild !== null && (holdingListener.has(element) || element.querySelector(CONTROLS) !== null)
+  );
 }
 
 const DRAG_CURSOR = /^(move|grab|grabbing|all-scroll|.+-resize)$/;
 
 /** `cursor` is the element's own, where it differs from its parent's. */
 export function affordanceOf(element: Element, cursor: string | undefined, rect: () => Rect): Affordance | undefined {
-  const isDraggable = element.getAttribute('draggable') === 'true' || (cursor !== undefined && DRAG_CURSOR.test(cursor));
+  const isDraggable =
+    element.getAttribute('draggable') === 'true' || (cursor !== undefined && DRAG_CURSOR.test(cursor));
   const invites = cursor === 'pointer' || cursor === 'crosshair';
   if (!isDraggable && !invites && !listening.has(element)) return undefined;
   if (element === document.body || element === document.documentElement) return undefined;
@@ -54,7 +57,9 @@ const textLengthOf = (node: Node): number => node.textContent?.replace(/\s/g, ''
 
 export function onlyWrapsControls(element: Element): boolean {
   const controls = [...element.querySelectorAll(`${CONTROLS}, label`)].slice(0, 50);
-  return controls.length > 0 && controls.reduce((sum, control) => sum + textLengthOf(control), 0) >= textLengthOf(element);
+  return (
+    controls.length > 0 && controls.reduce((sum, control) => sum + textLengthOf(control), 0) >= textLengthOf(element)
+  );
 }
 
 const kindOf = (element: Element): string => `${element.localName}.${classOf(element).trim().split(/\s+/, 1)[0]}`;
@@ -76,7 +81,9 @@ function holdsItems(element: Element): boolean {
 
 /** What a child of a container of items is. Wrappers on the way down pass the question on. */
 export function affordanceOfItem(child: Element, isInviting: boolean): Affordance | undefined {
-  const isWrapper = /^(ul|ol|tbody)$/.test(child.localName) || (child.parentElement?.childElementCount === 1 && !/^(li|tr)$/.test(child.localName) && holdsItems(child));
+  const isWrapper =
+    /^(ul|ol|tbody)$/.test(child.localName) ||
+    (child.parentElement?.childElementCount === 1 && !/^(li|tr)$/.test(child.localName) && holdsItems(child));
   if (isWrapper) return 'items';
   if (/^(thead|tfoot|caption|hr)$/.test(child.localName) || onlyWrapsControls(child)) return undefined;
   return isInviting || !holdsControls(child) ? 'clickable' : undefined;

@@ -31,14 +31,14 @@ export async function aim(handle: number, options: AimOptions): Promise<Aim> {
   if (blocker) return blocker;
   if (await isMoving(surface)) return { obstacle: 'not_stable' };
 
-  let found = pointsOn(element, surface, options.position);
+  let found = pointsOn(element, surface, options);
   const isHopeless = found.cover && fillsTheScreen(found.cover, surface);
   // What is in view within a frame can still be out of view in its parent, which a later round means.
   const scrolled = !isHopeless && (found.points.length === 0 || (options.round > 0 && !isTop()));
   if (scrolled) {
     await scrollTo(surface, options);
     if (unchangedElement(handle) !== element) return { obstacle: 'stale' };
-    found = pointsOn(element, surface, options.position);
+    found = pointsOn(element, surface, options);
   }
   if (found.points.length === 0) return obstacleAt(surface, found.cover);
   if (options.guardUntil) guardPointer(handle, element, options.guardUntil);
@@ -62,7 +62,8 @@ function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
   if (getComputedStyle(element).pointerEvents === 'none') return { obstacle: 'disabled' };
   // A press that falls through to an ancestor means that the element is clipped there, not covered.
   const { rect, place } = locate(element);
-  const isClipped = areaOf(overlap(rect, place.clip)) === 0 || (contains(cover, element) && cover.matches('html, body'));
+  const isClipped =
+    areaOf(overlap(rect, place.clip)) === 0 || (contains(cover, element) && cover.matches('html, body'));
   return isClipped ? { obstacle: 'not_visible' } : coveredBy(cover, element);
 }
 
@@ -71,7 +72,9 @@ function boxesOf(element: Element): Rect[] {
   const own = [...element.getClientRects()].map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
   const hasArea = (rect: Rect): boolean => areaOf(rect) > 0;
   if (own.some(hasArea)) return own.filter(hasArea).slice(0, 4);
-  const parts = [contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].filter(hasArea);
+  const parts = [contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].filter(
+    hasArea,
+  );
   if (parts.length > 0 || !(element instanceof HTMLLabelElement) || !element.control) return parts.slice(0, 4);
   // An empty label draws its box with a pseudo-element, where the hidden input lies.
   return [rectOf(element.control), rectOf(element.parentElement ?? element)].filter(hasArea);
@@ -80,9 +83,13 @@ function boxesOf(element: Element): Rect[] {
 function candidatesOn(surface: Element, position: Point | undefined): Point[] {
   if (position) return [offsetIn(surface, position)];
   const { view } = locate(surface).place;
-  const boxes = boxesOf(surface).map((box) => overlap(overlap(box, view), viewport())).filter((box) => areaOf(box) > 0);
+  const boxes = boxesOf(surface)
+    .map((box) => overlap(overlap(box, view), viewport()))
+    .filter((box) => areaOf(box) > 0);
   const grid = (box: Rect): Point[] =>
-    SHARES.flatMap((down) => SHARES.map((across) => ({ x: box.left + widthOf(box) * across, y: box.top + heightOf(box) * down })));
+    SHARES.flatMap((down) =>
+      SHARES.map((across) => ({ x: box.left + widthOf(box) * across, y: box.top + heightOf(box) * down })),
+    );
   return [...boxes.map(centreOf), ...boxes.flatMap((box) => grid(box).slice(1))];
 }
 
@@ -91,13 +98,13 @@ function offsetIn(element: Element, { x, y }: Point): Point {
   return { x: left + element.clientLeft + x, y: top + element.clientTop + y };
 }
 
-function pointsOn(element: Element, surface: Element, position: Point | undefined): { points: Point[]; cover?: Element } {
+function pointsOn(element: Element, surface: Element, { position, underDragged }: AimOptions): { points: Point[]; cover?: Element } {
   const points: Point[] = [];
   const onParts: Point[] = [];
   let cover: Element | undefined;
   for (const point of candidatesOn(surface, position)) {
     const hit = elementAt(point.x, point.y);
-    const verdict = judgeHit(element, hit);
+    const verdict = underDragged && hit ? 'element' : judgeHit(element, hit);
     if (verdict === 'other') cover ??= hit;
     else (verdict === 'element' ? points : onParts).push(point);
     if (points.length >= (isTop() ? 1 : POINTS_FOR_PARENT)) break;
@@ -121,9 +128,12 @@ async function scrollTo(element: Element, { round, position }: AimOptions): Prom
 async function isMoving(element: Element): Promise<boolean> {
   if (!runsCallbacks()) return false;
   const lineage = lineageOf(element);
-  const isFinite = (animation: Animation): boolean => remainingMsOf(animation) > 0 && Number.isFinite(remainingMsOf(animation));
-  const running = document.getAnimations().concat(lineage.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
-  const isAnimated = running.some((animation) => isFinite(animation) && movesOrFades(animation));
+  const willEnd = (animation: Animation): boolean =>
+    remainingMsOf(animation) > 0 && Number.isFinite(remainingMsOf(animation));
+  const running = document
+    .getAnimations()
+    .concat(lineage.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
+  const isAnimated = running.some((animation) => willEnd(animation) && movesOrFades(animation));
   if (!isAnimated && !watch.scrolledWithin(100) && !lineage.some(wasJustStyled)) return false;
   const boxes = new Set<string>();
   // An animation that has only just been started stands still for its first frame.

@@ -6,7 +6,7 @@ import { nameOf, wordsIn } from './names.ts';
 import { labelOf, RecordReader } from './records.ts';
 import { CONTROLS, GENERIC_ROLES, roleOf } from './roles.ts';
 import { statesOf } from './states.ts';
-import { valueOf } from './values.ts';
+import { shownValueOf } from './values.ts';
 
 /** A clickable box with more words than this is a container, and its words get lines of their own. */
 const LONGEST_GENERIC_NAME = 150;
@@ -24,9 +24,13 @@ export class Describer {
     const isGeneric = GENERIC_ROLES.has(role);
     const isPlain = isGeneric || CELL_ROLES.has(role);
     const scrolls = isGeneric && element.scrollHeight > element.clientHeight + 40 && element.clientHeight > 0;
-    const wordy = isPlain && ((element.textContent?.trim().length ?? 0) > LONGEST_GENERIC_NAME * 4 || element.querySelector(CONTROLS) !== null);
+    const wordy =
+      isPlain &&
+      ((element.textContent?.trim().length ?? 0) > LONGEST_GENERIC_NAME * 4 ||
+        element.querySelector(CONTROLS) !== null);
     const words = isPlain && !wordy && !scrolls ? wordsIn(element) : '';
-    let name = (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
+    let name =
+      (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
     const isContainer = !name && (wordy || words !== '' || /^(row|listitem)$/.test(role));
     const mayGuess = !name && !isContainer && !scrolls && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
     if (mayGuess) name = guessName(element, role);
@@ -37,16 +41,19 @@ export class Describer {
   /** An element's own line. */
   describe(element: Element, role = roleOf(element) ?? 'generic', naming = this.identify(element, role)): PageNode {
     const node: PageNode = { key: keyOf(element), role, handle: handleFor(element, naming, this.records) };
-    const value = valueOf(element, role);
+    const value = shownValueOf(element, role);
     const states = statesOf(element, role);
-    const guessed = CONTROL_ROLES.has(role) || role === 'row' || role === 'listitem' ? unstated(guessStates(element), element, states) : [];
+    const guessed =
+      CONTROL_ROLES.has(role) || role === 'row' || role === 'listitem'
+        ? unstated(guessStates(element), element, states)
+        : [];
     const record = labelOf(naming.record, naming.name);
-    if (element === this.focused || (role === 'textbox' && this.focused && element.contains(this.focused))) states.push('focused');
+    if (element === this.focused || (role === 'textbox' && this.focused && element.contains(this.focused)))
+      states.push('focused');
     states.push(...guessed);
     if (naming.guessed || guessed.length > 0) states.push('guessed');
     if (naming.name) node.name = naming.name;
-    if (value && value !== naming.name) node.value = value;
-    else if (value && role !== 'combobox') node.value = value;
+    if (value && (value !== naming.name || role !== 'combobox')) node.value = value;
     if (states.length > 0) node.states = states;
     if (record) node.record = record;
     return node;
@@ -57,6 +64,9 @@ export class Describer {
 function unstated(guesses: string[], element: Element, states: string[]): string[] {
   const isChosen = states.some((state) => /^(checked|pressed|current)/.test(state));
   return guesses.filter(
-    (guess) => !states.includes(guess) && !element.hasAttribute(`aria-${guess}`) && (guess === 'disabled' || !(isChosen || element.localName === 'input')),
+    (guess) =>
+      !states.includes(guess) &&
+      !element.hasAttribute(`aria-${guess}`) &&
+      (guess === 'disabled' || !(isChosen || element.localName === 'input')),
   );
 }

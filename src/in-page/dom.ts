@@ -20,7 +20,7 @@ export function forEachChild(element: Element, visit: (child: Node) => void): vo
   else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
 }
 
-export function childElementsOf(element: Element): Element[] {
+export function childElementsOf(element: ParentNode): Element[] {
   const children: Element[] = [];
   for (let child = element.firstElementChild; child; child = child.nextElementSibling) children.push(child);
   return children;
@@ -117,11 +117,19 @@ export function isRendered(element: Element): boolean {
 
 /** One space between words. Icon fonts' private characters and zero-width ones go. */
 export function tidy(text: string): string {
-  return text.replace(/[\u00ad\u200b\ufeff\p{Co}]/gu, '').replace(/\s+/g, ' ').trim();
+  return text
+    .replace(/[\u00ad\u200b\ufeff\p{Co}]/gu, '')
+    .replace(/\s+/g, ' ')
+    .trim();
 }
 
-const keys = new WeakMap<Node, number>();
+let keys = new WeakMap<Node, number>();
 let lastKey = 0;
+
+export function restartKeys(base: number): void {
+  keys = new WeakMap();
+  lastKey = base;
+}
 
 export function keyOf(node: Node): number {
   let key = keys.get(node);

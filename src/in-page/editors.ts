@@ -29,7 +29,9 @@ export function drawnTextOf(editor: Element): string {
 }
 
 function sendClipboardEvent(editor: Element, type: 'copy' | 'paste', clipboardData: DataTransfer): void {
-  inputOf(editor).dispatchEvent(new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }));
+  inputOf(editor).dispatchEvent(
+    new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
+  );
 }
 
 /**

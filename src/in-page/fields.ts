@@ -11,7 +11,8 @@ import { checkedOf, isDisabled, isReadOnly, isToggle } from './states.ts';
 import { surfaceOf } from './surface.ts';
 import { isSecret, rawValueOf } from './values.ts';
 
-const FIELDS = 'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked]';
+const FIELDS =
+  'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked]';
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|range|color)$/;
 
 function kindOf(element: Element): FieldKind {
@@ -27,7 +28,9 @@ function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
   const role = roleOf(element);
   if (isToggle(element, role)) return 'toggle';
-  return /^(combobox|listbox|radiogroup|menu)$/.test(role ?? '') || element.hasAttribute('aria-haspopup') ? 'dropdown' : 'none';
+  return /^(combobox|listbox|radiogroup|menu)$/.test(role ?? '') || element.hasAttribute('aria-haspopup')
+    ? 'dropdown'
+    : 'none';
 }
 
 /** The field that an element stands for: a label's control, an editor's frame, the one input in a wrapper. */
@@ -66,7 +69,8 @@ export function field(handle: number): Field {
 function obstacleOf(element: Element): Field['obstacle'] {
   const surface = surfaceOf(element);
   if (isDisabled(element)) return { obstacle: 'disabled' };
-  if (!isRendered(surface) || (surface === element && areaOf(rectOf(surface)) === 0 && kindOf(element) !== 'rich')) return { obstacle: 'not_visible' };
+  if (!isRendered(surface) || (surface === element && areaOf(rectOf(surface)) === 0 && kindOf(element) !== 'rich'))
+    return { obstacle: 'not_visible' };
   return blockerOf(surface);
 }
 
@@ -77,7 +81,8 @@ export function focus(handle: number, caret: 'all' | 'end' | 'keep'): boolean {
     return contains(element, active) || ((active as HTMLElement).isContentEditable && contains(active, element));
   };
   const hadFocus = hasFocus();
-  const host = element instanceof HTMLElement && element.isContentEditable ? closest(element, '[contenteditable]') : undefined;
+  const host =
+    element instanceof HTMLElement && element.isContentEditable ? closest(element, '[contenteditable]') : undefined;
   ((isCodeEditor(element) ? inputOf(element) : (host ?? element)) as HTMLElement).focus();
   if (!hasFocus()) return false;
   if (caret === 'all' || (caret === 'end' && !hadFocus)) placeCaret(element, caret);
@@ -90,7 +95,8 @@ function placeCaret(element: Element, caret: 'all' | 'end'): void {
   if (isInput) element.select();
   else if (kindOf(element) === 'rich') getSelection()?.selectAllChildren(element);
   // Email and number fields refuse `setSelectionRange`, but follow the document's selection.
-  if (caret === 'end' && (isInput || kindOf(element) === 'rich')) getSelection()?.modify('move', 'forward', 'documentboundary');
+  if (caret === 'end' && (isInput || kindOf(element) === 'rich'))
+    getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
 /** As after a person's choice in the browser's own picker, which no input event can reach. */
@@ -103,7 +109,10 @@ export function setPicker(handle: number, value: string): boolean {
   const input = elementOf(handle) as HTMLInputElement;
   const trial = input.cloneNode() as HTMLInputElement;
   trial.value = value;
-  const holdsIt = input.type === 'range' ? value !== '' && Number(trial.value) === Number(value) : trial.value.toLowerCase() === value.toLowerCase().replace(' ', 'T'.toLowerCase());
+  const holdsIt =
+    input.type === 'range'
+      ? value !== '' && Number(trial.value) === Number(value)
+      : trial.value.toLowerCase() === value.toLowerCase().replace(' ', 't');
   if (!holdsIt) return false;
   input.focus();
   input.value = value;

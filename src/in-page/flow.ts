@@ -71,7 +71,10 @@ export class Flow {
 
   private continues(run: Appearance, top: number, next: Appearance): boolean {
     if (run.state !== next.state || run.floating !== next.floating) return false;
-    return !this.afterBlock || (Math.abs(next.rect.top - top) < 6 && next.rect.left > run.rect.left && heightOf(next.rect) < 60);
+    return (
+      !this.afterBlock ||
+      (Math.abs(next.rect.top - top) < 6 && next.rect.left > run.rect.left && heightOf(next.rect) < 60)
+    );
   }
 
   private endRun(): void {

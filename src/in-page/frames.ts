@@ -9,7 +9,8 @@ const owners = new Map<number, { element: WeakRef<Element>; seenAt: number }>();
 
 export function ownerOf(key: number): Element {
   const element = owners.get(key)?.element.deref();
-  if (!element?.isConnected) throw new Refusal('ref_stale', 'The frame that held the element has left the page.', 'snapshot');
+  if (!element?.isConnected)
+    throw new Refusal('ref_stale', 'The frame that held the element has left the page.', 'snapshot');
   return element;
 }
 
@@ -49,7 +50,10 @@ function matrixOf(owner: Element): DOMMatrix {
   const centre = centreOf(rectOf(owner));
   return new DOMMatrix([turn.a, turn.b, turn.c, turn.d, centre.x, centre.y])
     .scale(owner.currentCSSZoom ?? 1)
-    .translate(clientLeft + Number.parseFloat(paddingLeft) - offsetWidth / 2, clientTop + Number.parseFloat(paddingTop) - offsetHeight / 2);
+    .translate(
+      clientLeft + Number.parseFloat(paddingLeft) - offsetWidth / 2,
+      clientTop + Number.parseFloat(paddingTop) - offsetHeight / 2,
+    );
 }
 
 function ownTransformOf(element: Element): DOMMatrix {

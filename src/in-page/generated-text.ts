@@ -6,7 +6,13 @@ export function generatedTextOf(element: Element, pseudo: '::before' | '::after'
   const { content } = style;
   if (content === 'none' || content === 'normal' || content === '""' || style.display === 'none') return '';
   // After a slash comes the alternative text, which stands for the rest.
-  const spoken = content.replace(/url\("(?:[^"\\]|\\.)*"\)/g, '').split(/ \/ (?=")/).at(-1) ?? '';
-  const text = [...spoken.matchAll(STRING)].map(([, part = '']) => part.replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1')).join('');
+  const spoken =
+    content
+      .replace(/url\("(?:[^"\\]|\\.)*"\)/g, '')
+      .split(/ \/ (?=")/)
+      .at(-1) ?? '';
+  const text = [...spoken.matchAll(STRING)]
+    .map(([, part = '']) => part.replace(/\\a ?/g, ' ').replace(/\\(.)/g, '$1'))
+    .join('');
   return style.display === 'inline' ? text : ` ${text} `;
 }

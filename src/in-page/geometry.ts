@@ -41,7 +41,9 @@ export function showsIn(rect: Rect, clip: Rect): boolean {
 }
 
 export function encloses(outer: Rect, inner: Rect): boolean {
-  return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right && outer.bottom >= inner.bottom;
+  return (
+    outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right && outer.bottom >= inner.bottom
+  );
 }
 
 /** Zero where they touch; negative where `rect` lies above. */

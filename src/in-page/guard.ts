@@ -1,6 +1,7 @@
 // The last check, as the event arrives: if the page has shifted since aiming, the page never hears of the event.
 import type { Verdict } from '../protocol/page-api.ts';
-import { nextTask } from './clock.ts';
+import { runsCallbacks } from './clock.ts';
+import { followDrags } from './dragging.ts';
 import { activeElement, contains, elementAt } from './dom.ts';
 import { judgeHit } from './hit.ts';
 import { keepsItsRecord, unchangedElement } from './resolve.ts';
@@ -18,16 +19,31 @@ interface Guard {
   judge(event: Event, isFirst: boolean): Verdict;
 }
 
-const POINTER_EVENTS = ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click', 'dblclick', 'auxclick', 'contextmenu'];
+const POINTER_EVENTS = [
+  'pointerdown',
+  'mousedown',
+  'pointerup',
+  'mouseup',
+  'click',
+  'dblclick',
+  'auxclick',
+  'contextmenu',
+];
 const TEXT_EVENTS = ['keydown', 'beforeinput'];
 /** A guard that nobody lifts, because the daemon has died, must not go on swallowing the person's clicks. */
 const LIFETIME_MS = 10_000;
 
 let guard: Guard | undefined;
-let dragStart: Event | undefined;
 
 function onEvent(event: Event): void {
-  if (!guard || guard.ended || !event.isTrusted || !guard.events.includes(event.type) || performance.now() > guard.expires) return;
+  if (
+    !guard ||
+    guard.ended ||
+    !event.isTrusted ||
+    !guard.events.includes(event.type) ||
+    performance.now() > guard.expires
+  )
+    return;
   watch.catchUp();
   if (guard.verdict !== 'blocked' && !guard.stopsRest) guard.verdict = guard.judge(event, guard.verdict === 'unseen');
   if (guard.verdict === 'blocked' || guard.stopsRest) {
@@ -36,20 +52,23 @@ function onEvent(event: Event): void {
   } else if (event.type === guard.until || guard.until === 'first') guard.ended = true;
 }
 
-function onDragStart(event: Event): void {
-  dragStart = event;
-}
-
 /** Listeners run in the order of their adding, so this is done before the page's scripts, and again after `document.open`. */
 export function listenFirst(): void {
   for (const type of [...POINTER_EVENTS, ...TEXT_EVENTS]) addEventListener(type, onEvent, true);
-  addEventListener('dragstart', onDragStart, true);
+  followDrags();
 }
 
 function set(events: readonly string[], until: string, judge: Guard['judge']): void {
   listenFirst();
-  dragStart = undefined;
-  guard = { events, until, judge, verdict: 'unseen', ended: false, stopsRest: false, expires: performance.now() + LIFETIME_MS };
+  guard = {
+    events,
+    until,
+    judge,
+    verdict: 'unseen',
+    ended: false,
+    stopsRest: false,
+    expires: performance.now() + LIFETIME_MS,
+  };
 }
 
 export function guardPointer(handle: number, element: Element, until: string): void {
@@ -76,19 +95,17 @@ export function guardFrame(until: string): void {
 export function guardText(field: Element): void {
   set(TEXT_EVENTS, 'first', () => {
     const active = activeElement() ?? document.body;
-    return contains(field, active) || ((active as HTMLElement).isContentEditable && contains(active, field)) ? 'delivered' : 'blocked';
+    return contains(field, active) || ((active as HTMLElement).isContentEditable && contains(active, field))
+      ? 'delivered'
+      : 'blocked';
   });
 }
 
 export function liftGuard(): Verdict {
   const lifted = guard;
   guard = undefined;
+  if (!runsCallbacks()) return 'unguarded';
   // An element that is replaced between press and release gets no click at all.
   const lostClick = lifted?.verdict === 'delivered' && !lifted.ended && lifted.until === 'click';
   return lostClick ? 'split' : (lifted?.verdict ?? 'unseen');
-}
-
-export async function dragStarted(): Promise<boolean> {
-  await nextTask();
-  return dragStart !== undefined && !dragStart.defaultPrevented;
 }

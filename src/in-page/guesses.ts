@@ -6,12 +6,25 @@ import { FIELD_ROLES } from './roles.ts';
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
 const ICON_CLASS =
   /^(?:fa|bi|mdi|ti|ri|la|pi|ph|bx|ion|ion-md|ion-ios|lucide|feather|codicon|glyphicon|octicon|dashicons|anticon|(?:[\w-]*-)?icon|ico|i)[-_]{1,2}([a-z][\w-]*)$|^([a-z][\w-]*)[-_]icon$/i;
-const ICON_STYLES = /^(solid|regular|light|thin|duotone|brands|fw|xs|sm|md|lg|xl|spin|pulse|stack.*|inverse|left|right|only|button|btn|wrap.*|container|outlined?|filled|nav|small|large)$/;
-const NAMING_ATTRIBUTES = ['data-original-title', 'data-bs-original-title', 'data-tooltip', 'data-title', 'data-placeholder', 'data-icon', 'icon', 'data-action', 'data-testid'];
-const FILLER = /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
+const ICON_STYLES =
+  /^(solid|regular|light|thin|duotone|brands|fw|xs|sm|md|lg|xl|spin|pulse|stack.*|inverse|left|right|only|button|btn|wrap.*|container|outlined?|filled|nav|small|large)$/;
+const NAMING_ATTRIBUTES = [
+  'data-original-title',
+  'data-bs-original-title',
+  'data-tooltip',
+  'data-title',
+  'data-placeholder',
+  'data-icon',
+  'icon',
+  'data-action',
+  'data-testid',
+];
+const FILLER =
+  /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
 
 export function guessName(element: Element, role: string): string {
-  if (FIELD_ROLES.has(role)) return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
+  if (FIELD_ROLES.has(role))
+    return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
   return (
     (role === 'button' || role === 'link' ? wordsIn(element).slice(0, 80) : '') ||
     innerTitle(element) ||
@@ -19,15 +32,26 @@ export function guessName(element: Element, role: string): string {
     attributeName(element) ||
     identifier(element, 'id', 'name') ||
     addressName(element) ||
-    wordsOfCode(classOf(element).trim().split(/\s+/).findLast((name) => !STATE_CLASS.test(name)) ?? '')
+    wordsOfCode(
+      classOf(element)
+        .trim()
+        .split(/\s+/)
+        .findLast((name) => !STATE_CLASS.test(name)) ?? '',
+    )
   );
 }
 
 /** The words in `saveDraftBtn` or `red-ui-tab_close`; nothing for a generated id. */
 function wordsOfCode(code: string): string {
-  const words = code.replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^\p{L}\p{N}]+/u);
+  const words = code
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u);
   if (words.some((word) => /\d\p{L}|\d{4}/u.test(word)) || /^(css|sc)-|^[:«_]r/.test(code)) return '';
-  const telling = words.filter((word) => word && !FILLER.test(word)).slice(-4).join(' ');
+  const telling = words
+    .filter((word) => word && !FILLER.test(word))
+    .slice(-4)
+    .join(' ');
   return /\p{L}{2}/u.test(telling) ? telling : '';
 }
 
@@ -47,8 +71,12 @@ const innerTitle = (element: Element): string => tidy(element.querySelector('[ti
 
 function iconName(element: Element): string {
   return firstOf(withParts(element), (part) => {
-    const source = part.localName === 'use' ? (part.getAttribute('href') ?? part.getAttribute('xlink:href')) : part.getAttribute('src');
-    if (source && !/^(data|blob):/.test(source)) return wordsOfCode(source.replace(/\?.*/, '').split(/[/#]/).at(-1) ?? '');
+    const source =
+      part.localName === 'use'
+        ? (part.getAttribute('href') ?? part.getAttribute('xlink:href'))
+        : part.getAttribute('src');
+    if (source && !/^(data|blob):/.test(source))
+      return wordsOfCode(source.replace(/\?.*/, '').split(/[/#]/).at(-1) ?? '');
     const named = firstOf(classOf(part).split(/\s+/), (name) => {
       const [, after, before] = ICON_CLASS.exec(name) ?? [];
       const icon = (after ?? before ?? '').toLowerCase();
@@ -67,7 +95,9 @@ function addressName(element: Element): string {
 
 /** The nearest words before a field, or after a tick box, that no other field stands between. */
 function textBeside(field: Element, role: string): string {
-  const sides = /checkbox|radio|switch/.test(role) ? (['nextSibling', 'previousSibling'] as const) : (['previousSibling'] as const);
+  const sides = /checkbox|radio|switch/.test(role)
+    ? (['nextSibling', 'previousSibling'] as const)
+    : (['previousSibling'] as const);
   let step: Element | undefined = field;
   for (let level = 0; step && step !== document.body && level < 4; level++, step = parentOf(step)) {
     const from = step;
@@ -96,13 +126,21 @@ function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): str
 
 const STATE_CLASS = /(?:^|[-_])(selected|active|current|checked|ticked|disabled|open|opened|expanded)$/i;
 const DENIAL = /(?:^|[-_])(?:not?|un|non)[-_]|:/;
-const STATE_OF_WORD: Record<string, string> = { active: 'selected', current: 'selected', ticked: 'checked', open: 'expanded', opened: 'expanded' };
+const STATE_OF_WORD: Record<string, string> = {
+  active: 'selected',
+  current: 'selected',
+  ticked: 'checked',
+  open: 'expanded',
+  opened: 'expanded',
+};
 
 /** States that live only in a class, on the element or on the list item that holds nothing else. */
 export function guessStates(element: Element): string[] {
   const parent = element.parentElement;
   const classes = `${classOf(element)} ${parent?.localName === 'li' && parent.childElementCount === 1 ? classOf(parent) : ''}`;
   if (!/select|activ|current|check|tick|disabl|open|expand/i.test(classes)) return [];
-  const words = classes.split(/\s+/).flatMap((name) => (DENIAL.test(name) ? [] : (STATE_CLASS.exec(name)?.[1]?.toLowerCase() ?? [])));
+  const words = classes
+    .split(/\s+/)
+    .flatMap((name) => (DENIAL.test(name) ? [] : (STATE_CLASS.exec(name)?.[1]?.toLowerCase() ?? [])));
   return [...new Set(words.map((word) => STATE_OF_WORD[word] ?? word))];
 }

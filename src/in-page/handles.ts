@@ -24,8 +24,14 @@ export interface Sighting {
 
 const MOST_SIGHTINGS = 100_000;
 const sightings = new Map<number, Sighting>();
-const latest = new WeakMap<Element, Sighting>();
+let latest = new WeakMap<Element, Sighting>();
 let lastHandle = 0;
+
+export function restartHandles(base: number): void {
+  sightings.clear();
+  latest = new WeakMap();
+  lastHandle = base;
+}
 
 export function handleFor(element: Element, identity: Identity, records: RecordReader): number {
   const { role, name } = identity;
@@ -35,7 +41,15 @@ export function handleFor(element: Element, identity: Identity, records: RecordR
     Object.assign(known, { name, record, seenAt: watch.changes });
     return known.handle;
   }
-  const sighting = { handle: ++lastHandle, element: new WeakRef(element), tag: element.localName, role, name, record, seenAt: watch.changes };
+  const sighting = {
+    handle: ++lastHandle,
+    element: new WeakRef(element),
+    tag: element.localName,
+    role,
+    name,
+    record,
+    seenAt: watch.changes,
+  };
   latest.set(element, sighting);
   sightings.set(sighting.handle, sighting);
   sightings.delete(lastHandle - MOST_SIGHTINGS);
@@ -52,7 +66,9 @@ export function fits(seen: Sighting, element: Element, now: Identity, records: R
 /** A chat in a list is named by its last message too, but known by its leading text as any record is. */
 function isWholeRecord(element: Element, { role, record }: Identity): boolean {
   if (!record || record.titled || record.texts.length < 2 || role === 'button') return false;
-  return record.element === element || (record.element === element.parentElement && record.element.childElementCount === 1);
+  return (
+    record.element === element || (record.element === element.parentElement && record.element.childElementCount === 1)
+  );
 }
 
 export function sightingOf(handle: number): Sighting | undefined {
@@ -61,12 +77,19 @@ export function sightingOf(handle: number): Sighting | undefined {
 
 /** Other elements that could not have been told from this one when it was seen. */
 export function hadTwin(seen: Sighting): boolean {
-  const chainOf = (record: RecordReading | undefined): string => (record ? `${record.texts.join('\0')}\n${chainOf(record.outer)}` : '');
+  const chainOf = (record: RecordReading | undefined): string =>
+    record ? `${record.texts.join('\0')}\n${chainOf(record.outer)}` : '';
   const chain = chainOf(seen.record);
   for (const other of sightings.values()) {
-    const isAlike = other !== seen && other.role === seen.role && other.name === seen.name && chainOf(other.record) === chain;
+    const isAlike =
+      other !== seen && other.role === seen.role && other.name === seen.name && chainOf(other.record) === chain;
     const element = isAlike ? other.element.deref() : undefined;
-    if (isAlike && other.seenAt >= seen.seenAt && !(element && watch.wasAddedSince(element, seen.seenAt)) && element !== seen.element.deref()) {
+    if (
+      isAlike &&
+      other.seenAt >= seen.seenAt &&
+      !(element && watch.wasAddedSince(element, seen.seenAt)) &&
+      element !== seen.element.deref()
+    ) {
       return true;
     }
   }

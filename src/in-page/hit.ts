@@ -7,7 +7,10 @@ import { areaOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry
 import { CONTROLS, DIALOGS, roleOf } from './roles.ts';
 
 const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
-const CLOSING_WORDS = [/^(close|dismiss|[×✕✖x])$/i, /\b(close|dismiss|no,? thanks|not now|later|skip|cancel|reject|decline|got it|ok)\b/i];
+const CLOSING_WORDS = [
+  /^(close|dismiss|[×✕✖x])$/i,
+  /\b(close|dismiss|no,? thanks|not now|later|skip|cancel|reject|decline|got it|ok)\b/i,
+];
 
 /** `part`: it lands on another control inside the element, which would take the click for itself. */
 export type Hit = 'element' | 'part' | 'other';
@@ -17,20 +20,24 @@ export function judgeHit(element: Element, hit: Element | undefined): Hit {
   const receiver = [element, ...labelsOf(element)].find((candidate) => contains(candidate, hit));
   if (!receiver) return isSameWidget(element, hit) ? 'element' : 'other';
   const between = lineageOf(hit);
-  const isOwn = (part: Element): boolean => part === element || (element instanceof HTMLLabelElement && part === element.control);
+  const isOwn = (part: Element): boolean =>
+    part === element || (element instanceof HTMLLabelElement && part === element.control);
   const takesClicks = (part: Element): boolean => !isOwn(part) && (part.matches(CONTROLS) || listens(part));
   return between.slice(0, between.indexOf(receiver)).some(takesClicks) ? 'part' : 'element';
 }
 
 /** A widget's own text layer or shape may lie over the part that we know it by. A hand would press that just the same. */
 function isSameWidget(element: Element, hit: Element): boolean {
-  const widget = lineageOf(element).slice(1, 4).find((ancestor) => contains(ancestor, hit));
+  const widget = lineageOf(element)
+    .slice(1, 4)
+    .find((ancestor) => contains(ancestor, hit));
   if (!widget || widget === document.body || widget === document.documentElement) return false;
   const [own, whole] = [rectOf(element), rectOf(widget)];
   const isField = element.matches('input, textarea, [role=combobox]');
   const isSnug = heightOf(whole) <= heightOf(own) * 1.5 + 24 && (isField || widthOf(whole) <= widthOf(own) * 1.5 + 24);
   const layers = lineageOf(hit).slice(0, lineageOf(hit).indexOf(widget));
-  if (!isSnug || layers.some((layer) => layer.matches(CONTROLS) || VEIL.test(classOf(layer)) || isFixed(layer))) return false;
+  if (!isSnug || layers.some((layer) => layer.matches(CONTROLS) || VEIL.test(classOf(layer)) || isFixed(layer)))
+    return false;
   // The press must get to someone: an element that listens for itself hears nothing through a layer that does not.
   const hearsAlone = listens(element) || element.matches('a[href], button, input[type=submit], input[type=button]');
   return !hearsAlone || layers.some(listens) || (!listens(element) && listens(widget));
@@ -48,13 +55,17 @@ function layerOf(hit: Element, element: Element): Element {
 /** No scrolling gets an element out from under a backdrop. */
 export function fillsTheScreen(hit: Element, element: Element): boolean {
   const layer = layerOf(hit, element);
-  return layer.matches(':modal') || (isFixed(layer) && areaOf(overlap(rectOf(layer), viewport())) > areaOf(viewport()) * 0.8);
+  return (
+    layer.matches(':modal') || (isFixed(layer) && areaOf(overlap(rectOf(layer), viewport())) > areaOf(viewport()) * 0.8)
+  );
 }
 
 export function coveredBy(hit: Element, element: Element): Obstacle {
   const layer = layerOf(hit, element);
   const isBackdrop = !layer.matches(DIALOGS) && fillsTheScreen(hit, element);
-  const dialogs = isBackdrop ? selectAll(document, DIALOGS).filter((dialog) => isRendered(dialog) && !contains(dialog, element)) : [];
+  const dialogs = isBackdrop
+    ? selectAll(document, DIALOGS).filter((dialog) => isRendered(dialog) && !contains(dialog, element))
+    : [];
   const cover = dialogs.at(-1) ?? layer;
   const describer = new Describer();
   const node = describer.describe(cover);

@@ -5,15 +5,17 @@ import { forgetListener, noteListener } from './affordance.ts';
 import { aim, project } from './aim.ts';
 import { choices, chooseNative, scrollChoices } from './choices.ts';
 import { Describer } from './describe.ts';
-import { activeElement, adoptClosedRoot, isElement, isRendered, shadowOf } from './dom.ts';
+import { activeElement, adoptClosedRoot, isElement, isRendered, restartKeys, shadowOf } from './dom.ts';
 import { codeEditorAround, copyFrom, pasteInto } from './editors.ts';
 import { field, focus, setPicker } from './fields.ts';
-import { slotOf } from './frames.ts';
+import { ownerOf, slotOf } from './frames.ts';
 import { rectOf, viewport } from './geometry.ts';
-import { dragStarted, liftGuard, listenFirst } from './guard.ts';
-import { elementOf } from './handles.ts';
+import { liftGuard, listenFirst } from './guard.ts';
+import { dragStarted, takesDrop } from './dragging.ts';
+import { cssOf } from './address.ts';
+import { elementOf, restartHandles } from './handles.ts';
 import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
-import { query, renderedText } from './query.ts';
+import { isSeen, query, renderedText } from './query.ts';
 import { begin, nextChange, quiet } from './quiet.ts';
 import { noteTyping } from './records.ts';
 import { takeRemarks } from './remarks.ts';
@@ -41,10 +43,20 @@ const api: PageApi = {
     const surface = surfaceOf(elementOf(handle));
     return isRendered(surface) ? rectOf(surface) : undefined;
   },
+  isSeen: (handle) => isSeen(elementOf(handle)),
+  addressOf(handle) {
+    const element = elementOf(handle);
+    return { css: cssOf(element), testId: element.getAttribute('data-testid') ?? undefined };
+  },
+  frameSelector: (owner) => cssOf(ownerOf(owner)),
+  origin: () => origin,
+  viewport: () => ({ width: innerWidth, height: innerHeight, pixelRatio: devicePixelRatio }),
+  progress: () => watch.progress,
   aim,
   project,
   verdict: liftGuard,
   dragStarted,
+  takesDrop,
   clickByScript,
   scroll,
   scrollIntoView,
@@ -56,7 +68,10 @@ const api: PageApi = {
   choices,
   chooseNative,
   scrollChoices,
-  begin,
+  begin() {
+    liftGuard();
+    return begin();
+  },
   quiet,
   nextChange,
   remarks: takeRemarks,
@@ -70,12 +85,27 @@ function adoptRootsAround(node: Node): void {
   }
 }
 
+let currentBase = 0;
+
+/** A document that comes back from the browser's cache is a new one to the engine. */
+function numberFrom(base: number): void {
+  if (base === currentBase) return;
+  currentBase = base;
+  restartKeys(base);
+  restartHandles(base);
+}
+
 const bridge: PageBridge<Node> = {
   // JSON text crosses to the engine several times faster than a value that the protocol takes apart.
-  async call(method, args) {
+  async call(base, method, args) {
     try {
+      numberFrom(base);
       watch.catchUp();
-      const result: unknown = await Reflect.apply(api[method], api, args.map((arg) => arg ?? undefined));
+      const result: unknown = await Reflect.apply(
+        api[method],
+        api,
+        args.map((arg) => arg ?? undefined),
+      );
       return JSON.stringify({ result });
     } catch (error) {
       return JSON.stringify({ refusal: Refusal.from(error).details() });

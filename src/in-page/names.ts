@@ -3,7 +3,7 @@ import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, ti
 import { inputOf, isCodeEditor } from './editors.ts';
 import { generatedTextOf } from './generated-text.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
-import { isSecret, valueOf } from './values.ts';
+import { isSecret, shownValueOf } from './values.ts';
 
 interface Traversal {
   /** The element being named, which adds nothing to its own label. */
@@ -16,10 +16,16 @@ interface Traversal {
 }
 
 /** These keep their contents out of an ancestor's name, as a submenu does from its menu item's. */
-const CLOSED_ROLES = /^(menu|menubar|tree|treegrid|grid|tablist|toolbar|dialog|alertdialog|navigation|iframe|tabpanel)$/;
+const CLOSED_ROLES =
+  /^(menu|menubar|tree|treegrid|grid|tablist|toolbar|dialog|alertdialog|navigation|iframe|tabpanel)$/;
 const UNREAD_TAGS = /^(script|style|noscript|template|title|desc|defs)$/;
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit' };
-const CAPTION_TAGS = new Map([['fieldset', 'legend'], ['table', 'caption'], ['figure', 'figcaption'], ['svg', 'title']]);
+const CAPTION_TAGS = new Map([
+  ['fieldset', 'legend'],
+  ['table', 'caption'],
+  ['figure', 'figcaption'],
+  ['svg', 'title'],
+]);
 
 export function nameOf(element: Element, role: string): string {
   if (role === 'textbox' && isCodeEditor(element)) return tidy(inputOf(element).getAttribute('aria-label') ?? '');
@@ -27,7 +33,12 @@ export function nameOf(element: Element, role: string): string {
   return (
     tidy(authoredName(element, traversal) || labelText(element, traversal) || nativeName(element, traversal)) ||
     (NAMED_BY_CONTENT.has(role) ? tidy(contentOf(element, traversal)) : '') ||
-    tidy(element.getAttribute('title') || element.getAttribute('placeholder') || element.getAttribute('aria-placeholder') || '')
+    tidy(
+      element.getAttribute('title') ||
+        element.getAttribute('placeholder') ||
+        element.getAttribute('aria-placeholder') ||
+        '',
+    )
   );
 }
 
@@ -39,7 +50,11 @@ export function wordsIn(element: Element): string {
 function authoredName(element: Element, traversal: Traversal): string {
   const labels = traversal.followsLabelledBy ? referencedBy(element, 'aria-labelledby') : [];
   const labelled = labels.map((label) => {
-    const inner = { ...traversal, includeHidden: !isRendered(label) || label.ariaHidden === 'true', followsLabelledBy: false };
+    const inner = {
+      ...traversal,
+      includeHidden: !isRendered(label) || label.ariaHidden === 'true',
+      followsLabelledBy: false,
+    };
     return label === element ? element.getAttribute('aria-label') || contentOf(element, inner) : textOf(label, inner);
   });
   return labelled.join(' ').trim() || (element.getAttribute('aria-label')?.trim() ?? '');
@@ -69,7 +84,7 @@ function textOf(element: Element, traversal: Traversal): string {
   if (!element.hasAttributes() && element.localName === 'span') return contentOf(element, traversal);
   const role = roleOf(element) ?? '';
   if (/^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role)) {
-    return ` ${isSecret(element) ? '' : valueOf(element, role)} `;
+    return ` ${isSecret(element) ? '' : shownValueOf(element, role)} `;
   }
   const own = authoredName(element, traversal) || nativeName(element, traversal);
   if (own) return ` ${own} `;
@@ -101,5 +116,7 @@ function childText(child: Element, traversal: Traversal): string {
 function transformed(text: string, transform: string): string {
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'lowercase') return text.toLowerCase();
-  return transform === 'capitalize' ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase()) : text;
+  return transform === 'capitalize'
+    ? text.replace(/(?<![\p{L}\p{N}'’])\p{L}/gu, (letter) => letter.toUpperCase())
+    : text;
 }

@@ -46,7 +46,16 @@ export function rootPlace(screen: Rect = viewport()): Place {
   };
   const absoluteClip = spanOf(Math.min(width, Math.max(innerWidth, document.body?.offsetWidth ?? 0) + ASIDE_PIXELS));
   const inert = document.querySelector('dialog:modal') !== null;
-  return { clip: spanOf(width), absoluteClip, view: screen, offset: 0, screen, transparent: false, inert, floating: false };
+  return {
+    clip: spanOf(width),
+    absoluteClip,
+    view: screen,
+    offset: 0,
+    screen,
+    transparent: false,
+    inert,
+    floating: false,
+  };
 }
 
 export function distanceOf(rect: Rect, place: Place): number {
@@ -59,7 +68,13 @@ export function isVisibleAt(rect: Rect, place: Place): boolean {
 }
 
 /** Lays an element out in its parent's place. Inline elements, which cannot clip, borrow `parentRect` if given. */
-export function boxOf(element: Element, style: CSSStyleDeclaration, display: string, outer: Place, parentRect?: Rect): Box {
+export function boxOf(
+  element: Element,
+  style: CSSStyleDeclaration,
+  display: string,
+  outer: Place,
+  parentRect?: Rect,
+): Box {
   const isInline = display === 'inline' || display === 'contents';
   const rect = isInline && parentRect ? parentRect : display === 'contents' ? contentRectOf(element) : rectOf(element);
   const position = isInline ? 'static' : style.position;

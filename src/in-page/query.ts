@@ -3,7 +3,19 @@ import { type FrameSlot, nodesWhere, type PageNode } from '../protocol/page-tree
 import { Refusal } from '../protocol/refusal.ts';
 import { matchesText, type TextMatch } from '../protocol/target.ts';
 import { Describer } from './describe.ts';
-import { closest, eachElement, elementsWhere, forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, selectAll, shadowOf } from './dom.ts';
+import {
+  closest,
+  eachElement,
+  elementsWhere,
+  forEachChild,
+  isElement,
+  isRendered,
+  isText,
+  labelsOf,
+  referencedBy,
+  selectAll,
+  shadowOf,
+} from './dom.ts';
 import { slotOf } from './frames.ts';
 import { areaOf, contentRectOf, viewport } from './geometry.ts';
 import { elementOf } from './handles.ts';
@@ -35,11 +47,15 @@ export function query(selector: Selector): Matches {
 
 function framesInDocument(): FrameSlot[] {
   eachElement(document, suspectRoot);
-  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap((frame) => slotOf(frame, viewport()) ?? []);
+  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap(
+    (frame) => slotOf(frame, viewport()) ?? [],
+  );
 }
 
 export function renderedText(): ReturnType<PageApi['renderedText']> {
-  const roots = elementsWhere(document, (element) => shadowOf(element) !== undefined).flatMap((host) => [...(shadowOf(host)?.childNodes ?? [])]);
+  const roots = elementsWhere(document, (element) => shadowOf(element) !== undefined).flatMap((host) => [
+    ...(shadowOf(host)?.childNodes ?? []),
+  ]);
   const texts = [document.body, ...roots].map((node) => {
     if (node instanceof HTMLElement) return isRendered(node) ? node.innerText : '';
     return node && isText(node) && areaOf(contentRectOf(node)) > 0 ? node.data : '';
@@ -87,7 +103,8 @@ function attributeMatches(element: Element, attribute: string, match: TextMatch)
 
 function isLabelled(element: Element, match: TextMatch): boolean {
   const labels = [...referencedBy(element, 'aria-labelledby'), ...labelsOf(element)];
-  const ownText = (label: Element): string => [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
+  const ownText = (label: Element): string =>
+    [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
   return attributeMatches(element, 'aria-label', match) || labels.some((label) => matchesText(match, ownText(label)));
 }
 
@@ -105,7 +122,9 @@ function byText(match: TextMatch): Element[] {
     return text;
   };
   read(document.documentElement);
-  return found.map((element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element);
+  return found.map(
+    (element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element,
+  );
 }
 
 function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {

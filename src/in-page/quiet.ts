@@ -4,10 +4,12 @@ import { later, nextFrame, nextTask, pageAskedForFrames, pageSetTimers, runsCall
 import { isElement, isRendered } from './dom.ts';
 import { watch } from './watch.ts';
 
-const BUSY = '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class~=loading], [class*=skeleton i]';
+const BUSY =
+  '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class~=loading], [class*=skeleton i]';
 export const BUSY_WORDS = /^(?:(?:\p{L}+ing(?: \p{L}+){0,3}|please wait) ?(?:\.\.\.|…)|loading)$/iu;
 /** Colours and shadows fade on every hover, and change nothing that a receipt tells. */
-const TELLING_PROPERTY = /opacity|visibility|transform|translate|scale|height|width|top|left|right|bottom|margin|inset|display|grid|flex|clip/i;
+const TELLING_PROPERTY =
+  /opacity|visibility|transform|translate|scale|height|width|top|left|right|bottom|margin|inset|display|grid|flex|clip/i;
 
 /** A node that keeps changing, with no long pause. */
 interface Streak {
@@ -98,7 +100,8 @@ export async function quiet({ maxMs, lingerMs, expectChange }: QuietOptions): Pr
 }
 
 export function movesOrFades(animation: Animation): boolean {
-  if (animation instanceof CSSTransition) return TELLING_PROPERTY.test(animation.transitionProperty) && !animation.transitionProperty.includes('color');
+  if (animation instanceof CSSTransition)
+    return TELLING_PROPERTY.test(animation.transitionProperty) && !animation.transitionProperty.includes('color');
   const keyframes = animation.effect instanceof KeyframeEffect ? animation.effect.getKeyframes() : [];
   return keyframes.some((keyframe) => Object.keys(keyframe).some((property) => TELLING_PROPERTY.test(property)));
 }
@@ -111,7 +114,9 @@ export function remainingMsOf(animation: Animation): number {
 
 /** Until the action's animations end. One that would outlast the wait, as a toast's countdown does, is not waited for. */
 function animationMs(limitMs: number): number {
-  const started = document.getAnimations().filter((animation) => !action?.animations.has(animation) && movesOrFades(animation));
+  const started = document
+    .getAnimations()
+    .filter((animation) => !action?.animations.has(animation) && movesOrFades(animation));
   const longest = Math.max(0, ...started.map(remainingMsOf).filter((ms) => ms < limitMs));
   return longest > 0 ? longest + 20 : 0;
 }
@@ -119,9 +124,12 @@ function animationMs(limitMs: number): number {
 /** Whether the page has put up a sign that it is at work. */
 function isBusy(): boolean {
   const body = document.body;
-  if (!action && body && document.readyState !== 'complete' && !body.innerText.trim() && document.scripts.length > 0) return true;
+  if (!action && body && document.readyState !== 'complete' && !body.innerText.trim() && document.scripts.length > 0)
+    return true;
   const isSmallPage = !action && body && body.getElementsByTagName('*').length < 50;
-  const suspects = isSmallPage ? [...body.querySelectorAll(':not(script, style)')] : watch.touchedSince(action?.changes ?? 0).slice(-30);
+  const suspects = isSmallPage
+    ? [...body.querySelectorAll(':not(script, style)')]
+    : watch.touchedSince(action?.changes ?? 0).slice(-30);
   return suspects.some((node) => {
     const element = isElement(node) ? node : node.parentElement;
     if (!element) return false;

@@ -72,8 +72,7 @@ export class Reach {
     if (wasSkipped && !watch.wasInsertedSince(child, since.changes)) {
       if (this.touched.has(child) && heightOf(boundsOf(child)) < 400) return 'yes';
       if (this.isPinned(child)) return /^(TR|LI|P)$/.test(child.nodeName) ? 'yes' : 'unseen';
-      if (!this.options.reveal || !this.isNear(child, parent, 0)) return 'no';
-      return isElement(child) && heightOf(rectOf(child)) > 200 ? 'unseen' : 'yes';
+      return 'no';
     }
     if (this.spent <= (this.options.allowance ?? 0) || isOnePiece(parent)) return 'yes';
     return this.isPinned(child) || this.isNear(child, parent, NEAR_PIXELS) ? 'yes' : 'no';
@@ -98,13 +97,22 @@ export class Reach {
     if (!this.pinned) {
       const onScreen = strayElements().filter((element) => {
         const rect = rectOf(element);
-        return (areaOf(rect) > 0 || element.firstElementChild) && distanceBetween(rect, this.screen) === 0 && element.checkVisibility();
+        return (
+          (areaOf(rect) > 0 || element.firstElementChild) &&
+          distanceBetween(rect, this.screen) === 0 &&
+          element.checkVisibility()
+        );
       });
-      const urgent = [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) => element.checkVisibility());
-      const wanted = this.since ? [...this.touched, ...(this.options.reveal ? onScreen : [])] : [...onScreen, ...urgent, ...outline()];
+      const urgent = [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) =>
+        element.checkVisibility(),
+      );
+      const wanted = this.since
+        ? this.touched
+        : [...onScreen, ...urgent, ...outline()];
       this.pinned = new Set();
       for (const start of wanted) {
-        for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step)) this.pinned.add(step);
+        for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step))
+          this.pinned.add(step);
       }
     }
     return this.pinned.has(node);
@@ -122,8 +130,15 @@ function isOnePiece({ element, rect, scrolls, display }: Box): boolean {
 
 /** In normal flow each child lies below the one before, so a few measurements find those around the screen. */
 function nearInLongList({ element, display, style, inside }: Box): Set<Element> | undefined {
-  const isColumn = /^(block|flow-root|table-row-group)$/.test(display) || (display === 'flex' && style.flexFlow === 'column nowrap');
-  if (element.childElementCount < LONG_LIST || !isColumn || style.columnCount !== 'auto' || style.columnWidth !== 'auto') return undefined;
+  const isColumn =
+    /^(block|flow-root|table-row-group)$/.test(display) || (display === 'flex' && style.flexFlow === 'column nowrap');
+  if (
+    element.childElementCount < LONG_LIST ||
+    !isColumn ||
+    style.columnCount !== 'auto' ||
+    style.columnWidth !== 'auto'
+  )
+    return undefined;
   const children = childElementsOf(element);
   const firstWhere = (test: (rect: Rect) => boolean): number => {
     let low = 0;
@@ -144,7 +159,12 @@ function nearInLongList({ element, display, style, inside }: Box): Set<Element> 
 
 function isInFlow(element: Element): boolean {
   const { position, display, float } = getComputedStyle(element);
-  return (position === 'static' || position === 'relative') && display !== 'none' && display !== 'contents' && float === 'none';
+  return (
+    (position === 'static' || position === 'relative') &&
+    display !== 'none' &&
+    display !== 'contents' &&
+    float === 'none'
+  );
 }
 
 /** Landmarks and the highest headings. Where a level has too many, those nearest the screen. */

@@ -62,7 +62,9 @@ export class RecordReader {
   /** For an element that has no name to be known by: itself, as a record. */
   asRecord(element: Element): LiveRecord | undefined {
     const record = this.recordOf(element);
-    return record?.element === element ? record : (this.reading(element, this.textsOf(element), false, record) ?? record);
+    return record?.element === element
+      ? record
+      : (this.reading(element, this.textsOf(element), false, record) ?? record);
   }
 
   /** Whether `now` is the record that was `seen`, and the records around them are the same too. */
@@ -77,11 +79,15 @@ export class RecordReader {
 
   private readsTheSame(seen: RecordReading, now: LiveRecord): boolean {
     if (seen.titled) return meaningOf(seen.texts[0] ?? '') === meaningOf(now.texts[0] ?? '');
-    if (seen.texts.length === now.texts.length && seen.texts.every((text, index) => text === now.texts[index])) return true;
+    if (seen.texts.length === now.texts.length && seen.texts.every((text, index) => text === now.texts[index]))
+      return true;
     const lead = sharedLead(seen.texts, now.texts);
     const isWhole = lead.length === seen.texts.length && lead.length === now.texts.length;
-    if (!isWhole && (!lead.some(({ text }) => isTelling(text)) || losesIdentifier(seen, now.texts, lead.length))) return false;
-    const current = childElementsOf(now.element.parentElement ?? now.element).filter((sibling) => sibling.localName === now.element.localName);
+    if (!isWhole && (!lead.some(({ text }) => isTelling(text)) || losesIdentifier(seen, now.texts, lead.length)))
+      return false;
+    const current = childElementsOf(now.element.parentElement ?? now.element).filter(
+      (sibling) => sibling.localName === now.element.localName,
+    );
     const rivals = [...seen.siblings, ...current.map((sibling) => this.textsOf(sibling))];
     return !rivals.some((texts) => texts !== seen.texts && texts !== now.texts && startsWith(texts, lead));
   }
@@ -93,7 +99,12 @@ export class RecordReader {
     return isItem(element) ? this.reading(element, this.textsOf(element), false, outer) : undefined;
   }
 
-  private reading(element: Element, texts: string[], titled: boolean, outer: LiveRecord | undefined): LiveRecord | undefined {
+  private reading(
+    element: Element,
+    texts: string[],
+    titled: boolean,
+    outer: LiveRecord | undefined,
+  ): LiveRecord | undefined {
     if (texts.length === 0) return undefined;
     const siblings = this.siblings.get(element.parentNode) ?? [];
     this.siblings.set(element.parentNode, siblings);
@@ -102,7 +113,9 @@ export class RecordReader {
   }
 
   private textsOf(element: Element): string[] {
-    const texts = this.texts.get(element) ?? leadingTexts(element, element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10);
+    const texts =
+      this.texts.get(element) ??
+      leadingTexts(element, element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10);
     this.texts.set(element, texts);
     return texts;
   }
@@ -163,7 +176,8 @@ function leadingTexts(element: Element, limit: number): string[] {
         add(text);
       } else if (node instanceof HTMLInputElement) add(steadyValueOf(node));
       else if (node instanceof HTMLImageElement) add(node.alt);
-      else if (isElement(node) && !UNREAD_TAGS.test(node.localName) && node.getAttribute('role') !== 'alert') enter(node);
+      else if (isElement(node) && !UNREAD_TAGS.test(node.localName) && node.getAttribute('role') !== 'alert')
+        enter(node);
     }
   };
   const enter = (parent: Element): void => {
@@ -176,7 +190,12 @@ function leadingTexts(element: Element, limit: number): string[] {
 }
 
 function steadyValueOf(input: HTMLInputElement): string {
-  if (!/^(text|email|url|tel)$/.test(input.type) || input.parentElement?.closest('tr, li, [role=row]') == null || isSecret(input)) return '';
+  if (
+    !/^(text|email|url|tel)$/.test(input.type) ||
+    input.parentElement?.closest('tr, li, [role=row]') == null ||
+    isSecret(input)
+  )
+    return '';
   const typed = typedOver.get(input);
   return typed?.after === input.value ? typed.before : input.value;
 }
@@ -209,6 +228,7 @@ const IDENTIFIER = /#\d+|\b[A-Z]{1,6}-?\d{2,}\b|\S@\S+\.\w/;
 /** A record that led with something common, such as its status, is another one once its number has changed. */
 function losesIdentifier({ texts, siblings }: RecordReading, now: string[], shared: number): boolean {
   if (texts.slice(0, shared).some((text) => IDENTIFIER.test(text) || /\d{3}/.test(text))) return false;
-  const isIdentifier = (text: string): boolean => IDENTIFIER.test(text) || (siblings.length === 1 && /^\d{3,9}$/.test(text));
+  const isIdentifier = (text: string): boolean =>
+    IDENTIFIER.test(text) || (siblings.length === 1 && /^\d{3,9}$/.test(text));
   return texts.slice(shared, shared + 2).some((text) => isIdentifier(text) && !now.includes(text));
 }

@@ -51,7 +51,8 @@ function noteInvalid({ target }: Event): void {
 /** What is still on the page is left to the snapshot. */
 export function takeRemarks(): Remarks {
   const isShown = (text: string, holder: HTMLElement): boolean =>
-    holder.checkVisibility({ opacityProperty: true, visibilityProperty: true }) && tidy(holder.innerText).includes(text);
+    holder.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
+    tidy(holder.innerText).includes(text);
   const gone = [...messages].filter(([text, holder]) => !isShown(text, holder)).map(([text]) => text);
   const describer = new Describer();
   const remarks = {
@@ -60,7 +61,10 @@ export function takeRemarks(): Remarks {
       .filter(([field]) => field.isConnected && field.matches(':invalid'))
       .map(([field, message]) => {
         const { value } = field as HTMLInputElement;
-        return { field: describer.describe(field), message: isSecret(field) && value ? message.replaceAll(value, '••••') : message };
+        return {
+          field: describer.describe(field),
+          message: isSecret(field) && value ? message.replaceAll(value, '••••') : message,
+        };
       }),
   };
   messages.clear();

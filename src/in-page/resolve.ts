@@ -18,14 +18,19 @@ export function unchangedElement(handle: number, describer = new Describer()): E
   const seen = sightingOf(handle);
   const element = seen?.element.deref();
   if (!seen || !element?.isConnected) return undefined;
-  return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records) ? element : undefined;
+  return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records)
+    ? element
+    : undefined;
 }
 
 /** Whether the element is still in the record that it was seen in, whatever it is called by now. */
 export function keepsItsRecord(handle: number, element: Element): boolean {
   const seen = sightingOf(handle);
   const describer = new Describer();
-  return seen !== undefined && describer.records.isSame(seen.record, describer.identify(element, roleNow(element, seen)).record, false);
+  return (
+    seen !== undefined &&
+    describer.records.isSame(seen.record, describer.identify(element, roleNow(element, seen)).record, false)
+  );
 }
 
 export function resolve(handle: number): Resolution {
@@ -40,7 +45,8 @@ export function resolve(handle: number): Resolution {
   const matches = lookalikes(seen, describer);
   const [match] = matches;
   // Only a new element can be the old one rendered again. One that stood beside it is something else.
-  const isRerendered = match && matches.length === 1 && !element?.isConnected && watch.wasAddedSince(match, seen.seenAt);
+  const isRerendered =
+    match && matches.length === 1 && !element?.isConnected && watch.wasAddedSince(match, seen.seenAt);
   if (isRerendered && !hadTwin(seen)) return { is: 'rerendered', node: describe(match) };
   return {
     is: 'stale',

@@ -86,7 +86,9 @@ const BY_INPUT_TYPE = new Map(
 
 export function isFrame(element: Element): boolean {
   const tag = element.localName;
-  return tag === 'iframe' || tag === 'frame' || (tag === 'object' && Boolean((element as HTMLObjectElement).contentWindow));
+  return (
+    tag === 'iframe' || tag === 'frame' || (tag === 'object' && Boolean((element as HTMLObjectElement).contentWindow))
+  );
 }
 
 /** The element's ARIA role, or nothing if it only holds text or other elements. */
@@ -108,12 +110,15 @@ function impliedRoleOf(element: Element): string | undefined {
   const tag = element.localName;
   if (tag === 'a') return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : undefined;
   if (element instanceof HTMLInputElement) {
-    return element.list && /text|search|email|tel|url/.test(element.type) ? 'combobox' : (BY_INPUT_TYPE.get(element.type) ?? 'textbox');
+    return element.list && /text|search|email|tel|url/.test(element.type)
+      ? 'combobox'
+      : (BY_INPUT_TYPE.get(element.type) ?? 'textbox');
   }
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
   if (isEditingHost(element)) return 'textbox';
   if (tag === 'header' || tag === 'footer') {
-    if (element.parentElement?.closest('article, aside, main, nav, section, [role=main], [role=dialog], dialog')) return undefined;
+    if (element.parentElement?.closest('article, aside, main, nav, section, [role=main], [role=dialog], dialog'))
+      return undefined;
     return tag === 'header' ? 'banner' : 'contentinfo';
   }
   return BY_TAG.get(tag);
@@ -121,5 +126,9 @@ function impliedRoleOf(element: Element): string | undefined {
 
 export function isEditingHost(element: Element): boolean {
   if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
-  return element instanceof HTMLElement && element.isContentEditable && (element.localName === 'body' || !element.parentElement?.isContentEditable);
+  return (
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    (element.localName === 'body' || !element.parentElement?.isContentEditable)
+  );
 }

@@ -6,11 +6,16 @@ import { watch } from './watch.ts';
 
 type Axis = 'x' | 'y';
 
-const rangeOf = (box: Element, axis: Axis): number => (axis === 'y' ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth);
+const rangeOf = (box: Element, axis: Axis): number =>
+  axis === 'y' ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth;
 
 function scrollsAlong(box: Element, axis: Axis): boolean {
   const style = getComputedStyle(box);
-  return rangeOf(box, axis) > 1 && /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX) && box !== document.documentElement;
+  return (
+    rangeOf(box, axis) > 1 &&
+    /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX) &&
+    box !== document.documentElement
+  );
 }
 
 /** An app that fills the window scrolls a box of its own. It is the one that a wheel would turn in mid-screen. */
@@ -35,10 +40,10 @@ export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {
   return { position: positionOf(), limit: Math.max(0, rangeOf(box, axis)), moved: Math.abs(positionOf() - before) };
 };
 
-export function scrollIntoView(handle: number): boolean {
+export function scrollIntoView(handle: number, ifNeeded = false): boolean {
   const element = surfaceOf(elementOf(handle));
   if (!isRendered(element)) return false;
-  const block = element.getBoundingClientRect().height > innerHeight * 0.8 ? 'start' : 'center';
+  const block = ifNeeded ? 'nearest' : element.getBoundingClientRect().height > innerHeight * 0.8 ? 'start' : 'center';
   element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
   watch.noteScroll();
   return true;

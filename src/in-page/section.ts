@@ -14,7 +14,8 @@ export function sectionOf(element: Element): Node[] {
     start = start.parentElement;
   }
   const endsIt = (node: Node): boolean =>
-    isElement(node) && [node, ...node.querySelectorAll(HEADINGS)].some((part) => part.matches(HEADINGS) && headingLevelOf(part) <= level);
+    isElement(node) &&
+    [node, ...node.querySelectorAll(HEADINGS)].some((part) => part.matches(HEADINGS) && headingLevelOf(part) <= level);
   const section: Node[] = [start];
   for (let node = start.nextSibling; node && !endsIt(node); node = node.nextSibling) section.push(node);
   return section;
@@ -22,5 +23,8 @@ export function sectionOf(element: Element): Node[] {
 
 function isHeader(wrapper: Element, headingLength: number): boolean {
   if (wrapper.matches('section, article, main') || wrapper.querySelectorAll(HEADINGS).length > 1) return false;
-  return wrapper.matches('header, hgroup') || (wrapper.textContent?.replace(/\s+/g, ' ').trim().length ?? 0) <= headingLength + 12;
+  return (
+    wrapper.matches('header, hgroup') ||
+    (wrapper.textContent?.replace(/\s+/g, ' ').trim().length ?? 0) <= headingLength + 12
+  );
 }

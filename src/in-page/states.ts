@@ -10,7 +10,8 @@ export function isToggle(element: Element, role: string | undefined): boolean {
 }
 
 export function checkedOf(element: Element): boolean | 'mixed' {
-  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type)) return element.indeterminate ? 'mixed' : element.checked;
+  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
+    return element.indeterminate ? 'mixed' : element.checked;
   const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
   return state === 'mixed' ? state : state === 'true';
 }
@@ -37,7 +38,9 @@ function isExpanded(element: Element): boolean {
 }
 
 export function headingLevelOf(element: Element): number {
-  return Number.parseInt(element.getAttribute('aria-level') ?? '', 10) || Number(/^h(\d)$/.exec(element.localName)?.[1] ?? 2);
+  return (
+    Number.parseInt(element.getAttribute('aria-level') ?? '', 10) || Number(/^h(\d)$/.exec(element.localName)?.[1] ?? 2)
+  );
 }
 
 /** The states that the element itself declares. Every word here is ours: none comes from the page. */

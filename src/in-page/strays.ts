@@ -36,7 +36,8 @@ export function strayElements(): Element[] {
     if (!element.firstChild || element.localName.includes('-')) suspectRoot(element);
     const style = getComputedStyle(element);
     const { position } = style;
-    if (position === 'fixed' || position === 'absolute' || (position === 'relative' && style.top !== '0px')) found.add(element);
+    if (position === 'fixed' || position === 'absolute' || (position === 'relative' && style.top !== '0px'))
+      found.add(element);
     else found.delete(element);
   };
   for (const scope of scopes) {

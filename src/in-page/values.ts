@@ -7,21 +7,24 @@ const secrets = new WeakSet<Element>();
 
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return false;
-  const isMasked = (): boolean => /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
-  if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked()) secrets.add(element);
+  const isMasked = (): boolean =>
+    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+  if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
+    secrets.add(element);
   return secrets.has(element);
 }
 
 /** What a field holds, a password too. */
 export function rawValueOf(element: Element): string {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
   if (isCodeEditor(element)) return drawnTextOf(element);
   return element instanceof HTMLElement ? element.innerText.replaceAll('\u00a0', ' ').replace(/\n+$/, '') : '';
 }
 
 /** The value to show on an element's line. */
-export function valueOf(element: Element, role: string): string {
+export function shownValueOf(element: Element, role: string): string {
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
     if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';

@@ -30,7 +30,9 @@ interface Step {
 }
 
 const UNRENDERED_TAGS = new Set(
-  'head script style template noscript datalist defs symbol title desc metadata clipPath mask marker pattern filter'.split(' '),
+  'head script style template noscript datalist defs symbol title desc metadata clipPath mask marker pattern filter'.split(
+    ' ',
+  ),
 );
 /** Roles whose elements draw their own insides. */
 const LEAF_ROLES = /^(textbox|searchbox|slider|spinbutton|progressbar|meter|canvas|video|iframe)$/;
@@ -43,7 +45,13 @@ const FAR = 100_000;
 export function walk(options: WalkOptions): Walk {
   const walker = new Walker(options);
   const nodes = walker.run();
-  return { id: walker.reach.id, nodes, title: document.title, scrollY, progress: watch.progress, unprobed: hasUnprobed() };
+  return {
+    id: walker.reach.id,
+    nodes,
+    title: document.title,
+    progress: watch.progress,
+    unprobed: hasUnprobed(),
+  };
 }
 
 class Walker {
@@ -59,9 +67,19 @@ class Walker {
   run(): PageNode[] {
     if (!document.documentElement) return [];
     const root = rootPlace(this.screen);
-    const roots = this.options.scope === undefined ? [document.body ?? document.documentElement] : sectionOf(surfaceOf(elementOf(this.options.scope)));
+    const roots =
+      this.options.scope === undefined
+        ? [document.body ?? document.documentElement]
+        : sectionOf(surfaceOf(elementOf(this.options.scope)));
     const box = locate(parentOf(roots[0] as Node) ?? document.documentElement, root);
-    const parent: Step = { box, cursor: box.style.cursor, visible: true, muted: false, holdsItems: false, admission: 'yes' };
+    const parent: Step = {
+      box,
+      cursor: box.style.cursor,
+      visible: true,
+      muted: false,
+      holdsItems: false,
+      admission: 'yes',
+    };
     const flow = this.newFlow();
     for (const node of roots) {
       if (isText(node)) this.text(node, parent, flow);
@@ -76,7 +94,10 @@ class Walker {
 
   private finish(flow: Flow, place: Place): PageNode[] {
     for (const { node, first, last } of flow.folds) {
-      const [from, to] = [first, last].map((end) => (isElement(end) ? rectOf(end) : contentRectOf(end))) as [Rect, Rect];
+      const [from, to] = [first, last].map((end) => (isElement(end) ? rectOf(end) : contentRectOf(end))) as [
+        Rect,
+        Rect,
+      ];
       node.distance = distanceOf(from, place) || 1;
       if (node.folded) node.folded.pixels = Math.max(heightOf(from), to.bottom - from.top);
     }
@@ -93,7 +114,8 @@ class Walker {
     forEachChild(element, (child) => {
       if (isClosed && child.nodeName !== 'SUMMARY') return;
       if (isText(child) && !/\S/.test(child.data)) return flow.space(child.data);
-      if (isText(child) ? parent.muted || !parent.visible : !isElement(child) || UNRENDERED_TAGS.has(child.localName)) return;
+      if (isText(child) ? parent.muted || !parent.visible : !isElement(child) || UNRENDERED_TAGS.has(child.localName))
+        return;
       const admission = this.reach.admit(child, parent.box, parent.admission);
       if (admission === 'no') flow.skip(child);
       else if (isText(child)) this.text(child, parent, flow);
@@ -118,7 +140,7 @@ class Walker {
   }
 
   private element(element: Element, parent: Step, admission: Admission, flow: Flow): void {
-    if (element.localName === 'br') return flow.lineBreak();
+    if (element.localName === 'br') return void flow.lineBreak();
     const style = getComputedStyle(element);
     const { display, cursor } = style;
     if (display === 'none') return;
@@ -135,7 +157,7 @@ class Walker {
     const usable = affordance === 'items' ? undefined : affordance;
     role ??= usable ?? (box.scrolls && visible ? 'scrollable' : undefined);
     const isSaid = parent.muted && !usable && !CONTROL_ROLES.has(role ?? '');
-    if (role && !isSaid && surfaceOf(element) === element) return flow.add(this.line(element, role, usable, step));
+    if (role && !isSaid && surfaceOf(element) === element) return void flow.add(this.line(element, role, usable, step));
     if (element.localName === 'img' || element.localName === 'input') return;
     const isBlock = display !== 'inline' && display !== 'contents';
     const edge = (): void => (display.startsWith('inline-') ? flow.space(' ') : flow.blockEdge());
@@ -147,7 +169,8 @@ class Walker {
   private affordance(element: Element, cursor: string, parent: Step): Affordance | undefined {
     const own = affordanceOf(element, cursor === parent.cursor ? undefined : cursor, () => rectOf(element));
     // The part that holds all of a control's words is that control.
-    if (own && parent.muted && tidy(element.textContent ?? '') === tidy(parent.box.element.textContent ?? '')) return undefined;
+    if (own && parent.muted && tidy(element.textContent ?? '') === tidy(parent.box.element.textContent ?? ''))
+      return undefined;
     return own ?? (parent.holdsItems ? affordanceOfItem(element, cursor === 'pointer') : undefined);
   }
 
@@ -174,9 +197,14 @@ class Walker {
     this.reach.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), hasRef);
 
     const isNamedByWords = NAMED_BY_CONTENT.has(role) || GENERIC_ROLES.has(role) || CELL_ROLES.has(role);
-    const saysItsWords = node.value !== undefined || (isNamedByWords && node.name !== undefined && coversWords(node, element));
+    const saysItsWords =
+      node.value !== undefined || (isNamedByWords && node.name !== undefined && coversWords(node, element));
     if (element instanceof HTMLSelectElement) node.children = optionsOf(element, step.box);
-    else if (!LEAF_ROLES.test(role) && element.localName !== 'input' && (!saysItsWords || holdsControls(element) || role === 'scrollable')) {
+    else if (
+      !LEAF_ROLES.test(role) &&
+      element.localName !== 'input' &&
+      (!saysItsWords || holdsControls(element) || role === 'scrollable')
+    ) {
       const flow = this.newFlow();
       this.children({ ...step, muted: saysItsWords || (step.muted && !hasRef) }, flow);
       const children = this.finish(flow, step.box.inside);
@@ -188,7 +216,8 @@ class Walker {
   private placed(node: PageNode, { rect, place }: Box): PageNode {
     const shown = node.children?.filter((child) => !child.states?.includes('hidden')) ?? [];
     const state = stateAt(rect, place);
-    if (state && (state === 'inert' || shown.length === 0 || node.role === 'combobox' || node.role === 'listbox')) addState(node, state);
+    if (state && (state === 'inert' || shown.length === 0 || node.role === 'combobox' || node.role === 'listbox'))
+      addState(node, state);
     const distance = distanceOf(rect, place);
     if (distance) node.distance = distance;
     if (place.floating) node.floating = true;
@@ -223,7 +252,9 @@ function coversWords({ name = '', role }: PageNode, element: Element): boolean {
 /** An element with no area can still show its floated or positioned parts, or draw itself with a pseudo-element. */
 function boundsWithParts(element: Element): Rect {
   const own = rectOf(element);
-  const part = [own, contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].find((rect) => areaOf(rect) > 0);
+  const part = [own, contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].find(
+    (rect) => areaOf(rect) > 0,
+  );
   if (part || element.localName !== 'label') return part ?? own;
   return { ...own, right: own.left + 8, bottom: own.top + 8 };
 }

@@ -82,7 +82,10 @@ class Watch {
         for (const node of addedNodes) this.addedAt.set(node, this.changes);
         // A long run of new rows is found through its parent, so a few of them will do.
         if (addedNodes.length <= 5) for (const node of addedNodes) this.touch(node);
-      } else if (!COSMETIC.test(attributeName ?? '') || (index < 100 && isElement(target) && target.matches(MESSAGES))) {
+      } else if (
+        !COSMETIC.test(attributeName ?? '') ||
+        (index < 100 && isElement(target) && target.matches(MESSAGES))
+      ) {
         this.touch(target);
       }
     }

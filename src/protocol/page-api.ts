@@ -10,8 +10,6 @@ export interface WalkOptions {
   controlsOnly?: boolean;
   /** Walk what this earlier walk covered, and what has changed since, so that the two trees can be compared. */
   since?: number;
-  /** With `since`: also walk whatever else has come on screen. */
-  reveal?: boolean;
   /** Let a later walk name this one as `since`. */
   remember?: boolean;
   /** The part of this frame that is on screen. */
@@ -35,7 +33,6 @@ export interface Walk extends Probing {
   id: number;
   nodes: PageNode[];
   title: string;
-  scrollY: number;
   progress: Progress;
 }
 
@@ -58,6 +55,8 @@ export interface AimOptions {
   /** Offset from the element's top left corner, in place of a point of our choice. */
   position?: Point;
   needsEnabled: boolean;
+  /** Something is being dragged, which is no cover. */
+  underDragged?: boolean;
   /** The round of aiming. Later ones scroll the element to other places, out from under sticky bars. */
   round: number;
   /** The event that ends the gesture to guard. Without one, no guard is set. */
@@ -70,8 +69,11 @@ export type Obstacle =
 
 export type Aim = Obstacle | { obstacle?: undefined; points: Point[]; scrolled: boolean };
 
-/** What a guard saw. `unseen`: no event came. `split`: the press reached the element, but its click did not. */
-export type Verdict = 'delivered' | 'blocked' | 'unseen' | 'split';
+/**
+ * What a guard saw. `unseen`: no event came. `split`: the press reached the element, but its click did not.
+ * `unguarded`: the frame runs no scripts, ours included.
+ */
+export type Verdict = 'delivered' | 'blocked' | 'unseen' | 'split' | 'unguarded';
 
 export interface QuietOptions {
   maxMs: number;
@@ -125,7 +127,9 @@ export interface Choices {
   multiple: boolean;
   /** The field in which typing narrows the options, if there is one. */
   filter?: number;
-  /** What the closed widget shows. */
+  /** What the widget itself shows. */
+  own: string;
+  /** The same with what stands right beside it, such as chips. */
   shown: string;
 }
 
@@ -145,6 +149,12 @@ export interface PageApi {
   /** The text that is rendered in this frame. */
   renderedText(): FramePart & { text: string };
   boxOf(handle: number): Rect | undefined;
+  isSeen(handle: number): boolean;
+  addressOf(handle: number): { css: string; testId?: string };
+  frameSelector(owner: number): string;
+  origin(): string;
+  viewport(): { width: number; height: number; pixelRatio: number };
+  progress(): Progress;
 
   aim(handle: number, options: AimOptions): Promise<Aim>;
   /** Carries points out of a child frame into this one, keeping those that really hit the frame. */
@@ -153,9 +163,12 @@ export interface PageApi {
   verdict(): Verdict;
   /** Whether the pressed button has started a native drag. */
   dragStarted(): Promise<boolean>;
+  /** Whether the place that a native drag was last over would take a drop. */
+  takesDrop(): Promise<boolean>;
   clickByScript(handle: number, options: { count: number; button: string; modifiers: string[] }): Obstacle | undefined;
   scroll(handle: number | undefined, by: { axis: 'x' | 'y'; amount: number; unit: 'pixels' | 'pages' }): ScrollState;
-  scrollIntoView(handle: number): boolean;
+  /** Says whether the element is rendered. */
+  scrollIntoView(handle: number, ifNeeded?: boolean): boolean;
 
   field(handle: number): Field;
   /** Gives the focus, and guards the next input. Says whether the element took it. */
@@ -170,7 +183,7 @@ export interface PageApi {
   choices(handle: number, fresh: boolean): Choices;
   chooseNative(handle: number, options: number[]): void;
   /** Scrolls an open list of options on. Says whether it moved. */
-  scrollChoices(handle: number): boolean;
+  scrollChoices(handle: number): Promise<boolean>;
 
   /** Marks the start of an action: what was going on until now is not its doing. */
   begin(): Progress;
@@ -183,8 +196,8 @@ export interface PageApi {
 
 /** The global `tabyard` in the isolated world: the API, and the calls that pass DOM nodes, which JSON cannot. */
 export interface PageBridge<DomNode> {
-  /** Answers with the JSON of `{ result }` or `{ refusal }`. */
-  call(method: keyof PageApi, args: unknown[]): Promise<string>;
+  /** Answers with the JSON of `{ result }` or `{ refusal }`. Keys and handles count up from `base`. */
+  call(base: number, method: keyof PageApi, args: unknown[]): Promise<string>;
   elementOf(handle: number): DomNode;
   /** The elements that may hold a frame or a closed shadow root. */
   takeUnprobed(): DomNode[];

@@ -2,7 +2,7 @@ import { sameMeaning } from '../protocol/meaning.ts';
 import { DIALOG_ROLES, hasState, nodesWhere, type PageNode, RECORD_ROLES } from '../protocol/page-tree.ts';
 import type { Change } from './diff.ts';
 import { counted, mention, type RefOf, shortened } from './line.ts';
-import { linesOf, Printer, roomIn } from './lines.ts';
+import { dashAt, linesOf, Printer, roomIn } from './lines.ts';
 
 /** States that come and go with every click and every modal dialog. */
 const INCIDENTAL = ['focused', 'inert'];
@@ -48,6 +48,7 @@ export interface ChangeList {
 
 /** Changes as lines: `+` added, `~` changed, `-` removed, each under its record where it has one. */
 export function renderChanges(changes: Change[], budget: number, refOf: RefOf): ChangeList {
+  if (changes.length === 0) return { text: '', complete: true };
   const printer = new Printer(budget, refOf);
   const removals = changes.filter(({ kind }) => kind === 'removed');
   const skipped = new Set(removals.length > MOST_REMOVALS + 1 ? removals.slice(MOST_REMOVALS) : []);
@@ -63,6 +64,20 @@ export function renderChanges(changes: Change[], budget: number, refOf: RefOf): 
   if (skipped.size > 0) lines.push(`… and ${skipped.size} more lines gone`);
   if (cut >= 0) lines.push(`… ${counted(entries.length - cut, 'more changed line')}: snapshot`);
   return { text: lines.join('\n'), complete: cut < 0 };
+}
+
+/** Lines that have come into view, as a snapshot would show them. */
+export function renderRevealed(nodes: PageNode[], budget: number, refOf: RefOf): { text: string; shown: PageNode[] } {
+  const printer = new Printer(budget, refOf);
+  const lines = linesOf(nodes);
+  let room = roomIn(budget) - 20;
+  const shown = lines.filter(({ node, depth }) => {
+    room -= printer.cost(node, dashAt(depth));
+    return room >= 0;
+  });
+  const body = shown.map(({ node, depth }) => printer.text(node, dashAt(depth)));
+  if (shown.length < lines.length) body.push(`… ${counted(lines.length - shown.length, 'more line')}: snapshot`);
+  return { text: lines.length > 0 ? ['now in view:', ...body].join('\n') : '', shown: shown.map(({ node }) => node) };
 }
 
 function urgentFirst(changes: Change[]): Change[] {

@@ -25,17 +25,21 @@ function diffSiblings(before: PageNode[], after: PageNode[], parent: PageNode | 
   before.forEach((node, index) => {
     if (!kept.has(index)) changes.push({ kind: 'removed', before: node, parent });
   });
-  after.forEach((node, index) => {
+  for (const [index, node] of after.entries()) {
     const old = before[partners[index] ?? -1];
-    if (!old) return void changes.push({ kind: 'added', node, index, parent });
+    if (!old) {
+changes.push({ kind: 'added', node, index, parent });
+continue;
+}
     if (!stayed.has(index)) changes.push({ kind: 'moved', before: old, node, index, parent });
     const hasNewRef = old.key === node.key && old.handle !== node.handle;
     if (hasNewRef || readingOf(old) !== readingOf(node)) changes.push({ kind: 'changed', before: old, node, parent });
     if (old.children || node.children) diffSiblings(old.children ?? [], node.children ?? [], old, changes);
-  });
+  }
 }
 
-const readingOf = ({ role, name, value, states }: PageNode): string => `${role}\0${name ?? ''}\0${value ?? ''}\0${states ?? ''}`;
+const readingOf = ({ role, name, value, states }: PageNode): string =>
+  `${role}\0${name ?? ''}\0${value ?? ''}\0${states ?? ''}`;
 const identityOf = ({ role, name, record }: PageNode): string => `${role}\0${name ?? ''}\0${record ?? ''}`;
 const contentOf = (node: PageNode): string =>
   `${readingOf(node)}\0${node.record ?? ''}\x01${node.children?.map(contentOf).join('') ?? ''}\x02`;

@@ -73,3 +73,15 @@ export function foldFamiliar(nodes: PageNode[], wasRead: (wording: string) => bo
     return { ...node, children: foldFamiliar(node.children, wasRead) };
   });
 }
+
+/** What two looks at a page are compared by: neither what is out of sight, nor how far each walk went. */
+export function comparable(nodes: PageNode[]): PageNode[] {
+  return rewritten(nodes, (node, children) =>
+    node.role === 'fold' || hasState(node, 'hidden') ? children : [{ ...node, children: node.children && children }],
+  );
+}
+
+/** The lines that pass the test, under those that lead to them. */
+export function onlyLines(nodes: PageNode[], test: (node: PageNode) => boolean): PageNode[] {
+  return rewritten(nodes, (node, children) => (test(node) || children.length > 0 ? [withChildren(node, children)] : []));
+}

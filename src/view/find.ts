@@ -31,10 +31,14 @@ export function renderHits(nodes: PageNode[], options: FindOptions): { text: str
     const top = Math.min(...groupAround(hit, lines).map(({ depth }) => depth));
     const entries = group.map((line) => [excerpt(line.node, hits.get(line) ?? 0), dashAt(line.depth - top)] as const);
     const section = sectionOf(group[0] ?? hit, headings);
-    const title = (refOf: RefOf): string => `in ${section.map((node) => mention(node, refOf)).join(' > ') || 'the page'}:`;
+    const title = (refOf: RefOf): string =>
+      `in ${section.map((node) => mention(node, refOf)).join(' > ') || 'the page'}:`;
     const sectionKey = section.map(({ key }) => key).join();
     const isNewSection = group.length > 0 && sectionKey !== lastSection;
-    room -= entries.reduce((sum, entry) => sum + printer.cost(...entry), isNewSection ? estimateTokens(title(anyRef)) : 0);
+    room -= entries.reduce(
+      (sum, entry) => sum + printer.cost(...entry),
+      isNewSection ? estimateTokens(title(anyRef)) : 0,
+    );
     if (room < 0) break;
     if (isNewSection) output.push(title(options.refOf));
     if (isNewSection) lastSection = sectionKey;
@@ -43,7 +47,8 @@ export function renderHits(nodes: PageNode[], options: FindOptions): { text: str
     shown++;
   }
   const total = `${hits.size} ${hits.size === 1 ? 'match' : 'matches'}`;
-  const footer = shown < hits.size ? [`… ${counted(hits.size - shown, 'more hit')}: narrow the search, or raise the budget`] : [];
+  const footer =
+    shown < hits.size ? [`… ${counted(hits.size - shown, 'more hit')}: narrow the search, or raise the budget`] : [];
   return { text: [total, ...output, ...footer].join('\n'), count: hits.size };
 }
 
@@ -70,7 +75,8 @@ function hitsIn(lines: Line[], search: FindOptions['search']): Map<Line, number>
 /** The hit's record; or, outside one, the hit with the neighbours that make sense of it. */
 function groupAround(hit: Line, lines: Line[]): Line[] {
   const record = [...ancestorsOf(hit), hit].findLast(({ node }) => RECORD_ROLES.has(node.role));
-  if (record) return record.end - record.index <= 12 ? lines.slice(record.index, record.end) : [...new Set([record, hit])];
+  if (record)
+    return record.end - record.index <= 12 ? lines.slice(record.index, record.end) : [...new Set([record, hit])];
   const group = [hit];
   const before = lines[hit.index - 1];
   const leads = before?.node.role === 'text' && hit.node.record && before.node.value?.includes(hit.node.record);
@@ -85,7 +91,9 @@ function groupAround(hit: Line, lines: Line[]): Line[] {
 
 /** The innermost container that can be scoped to, and the last heading in it before the line. */
 function sectionOf(line: Line, headings: Line[]): PageNode[] {
-  const container = ancestorsOf(line).findLast(({ node }) => node.handle !== undefined && (node.name || node.role !== 'table'));
+  const container = ancestorsOf(line).findLast(
+    ({ node }) => node.handle !== undefined && (node.name || node.role !== 'table'),
+  );
   const heading = line.node.role === 'heading' ? undefined : headings.findLast(({ end }) => end <= line.index);
   const section = [container, heading && heading.index > (container?.index ?? -1) ? heading : undefined];
   return section.flatMap((entry) => entry?.node ?? []);

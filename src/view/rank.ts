@@ -72,6 +72,9 @@ export function chooseByRank(selection: Selection, lines: Line[], room: number):
 
   selection.take(nearestFirst(urgent), room * 0.9);
   selection.take(onScreen, room - outlineRoom);
-  selection.take(nearestFirst(content.filter((line) => line.node.distance && farness(line) <= NEAR_PIXELS)), room * 0.6);
+  selection.take(
+    nearestFirst(content.filter((line) => line.node.distance && farness(line) <= NEAR_PIXELS)),
+    room * 0.6,
+  );
   selection.take(outline, Math.min(room, selection.spent + outlineRoom));
 }

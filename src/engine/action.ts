@@ -1,0 +1,209 @@
+// The frame around every action: catch up, act, settle, report.
+import type { Operation } from '../protocol/operation.ts';
+import type { PageNode } from '../protocol/page-tree.ts';
+import type { Outcome } from '../protocol/receipt.ts';
+import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
+import type { Step } from '../protocol/step.ts';
+import { estimateTokens } from '../protocol/tokens.ts';
+import { mentionInRecord, plain, shortened } from '../view/line.ts';
+import { addressOf, type Located, locate, NoMatch } from './locate.ts';
+import { type Report, reportChanges, reportEarlier, reportRemarks } from './report.ts';
+import { type SettleOptions, settle } from './settle.ts';
+import { REPLY_MARGIN_MS } from './state.ts';
+import type { Tab } from './tab.ts';
+import { DocumentGone } from './world.ts';
+
+export interface ActionLimits {
+  op: Operation;
+  budget: number;
+  /** The time-out that the caller named, if any. */
+  timeout: number | undefined;
+}
+
+export interface ActionStyle {
+  /** False where the page cannot be asked first, or is about to be left. */
+  catchesUp?: boolean;
+  /** False for work that a timer of the page is not taken to follow. */
+  lingers?: boolean;
+  /** Say so if nothing came of it, since that is not what was meant. */
+  tellsOfNoChange?: boolean;
+}
+
+export interface Performed extends Outcome {
+  steps: Step[];
+  navigated: boolean;
+  changed: boolean;
+}
+
+/** How long an element may take to appear, stop moving or come free, unless the caller names a time-out. */
+const PATIENCE_MS = 3000;
+const POLL_MS = 100;
+
+/** One action while it runs. */
+export class Action {
+  /** What has been done so far, a line for each part. */
+  readonly done: string[] = [];
+  readonly steps: Step[] = [];
+  readonly settling: SettleOptions;
+  /** Run once the page has settled, if it is still the same page. They throw a refusal. */
+  readonly checks: (() => Promise<void>)[] = [];
+  value: unknown;
+  /** Whether any input has gone to the page. */
+  sent = false;
+  private readonly named = new Set<number>();
+
+  constructor(
+    readonly tab: Tab,
+    private readonly limits: ActionLimits,
+    lingers: boolean,
+  ) {
+    this.settling = { lingers };
+  }
+
+  get op(): Operation {
+    return this.limits.op;
+  }
+
+  /** Returns a wait for the page's next change, which answers false once the patience is used up. */
+  patience(ms = this.limits.timeout ?? PATIENCE_MS): (at?: Located) => Promise<boolean> {
+    const until = performance.now() + Math.min(ms, this.op.remainingMs - REPLY_MARGIN_MS);
+    return async (at) => {
+      const left = until - performance.now();
+      if (left <= 0) return false;
+      const began = performance.now();
+      const world = at?.world ?? (await this.tab.frames.main(this.op));
+      await world.call(this.op, 'nextChange', Math.min(left, POLL_MS)).catch((error) => {
+        if (at || !(error instanceof DocumentGone)) throw error;
+      });
+      // A page that changes all the time must not be asked all the time.
+      if (performance.now() - began < 10) await this.op.pause(10);
+      return true;
+    };
+  }
+
+  /** The element that a target names. One that is named by its looks may still be on its way. */
+  async find(target: string): Promise<Located> {
+    const waits = this.patience();
+    for (;;) {
+      try {
+        const found = await locate(this.op, this.tab, target);
+        this.settling.world = found.world;
+        return found;
+      } catch (error) {
+        if (!(error instanceof NoMatch) || !(await waits())) throw error;
+      }
+    }
+  }
+
+  /** How the receipt names an element that is acted on. */
+  name({ node, rerendered }: Located): string {
+    this.named.add(node.key);
+    return mentionInRecord(node, this.tab.refs.of) + (rerendered ? ' (rendered anew)' : '');
+  }
+
+  wasNamed(node: PageNode): boolean {
+    return this.named.has(node.key);
+  }
+
+  /** Returns the way to note the step as done. The element is described now, since acting may remove it. */
+  async step(action: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>) {
+    const step = { action, element: element && (await addressOf(this.op, element)), args, ...more };
+    return (line: string): void => {
+      this.steps.push(step);
+      this.done.push(line);
+    };
+  }
+
+  /**
+   * Sends input, and whatever checks on it. Gives nothing if the page took it and then stopped answering: by opening
+   * a dialog, leaving, closing or hanging.
+   */
+  async send<T>(input: (op: Operation) => Promise<T>): Promise<T | undefined> {
+    const { state } = this.tab;
+    if (state.isHeld) throw state.obstruction();
+    this.sent = true;
+    try {
+      return await input(this.op);
+    } catch (error) {
+      if (isInterruption(error) || state.cdp.closed) return undefined;
+      throw error;
+    }
+  }
+
+  /** Asks the page about input that it has had. Gives nothing if it is leaving, or otherwise cannot say. */
+  askAfter<T>(question: (op: Operation) => Promise<T>): Promise<T | undefined> {
+    const { state } = this.tab;
+    const isLeaving = (): boolean => state.isHeld || state.pending !== undefined;
+    return state.unless(this.op, isLeaving, question).catch((error) => {
+      if (isInterruption(error) || state.cdp.closed) return undefined;
+      throw error;
+    });
+  }
+}
+
+function isInterruption(error: unknown): boolean {
+  return error instanceof DocumentGone || isRefusal(error, 'dialog_open', 'page_unresponsive', 'tab_gone');
+}
+
+/** Runs `work` on a tab, and answers with what it did and what came of it. */
+export async function perform(
+  tab: Tab,
+  limits: ActionLimits,
+  { catchesUp = true, lingers = true, tellsOfNoChange }: ActionStyle,
+  work: (action: Action) => Promise<void>,
+): Promise<Performed> {
+  const { op, budget } = limits;
+  const action = new Action(tab, limits, lingers);
+  const earlier = catchesUp ? await tab.frames.inMain(op, () => reportEarlier(op, tab, budget)) : '';
+  const { eventCount } = tab;
+  tab.activity.beginAction();
+  try {
+    let refusal = await work(action).catch((error) => refusalOf(error, action));
+    const lines = [earlier, ...action.done].filter(Boolean);
+    const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
+    if (refusal && !action.sent) return { ...unchanged, text: lines.join('\n'), refusal };
+
+    const settled = await settle(op, tab, action.settling);
+    for (const check of action.checks) refusal ??= await action.askAfter(check).catch((e) => refusalOf(e, action));
+    const report = await aftermath(action, budget - estimateTokens(lines.join('\n')), settled);
+    const changed = report.text !== '' || tab.eventCount !== eventCount;
+    const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && tab.activity.ended === 0;
+    const focus = report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
+    lines.push(report.text, focus ? `focus: ${mentionInRecord(focus, tab.refs.of)}` : isQuiet ? 'no change seen' : '');
+    return { ...unchanged, text: lines.filter(Boolean).join('\n'), refusal, navigated: report.navigated, changed };
+  } finally {
+    tab.activity.endAction();
+  }
+}
+
+function refusalOf(error: unknown, action: Action): RefusalDetails {
+  if (!(error instanceof Refusal)) throw error;
+  action.op.throwIfStopped();
+  const details = error.details();
+  const isAboutTarget = !/^(invalid_arguments|timeout|script_error|navigation_failed|ambiguous)$/.test(error.code);
+  return action.sent || !isAboutTarget ? details : { ...details, message: `${details.message} Nothing was sent.` };
+}
+
+/** The action is done by now, so a page that cannot be read is a fact to report, and no failure. */
+async function aftermath({ op, tab }: Action, budget: number, settled: boolean): Promise<Report> {
+  const { state, activity, sight } = tab;
+  const told = (text: string): Report => ({ text, navigated: false });
+  if (state.dialog || state.cdp.closed) return told('');
+  if (state.pending) return told(`! still waiting for ${plain(shortened(state.pending.url, 200))}: snapshot`);
+  try {
+    const before = sight.nodes;
+    const note = settled ? '' : unsettledNote(activity.outstanding);
+    const report = await reportChanges(op, tab, Math.max(1, budget - estimateTokens(note)));
+    await reportRemarks(op, tab, before);
+    return { ...report, text: [report.text, note].filter(Boolean).join('\n') };
+  } catch (error) {
+    op.throwIfStopped();
+    if (state.dialog || state.cdp.closed) return told('');
+    if (!isRefusal(error, 'page_unresponsive', 'timeout', 'ref_stale')) throw error;
+    return told(`! ${error.message} Next: ${error.next}`);
+  }
+}
+
+function unsettledNote(request: { method: string; url: string } | undefined): string {
+  return request ? `… still waiting for ${request.method} ${plain(shortened(request.url, 100))}` : '… still changing';
+}

@@ -1,0 +1,15 @@
+import { Refusal } from '../../protocol/refusal.ts';
+import type { Action } from '../action.ts';
+
+export async function answerDialog(action: Action, accept: boolean, text?: string): Promise<void> {
+  const { op, tab } = action;
+  const { dialog } = tab;
+  if (!dialog) throw new Refusal('not_found', 'No dialog is open.', 'snapshot');
+  const did = await action.step(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
+  action.sent = true;
+  await tab.cdp.send(op, 'Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultText });
+  await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
+  // The navigation that it held back starts a moment after it has closed.
+  if (accept && dialog.kind === 'beforeunload') await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.sight.isCurrent);
+  did(`${accept ? 'accepted' : 'dismissed'} the ${dialog.kind} dialog`);
+}

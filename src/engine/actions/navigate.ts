@@ -1,0 +1,87 @@
+import { CdpError } from '../../cdp/session.ts';
+import type { Operation } from '../../protocol/operation.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { plain, shortened } from '../../view/line.ts';
+import type { Action } from '../action.ts';
+import { REPLY_MARGIN_MS } from '../state.ts';
+import type { Tab } from '../tab.ts';
+
+const NETWORK_ADVICE: [RegExp, string][] = [
+  [/NAME_NOT_RESOLVED/, 'check the host’s name'],
+  [/CONNECTION_REFUSED/, 'check that the server is running, and its port'],
+  [/SSL_PROTOCOL_ERROR/, 'if the server has no TLS, write http://'],
+];
+
+/** Frees a page from a script that never ends. False if only a new tab will do. */
+export async function revive(op: Operation, tab: Tab): Promise<boolean> {
+  const { state, cdp } = tab;
+  // Navigating starts a new process for a crashed page, and ends a navigation that is pending.
+  if (state.crashed || state.pending || (await tab.responds(op))) return true;
+  cdp.post('Runtime.terminateExecution');
+  return tab.responds(op);
+}
+
+export async function open(action: Action, url: string): Promise<void> {
+  const { op, tab } = action;
+  const did = await action.step('open', undefined, { url });
+  const shown = plain(shortened(url, 200));
+  const result = await navigating(action, shown, (inner) =>
+    tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
+      throw error instanceof CdpError ? new Refusal('invalid_arguments', `${shown} is no address: ${error.reason}.`) : error;
+    }),
+  );
+  const cause = result?.errorText?.replace('net::', '');
+  if (result?.isDownload) return did(`${shown} is a download`);
+  // For an error status without a body, the browser shows a page of its own. The receipt has the status.
+  if (!cause || cause === 'ERR_HTTP_RESPONSE_CODE_FAILURE') return did('');
+  action.sent = false;
+  tab.sight.forget();
+  op.throwIfStopped();
+  const next = NETWORK_ADVICE.find(([pattern]) => pattern.test(cause))?.[1];
+  throw new Refusal('navigation_failed', `${shown} did not load: ${cause}.`, next);
+}
+
+export async function reload(action: Action): Promise<void> {
+  const did = await action.step('reload');
+  await navigating(action, 'the page to reload', (op) => action.tab.cdp.send(op, 'Page.reload', {}));
+  did('');
+}
+
+export async function travel(action: Action, way: 'back' | 'forward'): Promise<void> {
+  const { op, tab } = action;
+  const did = await action.step(way);
+  const { entries, currentIndex } = await tab.cdp.send(op, 'Page.getNavigationHistory');
+  const index = currentIndex + (way === 'back' ? -1 : 1);
+  const entry = entries[index];
+  if (!entry || (index === 0 && entry.url === 'about:blank')) {
+    throw new Refusal('navigation_failed', `This tab has no page to go ${way} to.`);
+  }
+  // An entry may differ in a frame alone, of which the main frame then tells nothing.
+  const framesOnly = entry.url === tab.state.url;
+  const go = (inner: Operation) => tab.cdp.send(inner, 'Page.navigateToHistoryEntry', { entryId: entry.id });
+  await navigating(action, plain(shortened(entry.url, 200)), go, framesOnly ? 1000 : undefined);
+  did(`went ${way}`);
+}
+
+/** Starts a navigation, and waits until it has ended or the page asks whether to leave. */
+async function navigating<T>(action: Action, goal: string, start: (op: Operation) => Promise<T>, limitMs?: number) {
+  const { op, tab } = action;
+  const { state } = tab;
+  const { navigations, pending } = state;
+  // Ending the one that is pending counts as one.
+  const hasEnded = (): boolean => state.navigations > navigations + (pending ? 1 : 0) && !state.pending;
+  const isAsking = (): boolean => state.dialog !== undefined || state.cdp.closed;
+  op.waitingFor(goal);
+  action.sent = true;
+  const waitMs = Math.max(op.remainingMs - REPLY_MARGIN_MS, op.remainingMs / 2);
+  const result = await op.attempt(waitMs, async (inner) => {
+    const started = await state.unless(inner, isAsking, start);
+    const failed = typeof started === 'object' && started !== null && 'errorText' in started && !state.pending;
+    if (!failed) await state.within(inner, limitMs ?? waitMs + 1, () => hasEnded() || isAsking());
+    return { started };
+  });
+  if (result) return result.started;
+  tab.cdp.post('Page.stopLoading');
+  action.sent = false;
+  throw new Refusal('timeout', `No answer from ${goal} after ${Math.round(waitMs)} ms, so loading was stopped.`);
+}

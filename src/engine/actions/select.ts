@@ -1,0 +1,207 @@
+import type { Choice, Choices } from '../../protocol/page-api.ts';
+import { isControl } from '../../protocol/page-tree.ts';
+import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { quoted, shortened } from '../../view/line.ts';
+import { optionsMeant } from '../../view/options.ts';
+import type { Action } from '../action.ts';
+import { type Located, relocate } from '../locate.ts';
+import { type FoundField, notFor, whenUsable } from './field.ts';
+import { sendClick } from './pointer.ts';
+
+const NAMED_OPTIONS = 25;
+const MOST_SCROLLS = 60;
+/** How long a list may take to answer what was typed into its filter. */
+const FILTER_MS = 1500;
+
+const listed = (labels: string[]): string =>
+  labels
+    .slice(0, NAMED_OPTIONS)
+    .map((label) => quoted(shortened(label, 60)))
+    .join(', ') + (labels.length > NAMED_OPTIONS ? ` and ${labels.length - NAMED_OPTIONS} more` : '');
+
+/** Makes these the chosen options of a native list or of a widget, and checks that they are. */
+export async function select(action: Action, found: FoundField, values: string[]): Promise<void> {
+  const { kind } = found.field;
+  const { role } = found.element.node;
+  const mayOpenList = kind === 'none' ? isControl(found.element.node) && role !== 'link' : role === 'combobox';
+  const isReadOnlyPicker = kind === 'text' && found.field.readOnly;
+  if (kind !== 'select' && kind !== 'dropdown' && !mayOpenList && !isReadOnlyPicker) {
+    throw notFor(action, 'select', found.element, found.field);
+  }
+  const { element } = await whenUsable(action, { ...found, field: { ...found.field, readOnly: false } });
+  const args = { values, native: kind === 'select' };
+  const did = await action.step('select', element, args);
+  const chooser = new Chooser(action, element);
+  args.values = kind === 'select' ? await chooser.chooseNative(values) : await chooser.chooseInWidget(values);
+  did(`selected ${listed(args.values) || 'nothing'} in ${action.name(element)}`);
+}
+
+class Chooser {
+  private opened = false;
+
+  constructor(
+    private readonly action: Action,
+    private readonly widget: Located,
+  ) {}
+
+  async chooseNative(values: string[]): Promise<string[]> {
+    const { action, widget } = this;
+    const waits = action.patience();
+    let choices = await this.choices();
+    // A list that depends on another field is often still being filled.
+    while (choices.options.length <= 1 && values.some((value) => !this.meant(choices, value)) && (await waits(widget))) {
+      choices = await this.choices();
+    }
+    this.checkCount(choices, values);
+    const picked = values.map((value) => this.meant(choices, value, true) ?? this.fail(value, choices.options));
+    const handles = picked.map(({ handle }) => handle);
+    await action.send((op) => widget.world.call(op, 'chooseNative', widget.handle, handles));
+    const labels = picked.map(({ label }) => label);
+    action.checks.push(async () => {
+      const now = (await this.choicesIfThere())?.options.filter(({ selected }) => selected).map(({ label }) => label);
+      if (now && now.toSorted().join('\0') !== [...new Set(labels)].sort().join('\0')) throw this.mismatch(listed(now));
+    });
+    return labels;
+  }
+
+  async chooseInWidget(values: string[]): Promise<string[]> {
+    const labels: string[] = [];
+    try {
+      let choices = await this.open(await this.choices(true));
+      if (values.length === 0) this.checkCount(choices, values);
+      for (const value of values) {
+        const option = await this.seek(await this.open(choices), value);
+        if (!option.selected) await this.click(option);
+        labels.push(option.label);
+        const after = await this.choicesIfThere();
+        if (!after) return labels;
+        choices = after;
+      }
+      const unwanted = ({ selected, label }: Choice): boolean => selected && !labels.includes(label);
+      if (choices.multiple) for (const option of choices.options.filter(unwanted)) await this.click(option);
+      if (choices.multiple || values.length > 1) await this.close();
+    } catch (error) {
+      if (isRefusal(error, 'not_found', 'ambiguous', 'disabled', 'invalid_arguments')) await this.close();
+      throw error;
+    }
+    this.action.checks.push(() => this.verify(labels));
+    return labels;
+  }
+
+  private choices(fresh = false): Promise<Choices> {
+    return this.widget.world.call(this.action.op, 'choices', this.widget.handle, fresh);
+  }
+
+  /** A choice can take the widget, or the whole page, away. */
+  private choicesIfThere(): Promise<Choices | undefined> {
+    return this.action
+      .askAfter(() => this.choices())
+      .catch((error) => {
+        if (!isRefusal(error, 'ref_stale')) throw error;
+        return undefined;
+      });
+  }
+
+  private async open(closed: Choices): Promise<Choices> {
+    if (closed.options.length > 0) return closed;
+    const waits = this.action.patience(closed.filter === undefined ? undefined : 300);
+    const resolution = await this.widget.world.call(this.action.op, 'resolve', this.widget.handle);
+    // A widget that is named by its value has another name after the first choice.
+    const node = resolution.is === 'stale' ? resolution.now : resolution.node;
+    if (!closed.open) await sendClick(this.action, { ...this.widget, handle: node?.handle ?? this.widget.handle });
+    this.opened = true;
+    let choices = await this.choices();
+    while (choices.options.length === 0 && (await waits(this.widget))) choices = await this.choices();
+    if (choices.options.length > 0 || choices.filter !== undefined) return choices;
+    throw new Refusal('unsupported', `${this.action.name(this.widget)} was clicked, and showed no options.`);
+  }
+
+  /** Looks among the options that are drawn, then narrows them by typing, or scrolls through them. */
+  private async seek(first: Choices, value: string): Promise<Choice> {
+    const { action, widget } = this;
+    const seen = new Map<string, Choice>();
+    let choices = first;
+    const look = async (): Promise<Choice | undefined> => {
+      choices = await this.choices();
+      for (const option of choices.options) seen.set(option.label, option);
+      return this.meant(choices, value);
+    };
+    let option = await look();
+    if (!option && choices.filter !== undefined && (await this.typeInFilter(choices.filter, value))) {
+      const waits = action.patience(FILTER_MS);
+      const before = choices.options.map(({ label }) => label).join();
+      const isNarrowed = (): boolean => choices.options.map(({ label }) => label).join() !== before;
+      do option = (await look()) ?? (isNarrowed() ? this.meant(choices, value, true) : undefined);
+      while (!option && (await waits(widget)));
+      option ??= this.meant(choices, value, true);
+      if (!option && choices.filter !== undefined) await this.typeInFilter(choices.filter, '');
+    } else {
+      for (let scrolls = 0; !option && scrolls < MOST_SCROLLS; scrolls++) {
+        if (!(await widget.world.call(action.op, 'scrollChoices', widget.handle))) break;
+        option = await look();
+      }
+      option ??= this.meant({ ...choices, options: [...seen.values()] }, value, true);
+    }
+    return option ?? this.fail(value, [...seen.values()]);
+  }
+
+  private async typeInFilter(handle: number, text: string): Promise<boolean> {
+    const { action, widget } = this;
+    if (!(await widget.world.call(action.op, 'focus', handle, 'all'))) return false;
+    const { keyboard } = action.tab;
+    await action.send(async (op) => {
+      if (text === '') await keyboard.press(op, ['Delete']);
+      for (const character of text) await keyboard.type(op, character);
+    });
+    await action.askAfter((op) => widget.world.call(op, 'verdict'));
+    return true;
+  }
+
+  private async click({ handle, label }: Choice): Promise<void> {
+    const option = { world: this.widget.world, handle, node: { key: 0, role: 'option', name: label } };
+    await sendClick(this.action, await relocate(this.action.op, this.action.tab, option));
+  }
+
+  /** Only a list that is still showing: otherwise Escape would close the dialog around it. */
+  private async close(): Promise<void> {
+    if (!this.opened || !(await this.choicesIfThere())?.open) return;
+    await this.action.send((op) => this.action.tab.keyboard.press(op, ['Escape']));
+  }
+
+  private async verify(labels: string[]): Promise<void> {
+    const choices = await this.choicesIfThere();
+    const isChosen = (label: string): boolean =>
+      choices?.options.some((option) => option.label === label && option.selected) ||
+      optionsMeant([{ label: choices?.shown ?? '' }], label, true).length > 0 ||
+      optionsMeant([{ label }], choices?.own ?? '', true).length > 0;
+    // A menu of commands shows no choice afterwards.
+    const keepsChoice = /^(combobox|listbox|radiogroup|textbox)$/.test(this.widget.node.role);
+    if (choices && keepsChoice && !labels.every(isChosen)) throw this.mismatch(choices.own && quoted(choices.own));
+  }
+
+  private meant({ options }: Choices, value: string, inPart = false): Choice | undefined {
+    const [option, ...others] = optionsMeant(options, value, inPart);
+    if (option && others.length > 0) {
+      const names = [option, ...others].map(({ label, value }) => (value && value !== label ? `${label} = ${value}` : label));
+      throw new Refusal('ambiguous', `${quoted(value)} matches the options ${listed(names)}.`, 'give the whole label, or the value');
+    }
+    if (option?.disabled) throw new Refusal('disabled', `The option ${quoted(option.label)} is disabled.`);
+    return option;
+  }
+
+  private checkCount({ multiple }: Choices, values: string[]): void {
+    if (multiple || values.length === 1) return;
+    throw new Refusal('invalid_arguments', `${this.action.name(this.widget)} takes one value.`);
+  }
+
+  private fail(value: string, options: Choice[]): never {
+    const labels = options.map(({ label }) => label).filter(Boolean);
+    const cause = `${this.action.name(this.widget)} has no option ${quoted(shortened(value, 60))}.`;
+    throw new Refusal('not_found', cause, labels.length > 0 ? `choose from ${listed(labels)}` : undefined);
+  }
+
+  private mismatch(shown: string): Refusal {
+    this.action.done.pop();
+    return new Refusal('value_mismatch', `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`);
+  }
+}

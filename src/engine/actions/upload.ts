@@ -1,0 +1,57 @@
+import path from 'node:path';
+import { CdpError } from '../../cdp/session.ts';
+import { isControl } from '../../protocol/page-tree.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { quoted } from '../../view/line.ts';
+import type { Action } from '../action.ts';
+import { refusalFor } from '../aim.ts';
+import type { Located } from '../locate.ts';
+import type { FileChooser } from '../tab.ts';
+import { fieldAt, notFor } from './field.ts';
+import { sendClick } from './pointer.ts';
+
+const CHOOSER_MS = 3000;
+
+/** Gives files to an input, to the chooser that an element opens, or without one, to the chooser that is open. */
+export async function upload(action: Action, target: Located | undefined, files: string[]): Promise<void> {
+  const { tab } = action;
+  const did = await action.step('upload', target, { files });
+  const chooser = target ? await chooserOf(action, target) : tab.chooser;
+  if (!chooser) throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');
+  if (files.length > 1 && !chooser.multiple) throw new Refusal('invalid_arguments', 'This field takes one file.');
+  tab.chooser = undefined;
+  if (files.length === 0 && !target) return did('closed the file chooser');
+  const { cdp, backendNodeId } = chooser;
+  await action.send((op) =>
+    tab.state
+      .answer(op, (inner) => cdp.send(inner, 'DOM.setFileInputFiles', { files, backendNodeId }))
+      .catch((error) => {
+        throw error instanceof CdpError ? new Refusal('ref_stale', 'The file field has left the page.') : error;
+      }),
+  );
+  action.settling.expectsChange = false;
+  const names = files.map((file) => quoted(path.basename(file))).join(', ');
+  did(`gave ${names || 'no file'} to ${target ? action.name(target) : 'the file chooser'}`);
+}
+
+async function chooserOf(action: Action, target: Located): Promise<FileChooser> {
+  const { op, tab } = action;
+  const { element, field } = await fieldAt(action, target);
+  if (field.kind === 'file') {
+    if (field.obstacle?.obstacle === 'disabled') throw refusalFor(action, element, field.obstacle);
+    const { world, handle } = element;
+    return { cdp: world.cdp, backendNodeId: await world.backendNodeOf(op, handle), multiple: field.multiple };
+  }
+  const mayOpenOne = field.kind === 'none' && (isControl(target.node) || /^(generic|img)$/.test(target.node.role));
+  if (!mayOpenOne) throw notFor(action, 'upload', element, field);
+  tab.chooser = undefined;
+  tab.expectsChooser = true;
+  try {
+    await sendClick(action, target);
+    await tab.state.within(op, CHOOSER_MS, () => tab.chooser ?? tab.state.isHeld);
+  } finally {
+    tab.expectsChooser = false;
+  }
+  if (tab.chooser) return tab.chooser;
+  throw new Refusal('unsupported', `${action.name(target)} was clicked, and opened no file chooser.`, 'try drop');
+}

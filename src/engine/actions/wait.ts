@@ -1,0 +1,74 @@
+import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { matchesText, parseTarget } from '../../protocol/target.ts';
+import type { Action } from '../action.ts';
+import { evaluate } from '../evaluate.ts';
+import { type Located, locate, matchesOf } from '../locate.ts';
+import { askAll } from '../reading.ts';
+import { placesOf } from '../search.ts';
+import { DocumentGone } from '../world.ts';
+
+export const ELEMENT_STATES = ['visible', 'hidden', 'attached', 'detached', 'enabled', 'disabled', 'checked', 'unchecked'] as const;
+export type ElementState = (typeof ELEMENT_STATES)[number];
+
+export interface Condition {
+  /** Completes "waited for …". */
+  description: string;
+  holds(action: Action): Promise<boolean>;
+}
+
+/** Waits until all conditions hold, through any navigation. A dialog ends the wait, since nothing can change under it. */
+export async function waitFor(action: Action, conditions: Condition[], limitMs: number): Promise<void> {
+  const waits = action.patience(limitMs);
+  const began = performance.now();
+  const holds = (condition: Condition): Promise<boolean> =>
+    condition.holds(action).catch((error) => {
+      if (error instanceof DocumentGone) return false;
+      throw error;
+    });
+  // Whether or not it comes, the receipt tells what did.
+  action.sent = true;
+  for (const condition of conditions) {
+    action.op.waitingFor(condition.description);
+    while (!(await holds(condition))) {
+      if (await waits()) continue;
+      throw new Refusal('timeout', `Waited ${Math.round(performance.now() - began)} ms for ${condition.description}, in vain.`);
+    }
+  }
+}
+
+export async function showsText({ op, tab }: Action, text: string): Promise<boolean> {
+  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'renderedText'));
+  return parts.some(({ answer }) => matchesText({ text, exact: false }, answer.text));
+}
+
+/** A part of the address, a glob with `*`, or `/regex/`. */
+export function hasUrl({ tab }: Action, pattern: RegExp): boolean {
+  return !tab.state.pending && placesOf(pattern, [tab.state.url])[0] !== -1;
+}
+
+export async function isTruthy({ op, tab }: Action, code: string): Promise<boolean> {
+  return Boolean((await evaluate(op, tab, code)).value);
+}
+
+export async function isInState(action: Action, target: string, state: ElementState): Promise<boolean> {
+  const elements = await elementsFor(action, target);
+  if (state === 'attached' || state === 'detached') return elements.length > 0 === (state === 'attached');
+  const test = async ({ world, handle, node }: Located): Promise<boolean> => {
+    if (state === 'visible' || state === 'hidden') return world.call(action.op, 'isSeen', handle);
+    if (state === 'enabled' || state === 'disabled') return node.states?.includes('disabled') === true === (state === 'disabled');
+    return (await world.call(action.op, 'field', handle)).checked === (state === 'checked');
+  };
+  const results = await Promise.allSettled(elements.map(test));
+  return results.some((result) => result.status === 'fulfilled' && result.value) !== (state === 'hidden');
+}
+
+async function elementsFor({ op, tab }: Action, written: string): Promise<Located[]> {
+  const target = parseTarget(written);
+  if (target.kind !== 'ref') return matchesOf(op, tab, target);
+  try {
+    return [await locate(op, tab, written)];
+  } catch (error) {
+    if (isRefusal(error, 'ref_stale')) return [];
+    throw error;
+  }
+}

@@ -1,0 +1,132 @@
+import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from '../cdp/session.ts';
+import type { Event } from '../protocol/receipt.ts';
+import type { Conditions } from './conditions.ts';
+
+/** Pictures, fonts, beacons and event streams change nothing that a receipt tells, or never end. */
+const AWAITED_TYPES = /^(XHR|Fetch|Script|Stylesheet)$/;
+/** A body that nobody reads never finishes loading. One that pauses this long is taken as done. */
+const BODY_PAUSE_MS = 300;
+/** How soon a navigation follows the page's wish for one, if it follows at all. */
+const NAVIGATION_START_MS = 300;
+const MOST_TRACKED = 500;
+const POLLING = { outsideActions: 2, withinOne: 6 };
+
+interface Request {
+  method: string;
+  url: string;
+  /** The page's own call to its server, whose failure is worth telling. */
+  isCall: boolean;
+  pause?: NodeJS.Timeout;
+}
+
+/** The work outside the page's thread that the running action has started: requests, frames loading, downloads. */
+export class Activity {
+  /** Counts the running action’s pieces of work that have ended, after each of which the page may go on. */
+  ended = 0;
+  private readonly awaited = new Set<unknown>();
+  private readonly requests = new Map<string, Request>();
+  /** How often each endpoint was called while no action ran, and during the running one. */
+  private readonly idleCalls = new Map<string, number>();
+  private actionCalls: Map<string, number> | undefined;
+
+  constructor(
+    private readonly conditions: Conditions,
+    private readonly mainFrameId: string,
+    private readonly report: (event: Event) => void,
+  ) {}
+
+  get isIdle(): boolean {
+    return this.awaited.size === 0;
+  }
+
+  /** The first request that is still awaited. */
+  get outstanding(): Request | undefined {
+    return [...this.requests].find(([id]) => this.awaited.has(id))?.[1];
+  }
+
+  beginAction(): void {
+    this.awaited.clear();
+    this.actionCalls = new Map();
+    this.ended = 0;
+  }
+
+  endAction(): void {
+    this.awaited.clear();
+    this.actionCalls = undefined;
+  }
+
+  hold(work: Promise<unknown>): void {
+    this.start(work);
+    const end = (): void => this.end(work);
+    work.then(end, end);
+  }
+
+  follow(cdp: CdpSession): void {
+    cdp.on('Network.requestWillBeSent', (event) => this.noteRequest(event));
+    cdp.on('Network.responseReceived', ({ requestId, response: { status } }) => {
+      const request = this.requests.get(requestId);
+      if (!request) return;
+      if (status >= 400) this.reportFailure(request, { status });
+      request.pause = setTimeout(() => this.endRequest(requestId), BODY_PAUSE_MS).unref();
+    });
+    cdp.on('Network.dataReceived', ({ requestId }) => this.requests.get(requestId)?.pause?.refresh());
+    cdp.on('Network.loadingFinished', ({ requestId }) => this.endRequest(requestId));
+    cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
+      const request = this.requests.get(requestId);
+      if (request && !canceled) this.reportFailure(request, { error: errorText.replace('net::', '') });
+      this.endRequest(requestId);
+    });
+    cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
+      if (frameId !== this.mainFrameId || disposition !== 'currentTab') return;
+      this.start(frameId);
+      setTimeout(() => this.end(frameId), NAVIGATION_START_MS).unref();
+    });
+    cdp.on('Page.frameStartedLoading', ({ frameId }) => frameId !== this.mainFrameId && this.start(frameId));
+    cdp.on('Page.frameStoppedLoading', ({ frameId }) => this.end(frameId));
+    cdp.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.end(frameId));
+    cdp.on('Page.frameNavigated', ({ frame }) => frame.id === this.mainFrameId && this.forgetDocument());
+  }
+
+  private noteRequest({ requestId, type = 'Other', request }: Protocol.Network.RequestWillBeSentEvent): void {
+    const { method, url } = request;
+    if (!AWAITED_TYPES.test(type) || this.requests.has(requestId) || this.requests.size >= MOST_TRACKED) return;
+    const endpoint = `${method} ${url.replace(/[?#].*/s, '').slice(0, 200)}`;
+    const calls = this.actionCalls ?? this.idleCalls;
+    if (calls.size < MOST_TRACKED) calls.set(endpoint, (calls.get(endpoint) ?? 0) + 1);
+    const inAction = this.actionCalls?.get(endpoint) ?? 0;
+    // An endpoint that is polled may serve the action too, as one for all of an app's queries does.
+    const isPolled = (this.idleCalls.get(endpoint) ?? 0) >= POLLING.outsideActions;
+    if (isPolled ? inAction !== 1 : inAction >= POLLING.withinOne) return;
+    this.requests.set(requestId, { method, url: url.slice(0, 500), isCall: type === 'XHR' || type === 'Fetch' });
+    this.start(requestId);
+  }
+
+  private reportFailure(request: Request, cause: { status: number } | { error: string }): void {
+    if (request.isCall) this.report({ type: 'request_failed', method: request.method, url: request.url, ...cause });
+    request.isCall = false;
+  }
+
+  private endRequest(id: string): void {
+    clearTimeout(this.requests.get(id)?.pause);
+    this.requests.delete(id);
+    this.end(id);
+  }
+
+  private forgetDocument(): void {
+    for (const id of this.requests.keys()) this.endRequest(id);
+    for (const work of this.awaited) if (typeof work === 'string') this.end(work);
+    this.idleCalls.clear();
+    this.actionCalls?.clear();
+  }
+
+  private start(work: unknown): void {
+    if (this.actionCalls) this.awaited.add(work);
+  }
+
+  private end(work: unknown): void {
+    if (!this.awaited.delete(work)) return;
+    this.ended++;
+    this.conditions.recheck();
+  }
+}

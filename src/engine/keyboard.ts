@@ -1,0 +1,55 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Operation } from '../protocol/operation.ts';
+import { canType, KeyState } from './keys.ts';
+import type { TabState } from './state.ts';
+
+/** Trusted key input to whatever has the focus in a tab. */
+export class Keyboard {
+  private readonly keys = new KeyState();
+
+  constructor(private readonly state: TabState) {}
+
+  get modifiers(): number {
+    return this.keys.modifiers;
+  }
+
+  down(op: Operation, key: string): Promise<void> {
+    return this.send(op, [this.keys.down(key)]);
+  }
+
+  up(op: Operation, key: string): Promise<void> {
+    return this.send(op, [this.keys.up(key)]);
+  }
+
+  /** All events go out together, so that no key stays down when the first one opens a dialog or leaves the page. */
+  press(op: Operation, chord: string[]): Promise<void> {
+    const downs = chord.map((key) => this.keys.down(key));
+    return this.send(op, [...downs, ...chord.toReversed().map((key) => this.keys.up(key))]);
+  }
+
+  async holding<T>(op: Operation, modifiers: string[], work: () => Promise<T>): Promise<T> {
+    try {
+      for (const key of modifiers) await this.down(op, key);
+      return await work();
+    } finally {
+      for (const key of modifiers.toReversed()) this.state.cdp.post('Input.dispatchKeyEvent', this.keys.up(key));
+    }
+  }
+
+  /** One character, by its key where the keyboard has one. */
+  type(op: Operation, character: string): Promise<void> {
+    return canType(character) ? this.press(op, [character]) : this.insert(op, character);
+  }
+
+  /** As an input method does: with no key events. */
+  async insert(op: Operation, text: string): Promise<void> {
+    await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Input.insertText', { text }));
+  }
+
+  private async send(op: Operation, events: Protocol.Input.DispatchKeyEventRequest[]): Promise<void> {
+    const { state } = this;
+    await state.answer(op, (inner) =>
+      Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchKeyEvent', event))),
+    );
+  }
+}

@@ -1,0 +1,90 @@
+// From what a command calls an element to the element itself, or to the reason why there is none.
+import type { Operation } from '../protocol/operation.ts';
+import type { Resolution } from '../protocol/page-api.ts';
+import type { PageNode } from '../protocol/page-tree.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { ElementAddress } from '../protocol/step.ts';
+import { parseTarget, type Target } from '../protocol/target.ts';
+import { mentionInRecord, quoted, shortened } from '../view/line.ts';
+import { askAll } from './reading.ts';
+import type { Tab } from './tab.ts';
+import type { World } from './world.ts';
+
+export interface Located {
+  world: World;
+  handle: number;
+  node: PageNode;
+  /** It is not the element that the ref was given for, but the one that was rendered in its place. */
+  rerendered?: true;
+}
+
+const NAMED_CANDIDATES = 8;
+
+/** Nothing matches yet, but something may. */
+export class NoMatch extends Refusal {}
+
+export function locatedAt(world: World, node: PageNode): Located {
+  return { world, handle: node.handle as number, node };
+}
+
+/** The one element that a target names now. */
+export async function locate(op: Operation, tab: Tab, given: string): Promise<Located> {
+  const target = parseTarget(given);
+  if (target.kind === 'ref') return byRef(op, tab, target.ref);
+  const [only, ...others] = await matchesOf(op, tab, target);
+  const written = quoted(shortened(given, 100));
+  if (!only) throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, 'snapshot, or find <text>');
+  if (others.length === 0) return only;
+  const count = others.length >= 49 ? '50 or more' : others.length + 1;
+  const list = [only, ...others].slice(0, NAMED_CANDIDATES).map(({ node }) => `\n- ${mentionInRecord(node, tab.refs.of)}`);
+  throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
+}
+
+/** Hidden elements count only where no visible one matches. */
+export async function matchesOf(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>): Promise<Located[]> {
+  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'query', target));
+  const found = (kind: 'visible' | 'hidden'): Located[] =>
+    parts.flatMap(({ world, answer }) => answer[kind].map((node) => locatedAt(world, node)));
+  const visible = found('visible');
+  return visible.length > 0 ? visible : found('hidden');
+}
+
+/** The same element after the page has changed under it. */
+export async function relocate(op: Operation, tab: Tab, { world, handle }: Located): Promise<Located> {
+  const resolution = await world.call(op, 'resolve', handle);
+  if (resolution.is === 'stale') throw staleRefusal(tab, 'The element', resolution);
+  return { ...locatedAt(world, resolution.node), ...(resolution.is === 'rerendered' && { rerendered: true }) };
+}
+
+async function byRef(op: Operation, tab: Tab, ref: number): Promise<Located> {
+  const handle = tab.refs.handleOf(ref);
+  const world = handle === undefined ? undefined : tab.frames.worldOf(handle);
+  if (handle === undefined || !world) {
+    if (!tab.host.gaveRef(ref)) throw new Refusal('not_found', `No element has had the ref e${ref}.`, 'snapshot');
+    throw new Refusal('ref_stale', `e${ref} is from another tab, or from a page that has gone.`, 'snapshot');
+  }
+  const resolution = await world.call(op, 'resolve', handle);
+  if (resolution.is === 'stale') throw staleRefusal(tab, `e${ref}`, resolution);
+  const located = locatedAt(world, resolution.node);
+  if (resolution.is === 'same') return located;
+  tab.refs.pass(ref, located.handle);
+  return { ...located, rerendered: true };
+}
+
+function staleRefusal(tab: Tab, subject: string, { was, now, candidates }: Extract<Resolution, { is: 'stale' }>) {
+  const name = (node: PageNode): string => mentionInRecord(node, tab.refs.of);
+  const past = was ? `${subject} was ${mentionInRecord(was)}, and` : subject;
+  const cause = now ? `${past} is now ${name(now)}.` : `${past} has left the page.`;
+  const next = candidates.length > 0 ? `if you mean it, use ${candidates.map(name).join(' or ')}` : 'snapshot';
+  return new Refusal('ref_stale', cause, next);
+}
+
+export async function addressOf(op: Operation, { world, handle, node }: Located): Promise<ElementAddress> {
+  const owners = world.lineage.flatMap(({ owner }) => owner ?? []);
+  const [{ css, testId }, frames] = await Promise.all([
+    world.call(op, 'addressOf', handle),
+    Promise.all(owners.map((owner) => owner.world.call(op, 'frameSelector', owner.key))),
+  ]);
+  const { role, name, record, states } = node;
+  return { role, name, guessed: states?.includes('guessed') || undefined, record, testId, css, frames };
+}

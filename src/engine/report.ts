@@ -1,0 +1,102 @@
+// What a receipt says of the page: the lines that changed, or a new snapshot where that says it better.
+import type { Operation } from '../protocol/operation.ts';
+import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import { estimateTokens } from '../protocol/tokens.ts';
+import { focusGainedIn, renderChanges, renderRevealed } from '../view/changes.ts';
+import type { Change } from '../view/diff.ts';
+import { onlyLines, without, wordingOf } from '../view/filters.ts';
+import { mention } from '../view/line.ts';
+import { headerOf, look, WHOLE_PAGE } from './look.ts';
+import type { Comparison } from './sight.ts';
+import type { Tab } from './tab.ts';
+
+export interface Report {
+  text: string;
+  navigated: boolean;
+  /** The element that took the focus, where no changed line shows that. */
+  focused?: PageNode;
+}
+
+/** Of the budget, the most that changes from before an action may take. */
+const EARLIER_SHARE = 0.25;
+const LEAST_LINES_OF_A_NEW_PAGE = 20;
+
+const allowanceFor = (budget: number): number => Math.min(budget, WHOLE_PAGE);
+const linesIn = (nodes: PageNode[]): number => nodesWhere(nodes, () => true).length;
+
+/** What the page did by itself since the last receipt. It also marks the start of an action in every frame. */
+export async function reportEarlier(op: Operation, tab: Tab, budget: number): Promise<string> {
+  const { sight } = tab;
+  if (!sight.isCurrent) {
+    const wasSeen = sight.url !== '';
+    await sight.rebase(op);
+    sight.url = tab.state.url;
+    await beginEverywhere(op, tab);
+    return wasSeen ? `earlier: the tab went on to ${headerOf(tab)}` : '';
+  }
+  if (!(await beginEverywhere(op, tab)) && !sight.hasLostFrame) return '';
+  const comparison = await sight.compare(op, allowanceFor(budget), true);
+  if (comparison?.scrolled) await sight.rebase(op);
+  if (!comparison?.news.length) return '';
+  sight.noteReported(comparison.news);
+  return `earlier:\n${renderChanges(comparison.news, budget * EARLIER_SHARE, tab.refs.of).text}`;
+}
+
+/** Says whether any frame has changed since the baseline. A frame that is hung or gone is left to the next reading. */
+async function beginEverywhere(op: Operation, { sight }: Tab): Promise<boolean> {
+  const [main, ...frames] = sight.worlds;
+  const begin = async (world = main) => world !== undefined && sight.hasMoved(world, await world.call(op, 'begin'));
+  const moved = await Promise.all([begin(main), ...frames.map((frame) => begin(frame).catch(() => true))]);
+  return moved.includes(true);
+}
+
+export async function reportChanges(op: Operation, tab: Tab, budget: number): Promise<Report> {
+  const { sight, state } = tab;
+  const comparison = await sight.compare(op, allowanceFor(budget), false);
+  if (!comparison || isNewPage(comparison)) {
+    tab.cursors.clear();
+    return { text: await look(op, tab, budget, { foldsFamiliar: true }), navigated: true };
+  }
+  const { news, changes, scrolled } = comparison;
+  const navigated = state.url !== sight.url;
+  sight.url = state.url;
+  if (navigated) state.title = sight.title;
+  if (news.length > 0) tab.cursors.clear();
+  sight.noteReported(news);
+  const parts = [navigated ? headerOf(tab) : '', renderChanges(news, budget, tab.refs.of).text];
+  if (scrolled) parts.push(await reportRevealed(op, tab, budget - estimateTokens(parts.join('\n'))));
+  return { text: parts.filter(Boolean).join('\n'), navigated, focused: focusGainedIn(changes) };
+}
+
+/** An app that swaps most of its content has gone to another page, though the document stays. */
+function isNewPage({ news, before, after }: Comparison): boolean {
+  const count = (pick: (change: Change) => PageNode | false): number => linesIn(news.flatMap((c) => pick(c) || []));
+  const added = count((change) => change.kind === 'added' && change.node);
+  const removed = count((change) => change.kind === 'removed' && change.before);
+  return removed > LEAST_LINES_OF_A_NEW_PAGE && removed > linesIn(before) / 2 && added > linesIn(after) / 2;
+}
+
+/** The lines that scrolling has brought on screen, where the agent has not read them yet. */
+async function reportRevealed(op: Operation, { sight, refs }: Tab, budget: number): Promise<string> {
+  const wasOnScreen = new Set(nodesWhere(sight.nodes, (node) => !node.distance).map(({ key }) => key));
+  await sight.rebase(op);
+  const isNew = (node: PageNode): boolean => !node.distance && !wasOnScreen.has(node.key) && !sight.wasPrinted(node);
+  const { text, shown } = renderRevealed(onlyLines(without(sight.nodes, 'inert'), isNew), budget, refs.of);
+  sight.notePrinted(shown);
+  return text;
+}
+
+/** Hands the session what the frames said in passing. */
+export async function reportRemarks(op: Operation, tab: Tab, before: PageNode[]): Promise<void> {
+  const answers = await Promise.allSettled(tab.sight.worlds.map((world) => world.call(op, 'remarks')));
+  const remarks = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
+  const messages = remarks.flatMap((remark) => remark.messages);
+  // A message that the last receipt showed has not been missed.
+  const known = messages.length > 0 ? nodesWhere(before, () => true).map(wordingOf).join(' ') : '';
+  const missed = messages.filter((text) => !text.split(' ').every((word) => known.includes(word)));
+  const invalid = remarks.flatMap((remark) => remark.invalid);
+  for (const text of missed) tab.report({ type: 'message', text });
+  for (const { field, message } of invalid) {
+    tab.report({ type: 'validation', field: mention(field, tab.refs.of), message });
+  }
+}

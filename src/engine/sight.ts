@@ -1,0 +1,137 @@
+import type { Operation } from '../protocol/operation.ts';
+import type { Progress } from '../protocol/page-api.ts';
+import { eachNode, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
+import { isNews, isTick } from '../view/changes.ts';
+import { type Change, diffTrees } from '../view/diff.ts';
+import { comparable, wordingOf } from '../view/filters.ts';
+import type { Frames } from './frames.ts';
+import { type Reading, readPage } from './reading.ts';
+import type { World } from './world.ts';
+
+const MOST_REMEMBERED = 5000;
+
+export interface Comparison {
+  /** Every difference, those of the focus too. */
+  changes: Change[];
+  news: Change[];
+  before: PageNode[];
+  after: PageNode[];
+  scrolled: boolean;
+}
+
+/** What the agent knows of a tab, so that a receipt can tell it the rest. */
+export class Sight {
+  /** The page as of the last look or receipt. */
+  private baseline: Reading | undefined;
+  /** The address as of then. */
+  url = '';
+  /** What was printed for each key of the present document. */
+  private readonly printed = new Map<number, string>();
+  private readonly wordings = new Set<string>();
+  /** Lines that change by themselves, as clocks do. */
+  private readonly ticking = new Set<number>();
+
+  constructor(private readonly frames: Frames) {}
+
+  /** Whether the baseline is of the document that the tab shows now. */
+  get isCurrent(): boolean {
+    return this.baseline !== undefined && !this.baseline.world.gone;
+  }
+
+  /** The documents of the baseline that can still be asked, the main one first. */
+  get worlds(): World[] {
+    return [...(this.baseline?.walks.keys() ?? [])].filter((world) => !world.gone && !(world.stalled && world.owner));
+  }
+
+  get title(): string {
+    return this.baseline?.title.slice(0, 500) ?? '';
+  }
+
+  get nodes(): PageNode[] {
+    return this.baseline?.nodes ?? [];
+  }
+
+  hasMoved(world: World, { changes, scrolls }: Progress): boolean {
+    const known = this.baseline?.walks.get(world)?.progress;
+    return known?.changes !== changes || known.scrolls !== scrolls;
+  }
+
+  /** Whether a frame of the baseline shows another document by now. */
+  get hasLostFrame(): boolean {
+    return [...(this.baseline?.walks.keys() ?? [])].some((world) => world.gone);
+  }
+
+  adopt(reading: Reading): void {
+    if (reading.world !== this.baseline?.world) {
+      this.printed.clear();
+      this.ticking.clear();
+    }
+    this.baseline = { ...reading, nodes: comparable(reading.nodes) };
+  }
+
+  /** For when the agent is about to be shown the page afresh, or has been told that it failed. */
+  forget(): void {
+    this.baseline = undefined;
+    this.url = '';
+  }
+
+  /** Takes the part around the viewport as known, without a word. */
+  async rebase(op: Operation): Promise<Reading> {
+    const reading = await readPage(op, this.frames, { allowance: DEFAULT_BUDGET_TOKENS, remember: true });
+    this.adopt(reading);
+    return reading;
+  }
+
+  /** Moves the baseline on. Gives nothing if the document is another one. `unprompted`: no action came between. */
+  async compare(op: Operation, allowance: number, unprompted: boolean): Promise<Comparison | undefined> {
+    const earlier = this.baseline;
+    if (!earlier || earlier.world.gone) return undefined;
+    const reading = await readPage(op, this.frames, { since: earlier, allowance, remember: true });
+    if (reading.world !== earlier.world) return undefined;
+    this.adopt(reading);
+    const changes = diffTrees(earlier.nodes, this.nodes);
+    const keyOf = (change: Change): number => (change.kind === 'changed' ? change.node.key : 0);
+    if (unprompted) for (const tick of changes.filter(isTick)) remember(this.ticking, keyOf(tick));
+    const news = changes.filter((change) => isNews(change) && !(this.ticking.has(keyOf(change)) && isTick(change)));
+    const scrolled = [...reading.walks].some(
+      ([world, { progress }]) => progress.scrolls !== (earlier.walks.get(world)?.progress ?? progress).scrolls,
+    );
+    return { changes, news, before: earlier.nodes, after: this.nodes, scrolled };
+  }
+
+  /** The receipt's first line says that the field has this value, so its list of changes need not. */
+  acknowledge({ key, value }: PageNode): void {
+    for (const node of nodesWhere(this.nodes, (line) => line.key === key)) node.value = value;
+  }
+
+  notePrinted(nodes: PageNode[]): void {
+    if (this.printed.size > MOST_REMEMBERED) this.printed.clear();
+    for (const node of nodes) {
+      const wording = wordingOf(node);
+      this.printed.set(node.key, wording);
+      if (wording.length < 300 && !hasState(node, 'unchanged')) remember(this.wordings, wording);
+    }
+  }
+
+  noteReported(changes: Change[]): void {
+    const nodes: PageNode[] = [];
+    for (const change of changes) {
+      if (change.kind === 'added') eachNode([change.node], (node) => nodes.push(node));
+      else if (change.kind === 'changed') nodes.push(change.node);
+    }
+    this.notePrinted(nodes);
+  }
+
+  wasPrinted(node: PageNode): boolean {
+    return this.printed.get(node.key) === wordingOf(node);
+  }
+
+  /** Whether a line that reads like this was printed on any of the tab's pages. */
+  readonly wasRead = (wording: string): boolean => this.wordings.has(wording);
+}
+
+function remember<T>(set: Set<T>, entry: T): void {
+  if (set.size >= MOST_REMEMBERED) set.clear();
+  set.add(entry);
+}

@@ -1,0 +1,27 @@
+/** An element in terms that outlast its page, for replaying an action where there are no refs. */
+export interface ElementAddress {
+  role: string;
+  name?: string;
+  /** The name is our guess, so no other tool knows the element by it. */
+  guessed?: true;
+  /** The leading text of the row, list item or card that it sits in. */
+  record?: string;
+  testId?: string;
+  /** Unique when it was made. A space in it may cross into a shadow root. */
+  css: string;
+  /** A selector for each frame on the way to the element, outermost first. */
+  frames: string[];
+}
+
+/** One thing that was done to a page. */
+export interface Step {
+  /** The name of the command that does it. */
+  action: string;
+  element?: ElementAddress;
+  /** Where a drag ended. */
+  to?: ElementAddress;
+  /** The command's other arguments. The text for a password field is left out. */
+  args: Record<string, unknown>;
+  /** Text was entered that must not be kept. */
+  secret?: true;
+}
