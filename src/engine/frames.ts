@@ -111,10 +111,7 @@ export class Frames {
     });
     this.prepare(cdp);
     cdp.post('Page.addScriptToEvaluateOnNewDocument', { source: inPageSource, worldName: WORLD_NAME });
-    const frames = { flatten: true, waitForDebuggerOnStart: true, filter: [{ type: 'iframe' }] };
-    // Turning it off first makes the browser announce again the frames that an earlier daemon was attached to.
-    cdp.post('Target.setAutoAttach', { autoAttach: false, waitForDebuggerOnStart: false, flatten: true });
-    cdp.post('Target.setAutoAttach', { autoAttach: true, ...frames });
+    cdp.post('Target.setAutoAttach', { autoAttach: true, flatten: true, waitForDebuggerOnStart: true, filter: [{ type: 'iframe' }] });
     cdp.start();
   }
 

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../cdp/session.ts';
+import { withoutLogin } from '../protocol/address.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -94,7 +95,7 @@ export class TabState extends Conditions {
     cdp.on('Network.requestWillBeSent', ({ requestId, loaderId, frameId, request }) => {
       if (frameId !== this.frameId || requestId !== loaderId) return;
       this.pendingFailure = undefined;
-      this.set({ pending: { id: requestId, url: request.url } });
+      this.set({ pending: { id: requestId, url: withoutLogin(request.url) } });
     });
     cdp.on('Network.responseReceived', ({ requestId, response: { status, statusText } }) => {
       if (requestId === this.pending?.id && status >= 400) this.pendingFailure = `HTTP ${status} ${statusText}`.trim();

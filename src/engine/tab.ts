@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../cdp/session.ts';
+import { withoutLogin } from '../protocol/address.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';
@@ -92,7 +93,7 @@ export class Tab {
   }
 
   get info(): TabInfo {
-    return { id: this.id, url: this.state.url, title: this.state.title };
+    return { id: this.id, url: withoutLogin(this.state.url), title: this.state.title };
   }
 
   report(event: Event): void {
@@ -132,8 +133,6 @@ export class Tab {
       this.report({ type: 'page_error', message: message.slice(0, 500) });
     });
     cdp.post('Page.enable');
-    // A session that an earlier daemon left enabled would not announce its contexts again.
-    cdp.post('Runtime.disable');
     cdp.post('Runtime.enable');
     cdp.post('Network.enable', NETWORK_BUFFERS);
     cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });

@@ -21,7 +21,7 @@ import { noteTyping } from './records.ts';
 import { takeRemarks } from './remarks.ts';
 import { resolve } from './resolve.ts';
 import { isFrame } from './roles.ts';
-import { scroll, scrollIntoView } from './scroll.ts';
+import { scroll, scrollEnd, scrollIntoView } from './scroll.ts';
 import { forgetStrays } from './strays.ts';
 import { surfaceOf } from './surface.ts';
 import { clickByScript } from './synthetic.ts';
@@ -59,6 +59,7 @@ const api: PageApi = {
   takesDrop,
   clickByScript,
   scroll,
+  scrollEnd,
   scrollIntoView,
   field,
   focus,

@@ -1,4 +1,5 @@
 import type { PageApi } from '../protocol/page-api.ts';
+import { nextFrame, runsCallbacks } from './clock.ts';
 import { elementAt, isRendered, lineageOf } from './dom.ts';
 import { elementOf } from './handles.ts';
 import { surfaceOf } from './surface.ts';
@@ -39,6 +40,10 @@ export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {
   watch.noteScroll();
   return { position: positionOf(), limit: Math.max(0, rangeOf(box, axis)), moved: Math.abs(positionOf() - before) };
 };
+
+export async function scrollEnd(): Promise<void> {
+  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || watch.scrolledWithin(50)); frame++) await nextFrame();
+}
 
 export function scrollIntoView(handle: number, ifNeeded = false): boolean {
   const element = surfaceOf(elementOf(handle));

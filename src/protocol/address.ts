@@ -17,3 +17,8 @@ export function addressFrom(typed: string): string {
   const isLocal = url !== text && LOCAL_HOST.test(hostname) && !/:443(?:[/?#]|$)/.test(text);
   return isLocal || (url !== text && port === '80') ? new URL(url.replace('https', 'http')).href : href;
 }
+
+/** An address as it may be shown and kept: without the login that it can carry. */
+export function withoutLogin(url: string): string {
+  return url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1');
+}

@@ -167,6 +167,8 @@ export interface PageApi {
   takesDrop(): Promise<boolean>;
   clickByScript(handle: number, options: { count: number; button: string; modifiers: string[] }): Obstacle | undefined;
   scroll(handle: number | undefined, by: { axis: 'x' | 'y'; amount: number; unit: 'pixels' | 'pages' }): ScrollState;
+  /** Waits until nothing has scrolled for a few frames. */
+  scrollEnd(): Promise<void>;
   /** Says whether the element is rendered. */
   scrollIntoView(handle: number, ifNeeded?: boolean): boolean;
 

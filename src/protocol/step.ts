@@ -20,7 +20,7 @@ export interface Step {
   element?: ElementAddress;
   /** Where a drag ended. */
   to?: ElementAddress;
-  /** The command's other arguments. The text for a password field is left out. */
+  /** The command's other arguments. A stored secret's name is among them, but no secret text. */
   args: Record<string, unknown>;
   /** Text was entered that must not be kept. */
   secret?: true;

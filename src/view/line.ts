@@ -11,19 +11,20 @@ export const anyRef: RefOf = () => 'e1234';
 const UNPRINTABLE = /[\p{Cc}\u2028\u2029\u202a-\u202e\u2066-\u2069\u{e0000}-\u{e007f}]/gu;
 const NEEDS_CARE = new RegExp(`${UNPRINTABLE.source}|ref=`, 'u');
 
-function defuse(text: string): string {
+/** Text that is on one line already, such as JSON. */
+export function printable(text: string): string {
   return text.replace(UNPRINTABLE, ' ').replace(/ref=(?=e\d)/g, 'ref\\=');
 }
 
 /** Page text on one line, where it can pass neither for a line of ours nor for a ref. */
 export function plain(text: string): string {
   if (!NEEDS_CARE.test(text)) return text;
-  return /[\n\t]/.test(text) ? quoted(text) : defuse(text);
+  return /[\n\t]/.test(text) ? quoted(text) : printable(text);
 }
 
 export function quoted(text: string): string {
   const json = JSON.stringify(text);
-  return NEEDS_CARE.test(json) ? defuse(json) : json;
+  return NEEDS_CARE.test(json) ? printable(json) : json;
 }
 
 export function shortened(text: string, length: number): string {

@@ -1,5 +1,14 @@
 import type { CommandSet } from '../define.ts';
+import { batchCommands } from './batch.ts';
+import { dialogCommands } from './dialog.ts';
+import { enterCommands } from './enter.ts';
+import { evaluateCommands } from './evaluate.ts';
+import { lookCommands } from './look.ts';
 import { navigation } from './navigate.ts';
+import { pointerCommands } from './pointer.ts';
+import { rawInputCommands } from './raw-input.ts';
+import { screenshotCommands } from './screenshot.ts';
+import { waitCommands } from './wait.ts';
 
 /** The commands that work on one tab. */
-export const pageCommands: CommandSet[] = [navigation];
+export const pageCommands: CommandSet[] = [navigation, lookCommands, screenshotCommands, waitCommands, pointerCommands, enterCommands, dialogCommands, rawInputCommands, evaluateCommands, batchCommands];

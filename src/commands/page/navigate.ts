@@ -1,22 +1,64 @@
 import { z } from 'zod';
-import { type CommandSet, defineCommand, toolFor } from '../define.ts';
+import { type Action, perform } from '../../engine/action.ts';
+import { open as openUrl, reload as reloadPage, revive, travel } from '../../engine/actions/navigate.ts';
+import { addressFrom } from '../../protocol/address.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { type Call, type Command, type CommandSet, defineCommand, toolFor } from '../define.ts';
+import { acting } from './common.ts';
+
+const navigating = { ...acting, topic: 'Navigate' };
+const LEAVING = { catchesUp: false };
+
+/** Leaves the page for `url`, whatever state it is in. A tab that cannot be freed is replaced, and loses its history. */
+async function leave(call: Call, url: string, go: (action: Action) => Promise<void>): Promise<Outcome> {
+  const tab = await call.tabOrNew();
+  if (!(await revive(call.op, tab))) return perform(await call.renewTab(), call, LEAVING, (action) => openUrl(action, url));
+  tab.sight.forget();
+  return perform(tab, call, LEAVING, go);
+}
 
 const open = defineCommand({
+  ...navigating,
   name: 'open',
-  topic: 'Navigate',
-  summary: 'Go to a URL',
-  examples: ['open https://example.com'],
+  summary: 'Go to a URL, and get its snapshot',
+  details: 'Without a scheme, local hosts get http and all others https. It also recovers a hung or crashed tab.',
+  examples: ['open https://example.com', 'open localhost:3000/orders'],
   args: z.object({ url: z.string() }),
   positionals: ['url'],
-  safety: 'act',
-  readOnly: false,
-  blockedByDialog: false,
-  paths: {},
-  async run(call, { url }) {
-    const tab = await call.tabOrNew();
-    await tab.cdp.send(call.op, 'Page.navigate', { url });
-    return { text: `page ${tab.id} ${url}` };
+  run(call, args) {
+    const url = addressFrom(args.url);
+    call.allowUrl(url);
+    return leave(call, url, (action) => openUrl(action, url));
   },
 });
 
-export const navigation: CommandSet = { commands: [open], tools: [toolFor(open, 'browser_navigate')] };
+const reload = defineCommand({
+  ...navigating,
+  name: 'reload',
+  summary: 'Load the page again',
+  examples: ['reload'],
+  args: z.object({}),
+  run: async (call) => leave(call, (await call.tab()).info.url, reloadPage),
+});
+
+function historyCommand(way: 'back' | 'forward'): Command {
+  return defineCommand({
+    ...navigating,
+    name: way,
+    summary: `Go ${way} one page`,
+    examples: [way],
+    args: z.object({}),
+    async run(call) {
+      const tab = await call.tab();
+      await revive(call.op, tab);
+      return perform(tab, call, LEAVING, (action) => travel(action, way));
+    },
+  });
+}
+
+const back = historyCommand('back');
+
+export const navigation: CommandSet = {
+  commands: [open, back, historyCommand('forward'), reload],
+  tools: [toolFor(open, 'browser_navigate'), toolFor(back, 'browser_navigate_back')],
+};

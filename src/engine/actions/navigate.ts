@@ -1,4 +1,5 @@
 import { CdpError } from '../../cdp/session.ts';
+import { withoutLogin } from '../../protocol/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { plain, shortened } from '../../view/line.ts';
@@ -23,8 +24,8 @@ export async function revive(op: Operation, tab: Tab): Promise<boolean> {
 
 export async function open(action: Action, url: string): Promise<void> {
   const { op, tab } = action;
-  const did = await action.step('open', undefined, { url });
-  const shown = plain(shortened(url, 200));
+  const did = await action.step('open', undefined, { url: withoutLogin(url) });
+  const shown = plain(shortened(withoutLogin(url), 200));
   const result = await navigating(action, shown, (inner) =>
     tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
       throw error instanceof CdpError ? new Refusal('invalid_arguments', `${shown} is no address: ${error.reason}.`) : error;

@@ -11,8 +11,8 @@ import { sendClick } from './pointer.ts';
 
 export interface Entry {
   text: string;
-  /** The text is a stored secret, and must not be repeated whatever the field is. */
-  secret?: boolean;
+  /** The name under which the text is stored. It must then not be repeated, whatever the field is. */
+  secret?: string;
 }
 
 /** How long an editor may take to carry input over into what it shows. */
@@ -98,7 +98,7 @@ export async function press(action: Action, chord: string, element?: Located): P
 }
 
 async function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
-  return secret || field.secret ? action.step(name, element, {}, { secret: true }) : action.step(name, element, { text });
+  return secret || field.secret ? action.step(name, element, { secret }, { secret: true }) : action.step(name, element, { text });
 }
 
 /** The text as this field can take it. What it would lose is refused before anything is sent. */

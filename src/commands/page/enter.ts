@@ -1,0 +1,195 @@
+import { z } from 'zod';
+import type { Action } from '../../engine/action.ts';
+import { type FoundField, fieldAt } from '../../engine/actions/field.ts';
+import { setChecked } from '../../engine/actions/pointer.ts';
+import { select as selectIn } from '../../engine/actions/select.ts';
+import { type Entry, fill as fillIn, press as pressKeys, type as typeIn } from '../../engine/actions/text.ts';
+import { upload as uploadTo } from '../../engine/actions/upload.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type Call, type Command, type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { act, acting, oneOf, target } from './common.ts';
+
+const entering = { ...acting, topic: 'Enter' };
+const secret = z.string().optional().describe('The name of a stored secret, in place of the text');
+/** The target that stands for the file chooser that is open. */
+const CHOOSER = 'chooser';
+
+interface Source {
+  text?: string;
+  secret?: string;
+}
+
+/** A secret is only given for the origin of the very frame that the field is in. */
+async function entryFor(call: Call, { element, field }: FoundField, source: Source): Promise<Entry> {
+  if (source.secret !== undefined) {
+    return { text: await call.secret(source.secret, await element.world.call(call.op, 'origin')), secret: source.secret };
+  }
+  const { text = '' } = source;
+  if (field.secret) call.conceal(text);
+  return { text };
+}
+
+function textCommand(name: 'fill' | 'type', summary: string, examples: string[]): Command {
+  return defineCommand({
+    ...entering,
+    name,
+    summary,
+    examples,
+    args: z.object({ target, text: z.string().optional(), secret, submit: z.boolean().optional().describe('Press Enter afterwards') }),
+    positionals: ['target', 'text'],
+    input: 'text',
+    run(call, { target, submit, ...source }) {
+      oneOf(name, { text: source.text, secret: source.secret });
+      return act(call, async (action) => {
+        const found = await fieldAt(action, await action.find(target));
+        await (name === 'fill' ? fillIn : typeIn)(action, found, await entryFor(call, found, source));
+        if (!submit) return;
+        // Submitting may rightly empty the field.
+        action.checks.length = 0;
+        await pressKeys(action, 'Enter');
+      });
+    },
+  });
+}
+
+const formField = z.object({ target, value: z.string().optional(), secret: z.string().optional() });
+
+async function setField(call: Call, action: Action, { target, value, secret }: z.output<typeof formField>): Promise<void> {
+  const found = await fieldAt(action, await action.find(target));
+  const { kind } = found.field;
+  if (value === undefined || !/^(toggle|select|dropdown)$/.test(kind)) {
+    return fillIn(action, found, await entryFor(call, found, { text: value, secret }));
+  }
+  if (kind !== 'toggle') return selectIn(action, found, [value]);
+  const wanted = /^(true|on|yes|checked|1)$/i.test(value);
+  if (wanted || /^(false|off|no|unchecked|0)$/i.test(value)) return setChecked(action, found.element, wanted);
+  throw new Refusal('invalid_arguments', `${action.name(found.element)} takes true or false.`);
+}
+
+const fillForm = defineCommand({
+  ...entering,
+  name: 'fill-form',
+  summary: 'Set several fields in one call',
+  details: 'Text fields are filled, lists get the option, and checkboxes take true or false. It stops at the first refusal.',
+  examples: ['fill-form e3 "Ada Lovelace" e4 Kenya e5 true', `fill-form --fields '[{"target":"e6","secret":"shop"}]'`],
+  args: z.object({
+    pairs: z.array(z.string()).optional().describe('A target and its value, for each field'),
+    fields: z.array(formField).optional().describe('The same as JSON: target, and value or secret'),
+  }),
+  positionals: ['pairs'],
+  input: 'fields',
+  run(call, { pairs = [], fields = [] }) {
+    const paired = pairs.flatMap((word, index) => (index % 2 === 0 ? { target: word, value: pairs[index + 1] } : []));
+    const all: z.output<typeof formField>[] = [...paired, ...fields];
+    if (all.length === 0) throw new Refusal('invalid_arguments', 'fill-form needs a target and a value.');
+    for (const { target, value, secret } of all) oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, secret });
+    return act(call, async (action) => {
+      for (const [index, field] of all.entries()) {
+        await setField(call, action, field).catch((error) => {
+          const rest = all.slice(index + 1).map(({ target }) => target);
+          if (rest.length > 0) action.done.push(`not started: ${rest.join(', ')}`);
+          throw error;
+        });
+      }
+    });
+  },
+});
+
+const press = defineCommand({
+  ...entering,
+  name: 'press',
+  summary: 'Press a key or a chord',
+  examples: ['press Enter', 'press ControlOrMeta+a', 'press ArrowDown --target e5'],
+  args: z.object({ key: z.string(), target: target.optional().describe('Give this element the focus first') }),
+  positionals: ['key'],
+  run: (call, { key, target }) =>
+    act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), { tellsOfNoChange: true }),
+});
+
+const select = defineCommand({
+  ...entering,
+  name: 'select',
+  summary: 'Choose options in a native list or a custom dropdown',
+  details: 'An option is named by its label or its value. Any others are unselected.',
+  examples: ['select e8 Kenya', 'select e9 Red Blue'],
+  args: z.object({ target, values: z.array(z.string()) }),
+  positionals: ['target', 'values'],
+  run: (call, { target, values }) => act(call, async (action) => selectIn(action, await fieldAt(action, await action.find(target)), values)),
+});
+
+const upload = defineCommand({
+  ...entering,
+  name: 'upload',
+  summary: 'Give files to a file field, its label, or a button that opens a chooser',
+  details: `The target ${CHOOSER} answers the file chooser that a click has opened; without files, it cancels it.`,
+  examples: ['upload e6 report.pdf', `upload ${CHOOSER} a.png b.png`],
+  args: z.object({ target, files: z.array(z.string()).optional() }),
+  positionals: ['target', 'files'],
+  safety: 'files',
+  paths: { files: 'read' },
+  run(call, { target, files = [] }) {
+    if (target !== CHOOSER && files.length === 0) {
+      throw new Refusal('invalid_arguments', 'upload needs a target and a file.', `upload e6 FILE, or upload ${CHOOSER} FILE`);
+    }
+    return act(call, async (action) => uploadTo(action, target === CHOOSER ? undefined : await action.find(target), files));
+  },
+});
+
+const typeTool = defineTool({
+  name: 'browser_type',
+  description: 'Replace a field’s text.',
+  args: z.object({
+    target,
+    text: z.string().optional(),
+    secret: z.string().optional().describe('Stored secret’s name, in place of text'),
+    submit: z.boolean().optional().describe('Then press Enter'),
+    slowly: z.boolean().optional().describe('Append key by key'),
+  }),
+  readOnly: false,
+  invocation: ({ slowly, ...args }) => ({ command: slowly ? 'type' : 'fill', args }),
+});
+
+const fillFormTool = defineTool({
+  name: 'browser_fill_form',
+  description: 'Set several fields: text, an option’s label, or true/false.',
+  // The field's own kind decides how it is set, so `name` and `type` are accepted and passed over.
+  args: z.object({ fields: z.array(formField) }),
+  readOnly: false,
+  invocation: (args) => ({ command: 'fill-form', args }),
+});
+
+const pressTool = defineTool({
+  name: 'browser_press_key',
+  description: 'Press a key or chord: Enter, Control+a.',
+  args: z.object({ key: z.string() }),
+  readOnly: false,
+  invocation: (args) => ({ command: 'press', args }),
+});
+
+const selectTool = defineTool({
+  name: 'browser_select_option',
+  description: 'Choose options in a native or custom dropdown.',
+  args: select.args,
+  readOnly: false,
+  invocation: (args) => ({ command: 'select', args }),
+});
+
+const uploadTool = defineTool({
+  name: 'browser_file_upload',
+  description: 'Give files to a target, or to the open file chooser.',
+  args: z.object({ paths: z.array(z.string()).optional(), target: target.optional() }),
+  readOnly: false,
+  invocation: ({ paths, target = CHOOSER }) => ({ command: 'upload', args: { target, files: paths } }),
+});
+
+export const enterCommands: CommandSet = {
+  commands: [
+    textCommand('fill', 'Replace the text of a field or editor', ['fill e5 "lost in transit" --submit', 'fill e6 --secret shop', 'fill e9 --file query.sql']),
+    textCommand('type', 'Add text key by key', ['type e5 "Berl"']),
+    fillForm,
+    press,
+    select,
+    upload,
+  ],
+  tools: [typeTool, fillFormTool, pressTool, selectTool, uploadTool],
+};

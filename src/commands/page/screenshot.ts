@@ -1,0 +1,75 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
+import { locate } from '../../engine/locate.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { looking, target } from './common.ts';
+
+const format = z.enum(['png', 'jpeg', 'webp']);
+const scale = z.enum(['css', 'device']);
+
+const screenshot = defineCommand({
+  ...looking,
+  name: 'screenshot',
+  topic: 'Look',
+  summary: 'Take a picture of the viewport, an element or the whole page',
+  details: 'A picture over 2,000 px a side is saved whole, and a smaller copy is made for the model.',
+  examples: ['screenshot', 'screenshot --target e14', 'screenshot page.png --full'],
+  args: z.object({
+    output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
+    target: target.optional().describe('Only this element'),
+    full: z.boolean().optional().describe('The whole page'),
+    format: format.optional().describe('Default: the file’s, or png'),
+    scale: scale.default('css').describe('A pixel for each CSS pixel, or for each of the screen’s'),
+  }),
+  positionals: ['output'],
+  paths: { output: 'write' },
+  async run(call, args) {
+    const { op } = call;
+    if (args.target && args.full) throw new Refusal('invalid_arguments', 'Name a target or ask for the whole page, not both.');
+    const tab = await call.tab();
+    const type = args.format ?? formatOf(args.output);
+    const element = args.target ? await locate(op, tab, args.target) : undefined;
+    const taken = await capture(op, tab, { format: type, element, fullPage: args.full, deviceScale: args.scale === 'device' });
+    const { original, forModel } = taken;
+    const file = args.output ?? (await call.newFile(`screenshot.${type}`));
+    await fs.writeFile(file, original.data);
+    const shown = forModel === original ? file : await call.newFile(`screenshot-small.${type}`);
+    if (shown !== file) await fs.writeFile(shown, forModel.data);
+    tab.report({ type: 'image', path: shown, mimeType: `image/${type}`, width: forModel.width, height: forModel.height });
+    const whole = shown === file ? '' : `saved ${original.width}x${original.height}: ${file}`;
+    const cut = taken.cut ? '! the page is longer than a picture can be, so its end is missing' : '';
+    const value = { path: file, width: original.width, height: original.height, scale: original.scale, origin: taken.origin };
+    return { text: [whole, cut, coordinatesOf(taken)].filter(Boolean).join('\n'), value, files: [...new Set([file, shown])] };
+  },
+});
+
+function formatOf(file = ''): CaptureOptions['format'] {
+  return format.safeParse(path.extname(file).slice(1).toLowerCase().replace('jpg', 'jpeg')).data ?? 'png';
+}
+
+/** How to get from a point in the picture to one for the mouse, where they differ. */
+function coordinatesOf({ forModel, origin }: Capture): string {
+  const factor = Number(forModel.scale.toFixed(3));
+  const [x, y] = [Math.round(origin.x), Math.round(origin.y)];
+  if (factor === 1 && x === 0 && y === 0) return '';
+  return `viewport point = image point${factor === 1 ? '' : ` × ${factor}`}${x || y ? ` + (${x},${y})` : ''}`;
+}
+
+const screenshotTool = defineTool({
+  name: 'browser_take_screenshot',
+  description: 'Take a picture. For acting, the snapshot is cheaper.',
+  args: z.object({
+    target: target.optional(),
+    fullPage: z.boolean().optional(),
+    type: format.optional(),
+    scale: scale.optional(),
+    filename: z.string().optional(),
+  }),
+  readOnly: true,
+  invocation: ({ fullPage, type, filename, ...rest }) => ({ command: 'screenshot', args: { ...rest, full: fullPage, format: type, output: filename } }),
+});
+
+export const screenshotCommands: CommandSet = { commands: [screenshot], tools: [screenshotTool] };
