@@ -158,13 +158,18 @@ export async function perform(
   const { eventCount } = tab;
   tab.activity.beginAction();
   try {
-    let refusal = await work(action).catch((error) => refusalOf(error, action));
+    const refusalBy = (part: Promise<void>) =>
+      part.then(
+        () => undefined,
+        (error) => refusalOf(error, action),
+      );
+    let refusal = await refusalBy(work(action));
     const lines = [earlier, ...action.done].filter(Boolean);
     const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
     if (refusal && !action.sent) return { ...unchanged, text: lines.join('\n'), refusal };
 
     const settled = await settle(op, tab, action.settling);
-    for (const check of action.checks) refusal ??= await action.askAfter(check).catch((e) => refusalOf(e, action));
+    for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));
     const report = await aftermath(action, budget - estimateTokens(lines.join('\n')), settled);
     const changed = report.text !== '' || tab.eventCount !== eventCount;
     const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && tab.activity.ended === 0;

@@ -17,7 +17,12 @@ export interface Aimed {
 const SCROLLING_ROUNDS = 3;
 
 /** Waits until a point reaches the element, and with `guardUntil`, sets the guards for a gesture there. */
-export async function aimAt(action: Action, target: Located, intent: Intent, waits = action.patience()): Promise<Aimed> {
+export async function aimAt(
+  action: Action,
+  target: Located,
+  intent: Intent,
+  waits = action.patience(),
+): Promise<Aimed> {
   const { op, tab } = action;
   let element = target;
   let hasScrolled = false;
@@ -40,7 +45,10 @@ async function aimOnce({ op }: Action, { world, handle }: Located, options: AimO
   let aim = await world.call(op, 'aim', handle, options);
   for (let { owner } = world; owner && !aim.obstacle; owner = owner.world.owner) {
     const { scrolled } = aim;
-    aim = await owner.world.call(op, 'project', owner.key, aim.points, { hitTest: true, guardUntil: options.guardUntil });
+    aim = await owner.world.call(op, 'project', owner.key, aim.points, {
+      hitTest: true,
+      guardUntil: options.guardUntil,
+    });
     if (!aim.obstacle) aim.scrolled = scrolled;
   }
   if (aim.obstacle && options.guardUntil && world.owner) await liftGuards(op, world);

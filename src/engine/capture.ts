@@ -44,7 +44,12 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
     state.answer(op, (inner) => cdp.send(inner, 'Page.getLayoutMetrics')),
     tab.frames.inMain(op, (world) => world.call(op, 'viewport')),
   ]);
-  const page = { left: -view.pageX, top: -view.pageY, right: content.width - view.pageX, bottom: content.height - view.pageY };
+  const page = {
+    left: -view.pageX,
+    top: -view.pageY,
+    right: content.width - view.pageX,
+    bottom: content.height - view.pageY,
+  };
   const area = box ?? (options.fullPage ? page : { left: 0, top: 0, right: width, bottom: height });
   const fullScale = options.deviceScale ? 1 / pixelRatio : 1;
   const side = (length: number): number => Math.max(1, Math.min(Math.round(length), LARGEST_SIDE * fullScale));
@@ -61,9 +66,23 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
       scale: 1 / (scale * pixelRatio),
     };
     const captureBeyondViewport = area.left < 0 || area.top < 0 || area.right > width || area.bottom > height;
-    const request = { format: options.format, quality: options.format === 'png' ? undefined : 80, clip, captureBeyondViewport };
-    const { data } = await state.answer(op, (inner) => cdp.send(inner, 'Page.captureScreenshot', request), CAPTURE_LIMIT_MS);
-    return { data: Buffer.from(data, 'base64'), width: Math.round(size.width / scale), height: Math.round(size.height / scale), scale };
+    const request = {
+      format: options.format,
+      quality: options.format === 'png' ? undefined : 80,
+      clip,
+      captureBeyondViewport,
+    };
+    const { data } = await state.answer(
+      op,
+      (inner) => cdp.send(inner, 'Page.captureScreenshot', request),
+      CAPTURE_LIMIT_MS,
+    );
+    return {
+      data: Buffer.from(data, 'base64'),
+      width: Math.round(size.width / scale),
+      height: Math.round(size.height / scale),
+      scale,
+    };
   };
   op.waitingFor('the page to be drawn');
   const original = await take(fullScale);

@@ -37,7 +37,9 @@ export async function evaluate(op: Operation, tab: Tab, code: string, element?: 
   const cdp = element?.world.cdp ?? tab.cdp;
   const backendNodeId = await element?.world.backendNodeOf(op, element.handle);
   const run = async (inner: Operation) => {
-    const { result } = thrownIfFailed(await (backendNodeId ? onElement(inner, cdp, code, backendNodeId) : inPage(inner, cdp, code)));
+    const { result } = thrownIfFailed(
+      await (backendNodeId ? onElement(inner, cdp, code, backendNodeId) : inPage(inner, cdp, code)),
+    );
     return { value: await plainValueOf(inner, cdp, result) };
   };
   op.waitingFor('the script to finish');
@@ -46,7 +48,10 @@ export async function evaluate(op: Operation, tab: Tab, code: string, element?: 
     if (!answer) throw tab.state.obstruction();
     return answer;
   } catch (error) {
-    if (error instanceof CdpError) throw /navigated|context/i.test(error.reason) ? new DocumentGone() : new Refusal('script_error', `${error.reason}.`);
+    if (error instanceof CdpError)
+      throw /navigated|context/i.test(error.reason)
+        ? new DocumentGone()
+        : new Refusal('script_error', `${error.reason}.`);
     if (error instanceof Refusal && (error.code === 'timeout' || error.code === 'cancelled')) await stopScript(cdp);
     throw error;
   } finally {
@@ -58,9 +63,11 @@ async function inPage(op: Operation, cdp: CdpSession, code: string): Promise<Eva
   const settings = { objectGroup, userGesture: true, awaitPromise: true };
   const isExpression = /^\s*(async\s+)?function\b.*\}\s*$|^\s*\{\s*(["'\w$]+\s*[:,]|\.\.\.).*\}\s*$/s.test(code);
   // As in the console, `await` works at the top, and `const` may be declared again.
-  const evaluated = (expression: string) => cdp.send(op, 'Runtime.evaluate', { expression, replMode: true, ...settings });
+  const evaluated = (expression: string) =>
+    cdp.send(op, 'Runtime.evaluate', { expression, replMode: true, ...settings });
   let evaluation = await evaluated(isExpression ? `(${code}\n)` : code);
-  const syntaxError = (): string => evaluation.exceptionDetails?.exception?.description?.match(/^SyntaxError.*$/)?.[0] ?? '';
+  const syntaxError = (): string =>
+    evaluation.exceptionDetails?.exception?.description?.match(/^SyntaxError.*$/)?.[0] ?? '';
   if (isExpression && syntaxError()) evaluation = await evaluated(code);
   if (syntaxError().includes('Illegal return')) evaluation = await evaluated(`async () => {${code}\n}`);
   const { type, subtype, objectId } = evaluation.result;
@@ -92,7 +99,12 @@ async function plainValueOf(op: Operation, cdp: CdpSession, remote: Protocol.Run
   if (typeof value === 'string' && value.length > LONGEST_RESULT) throw tooLarge(value.length);
   if (type !== 'object' || !objectId) return value !== undefined ? value : (unserializableValue ?? description);
   const call = (functionDeclaration: string) =>
-    cdp.send(op, 'Runtime.callFunctionOn', { functionDeclaration, objectId, arguments: [{ value: LONGEST_RESULT }], returnByValue: true });
+    cdp.send(op, 'Runtime.callFunctionOn', {
+      functionDeclaration,
+      objectId,
+      arguments: [{ value: LONGEST_RESULT }],
+      returnByValue: true,
+    });
   const { result } = await call(TO_JSON);
   if (typeof result.value === 'number') throw tooLarge(result.value);
   try {
@@ -104,7 +116,11 @@ async function plainValueOf(op: Operation, cdp: CdpSession, remote: Protocol.Run
 }
 
 function tooLarge(length: number): Refusal {
-  return new Refusal('too_large', `The result has ${length} characters, and may have ${LONGEST_RESULT}.`, 'return less');
+  return new Refusal(
+    'too_large',
+    `The result has ${length} characters, and may have ${LONGEST_RESULT}.`,
+    'return less',
+  );
 }
 
 /** A script that has run out of time must not keep the page. One that only awaits something holds no thread. */

@@ -111,7 +111,12 @@ export class Frames {
     });
     this.prepare(cdp);
     cdp.post('Page.addScriptToEvaluateOnNewDocument', { source: inPageSource, worldName: WORLD_NAME });
-    cdp.post('Target.setAutoAttach', { autoAttach: true, flatten: true, waitForDebuggerOnStart: true, filter: [{ type: 'iframe' }] });
+    cdp.post('Target.setAutoAttach', {
+      autoAttach: true,
+      flatten: true,
+      waitForDebuggerOnStart: true,
+      filter: [{ type: 'iframe' }],
+    });
     cdp.start();
   }
 

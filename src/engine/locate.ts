@@ -36,7 +36,9 @@ export async function locate(op: Operation, tab: Tab, given: string): Promise<Lo
   if (!only) throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, 'snapshot, or find <text>');
   if (others.length === 0) return only;
   const count = others.length >= 49 ? '50 or more' : others.length + 1;
-  const list = [only, ...others].slice(0, NAMED_CANDIDATES).map(({ node }) => `\n- ${mentionInRecord(node, tab.refs.of)}`);
+  const list = [only, ...others]
+    .slice(0, NAMED_CANDIDATES)
+    .map(({ node }) => `\n- ${mentionInRecord(node, tab.refs.of)}`);
   throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
 }
 
@@ -81,10 +83,10 @@ function staleRefusal(tab: Tab, subject: string, { was, now, candidates }: Extra
 
 export async function addressOf(op: Operation, { world, handle, node }: Located): Promise<ElementAddress> {
   const owners = world.lineage.flatMap(({ owner }) => owner ?? []);
-  const [{ css, testId }, frames] = await Promise.all([
+  const [selectors, frames] = await Promise.all([
     world.call(op, 'addressOf', handle),
     Promise.all(owners.map((owner) => owner.world.call(op, 'frameSelector', owner.key))),
   ]);
   const { role, name, record, states } = node;
-  return { role, name, guessed: states?.includes('guessed') || undefined, record, testId, css, frames };
+  return { role, name, guessed: states?.includes('guessed') || undefined, record, ...selectors, frames };
 }

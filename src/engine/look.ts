@@ -105,7 +105,14 @@ export async function lookFurther(op: Operation, tab: Tab, budget: number, name:
 
 async function read(op: Operation, tab: Tab, options: LookOptions, allowance: number | undefined, remember: boolean) {
   const { scope, urls, boxes, interactive } = options;
-  const reading = await readPage(op, tab.frames, { scope, urls, boxes, controlsOnly: interactive, allowance, remember });
+  const reading = await readPage(op, tab.frames, {
+    scope,
+    urls,
+    boxes,
+    controlsOnly: interactive,
+    allowance,
+    remember,
+  });
   if (!reading.world.owner) tab.state.title = reading.title.slice(0, 500);
   return reading;
 }

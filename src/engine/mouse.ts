@@ -86,7 +86,9 @@ export class Mouse {
   }
 
   wheel(op: Operation, deltaX: number, deltaY: number): Promise<void> {
-    return this.send(op, [{ type: 'mouseWheel', ...this.position, modifiers: this.keyboard.modifiers, deltaX, deltaY }]);
+    return this.send(op, [
+      { type: 'mouseWheel', ...this.position, modifiers: this.keyboard.modifiers, deltaX, deltaY },
+    ]);
   }
 
   /** One finger, down at the first point and up at the last. */

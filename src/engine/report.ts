@@ -92,7 +92,12 @@ export async function reportRemarks(op: Operation, tab: Tab, before: PageNode[])
   const remarks = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
   const messages = remarks.flatMap((remark) => remark.messages);
   // A message that the last receipt showed has not been missed.
-  const known = messages.length > 0 ? nodesWhere(before, () => true).map(wordingOf).join(' ') : '';
+  const known =
+    messages.length > 0
+      ? nodesWhere(before, () => true)
+          .map(wordingOf)
+          .join(' ')
+      : '';
   const missed = messages.filter((text) => !text.split(' ').every((word) => known.includes(word)));
   const invalid = remarks.flatMap((remark) => remark.invalid);
   for (const text of missed) tab.report({ type: 'message', text });

@@ -1,7 +1,39 @@
-import { childElementsOf } from './dom.ts';
+// An element in terms that other tools can find it by.
+import type { PageApi } from '../protocol/page-api.ts';
+import { childElementsOf, classOf, isRendered } from './dom.ts';
+import { elementOf, sightingOf } from './handles.ts';
+import { nameOf } from './names.ts';
+import { labelledRecord, RecordReader } from './records.ts';
 
 /** Frameworks number their ids anew with each render. */
 const GENERATED = /\d{3}|^[:«_]|[:-]r\w{1,3}[:_]|[-_]\d+$/;
+
+export const addressOf: PageApi['addressOf'] = (handle) => {
+  const element = elementOf(handle);
+  const { name = '', role = '' } = sightingOf(handle) ?? {};
+  const record = labelledRecord(new RecordReader().recordOf(element), name)?.element;
+  const root = element.getRootNode() as Document | ShadowRoot;
+  const testId = element.getAttribute('data-testid');
+  const isOwnId = testId && root.querySelectorAll(`[data-testid="${CSS.escape(testId)}"]`).length === 1;
+  const { textContent } = element;
+  const twin = [...(record ?? root).querySelectorAll(CSS.escape(element.localName))].some(
+    (other) =>
+      other !== element && other.textContent === textContent && isRendered(other) && nameOf(other, role) === name,
+  );
+  return {
+    css: cssOf(element),
+    testId: isOwnId ? testId : undefined,
+    recordCss: record && kindOf(record),
+    twin: twin || undefined,
+  };
+};
+
+function kindOf(record: Element): string {
+  const role = record.getAttribute('role');
+  if (role) return `[role="${CSS.escape(role)}"]`;
+  const [first] = /^(tr|li|article)$/.test(record.localName) ? [] : classOf(record).trim().split(/\s+/);
+  return CSS.escape(record.localName) + (first ? `.${CSS.escape(first)}` : '');
+}
 
 /** A selector that finds this element alone, by way of the nearest ancestor that has a name of its own. */
 export function cssOf(element: Element): string {

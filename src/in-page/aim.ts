@@ -98,7 +98,11 @@ function offsetIn(element: Element, { x, y }: Point): Point {
   return { x: left + element.clientLeft + x, y: top + element.clientTop + y };
 }
 
-function pointsOn(element: Element, surface: Element, { position, underDragged }: AimOptions): { points: Point[]; cover?: Element } {
+function pointsOn(
+  element: Element,
+  surface: Element,
+  { position, underDragged }: AimOptions,
+): { points: Point[]; cover?: Element } {
   const points: Point[] = [];
   const onParts: Point[] = [];
   let cover: Element | undefined;

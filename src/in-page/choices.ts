@@ -57,7 +57,8 @@ export function choices(handle: number, fresh: boolean): Choices {
       options: [...widget.options].map(choiceOf),
       open: true,
       multiple: widget.multiple,
-      own: rawValueOf(widget), shown: rawValueOf(widget),
+      own: rawValueOf(widget),
+      shown: rawValueOf(widget),
     };
   }
   if (fresh)

@@ -1,8 +1,8 @@
 // The last check, as the event arrives: if the page has shifted since aiming, the page never hears of the event.
 import type { Verdict } from '../protocol/page-api.ts';
 import { runsCallbacks } from './clock.ts';
-import { followDrags } from './dragging.ts';
 import { activeElement, contains, elementAt } from './dom.ts';
+import { followDrags } from './dragging.ts';
 import { judgeHit } from './hit.ts';
 import { keepsItsRecord, unchangedElement } from './resolve.ts';
 import { watch } from './watch.ts';

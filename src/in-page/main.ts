@@ -1,18 +1,18 @@
 // The entry to the code that runs in each frame's isolated world, where the page's scripts cannot reach.
 import type { PageApi, PageBridge } from '../protocol/page-api.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { addressOf, cssOf } from './address.ts';
 import { forgetListener, noteListener } from './affordance.ts';
 import { aim, project } from './aim.ts';
 import { choices, chooseNative, scrollChoices } from './choices.ts';
 import { Describer } from './describe.ts';
 import { activeElement, adoptClosedRoot, isElement, isRendered, restartKeys, shadowOf } from './dom.ts';
+import { dragStarted, takesDrop } from './dragging.ts';
 import { codeEditorAround, copyFrom, pasteInto } from './editors.ts';
 import { field, focus, setPicker } from './fields.ts';
 import { ownerOf, slotOf } from './frames.ts';
 import { rectOf, viewport } from './geometry.ts';
 import { liftGuard, listenFirst } from './guard.ts';
-import { dragStarted, takesDrop } from './dragging.ts';
-import { cssOf } from './address.ts';
 import { elementOf, restartHandles } from './handles.ts';
 import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
 import { isSeen, query, renderedText } from './query.ts';
@@ -44,10 +44,7 @@ const api: PageApi = {
     return isRendered(surface) ? rectOf(surface) : undefined;
   },
   isSeen: (handle) => isSeen(elementOf(handle)),
-  addressOf(handle) {
-    const element = elementOf(handle);
-    return { css: cssOf(element), testId: element.getAttribute('data-testid') ?? undefined };
-  },
+  addressOf,
   frameSelector: (owner) => cssOf(ownerOf(owner)),
   origin: () => origin,
   viewport: () => ({ width: innerWidth, height: innerHeight, pixelRatio: devicePixelRatio }),

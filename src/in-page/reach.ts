@@ -106,9 +106,7 @@ export class Reach {
       const urgent = [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) =>
         element.checkVisibility(),
       );
-      const wanted = this.since
-        ? this.touched
-        : [...onScreen, ...urgent, ...outline()];
+      const wanted = this.since ? this.touched : [...onScreen, ...urgent, ...outline()];
       this.pinned = new Set();
       for (const start of wanted) {
         for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step))

@@ -121,11 +121,21 @@ export class RecordReader {
   }
 }
 
-/** The text by which a person would name the record. */
-export function labelOf(record: RecordReading | undefined, ownName: string): string | undefined {
+const leadOf = ({ texts }: RecordReading): string => texts.find(isTelling) ?? texts[0] ?? '';
+
+/** The innermost record that says more about an element than its own name does. */
+export function labelledRecord<R extends RecordReading & { outer: R | undefined }>(
+  record: R | undefined,
+  ownName: string,
+): R | undefined {
   if (!record || record.titled) return undefined;
-  const label = record.texts.find(isTelling) ?? record.texts[0];
-  return label === undefined || ownName.includes(label) ? labelOf(record.outer, ownName) : label.slice(0, 40);
+  return ownName.includes(leadOf(record)) ? labelledRecord(record.outer, ownName) : record;
+}
+
+/** The text by which a person would name that record. */
+export function labelOf(record: RecordReading | undefined, ownName: string): string | undefined {
+  const labelled = labelledRecord(record, ownName);
+  return labelled && leadOf(labelled).slice(0, 40);
 }
 
 function isItem(element: Element): boolean {

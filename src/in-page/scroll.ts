@@ -42,7 +42,8 @@ export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {
 };
 
 export async function scrollEnd(): Promise<void> {
-  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || watch.scrolledWithin(50)); frame++) await nextFrame();
+  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || watch.scrolledWithin(50)); frame++)
+    await nextFrame();
 }
 
 export function scrollIntoView(handle: number, ifNeeded = false): boolean {

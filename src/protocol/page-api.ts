@@ -1,4 +1,5 @@
 import type { FrameSlot, PageNode, Point, Rect } from './page-tree.ts';
+import type { ElementAddress } from './step.ts';
 import type { Target } from './target.ts';
 
 export interface WalkOptions {
@@ -150,7 +151,7 @@ export interface PageApi {
   renderedText(): FramePart & { text: string };
   boxOf(handle: number): Rect | undefined;
   isSeen(handle: number): boolean;
-  addressOf(handle: number): { css: string; testId?: string };
+  addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
   frameSelector(owner: number): string;
   origin(): string;
   viewport(): { width: number; height: number; pixelRatio: number };

@@ -6,6 +6,11 @@ export interface ElementAddress {
   guessed?: true;
   /** The leading text of the row, list item or card that it sits in. */
   record?: string;
+  /** A selector for that kind of record, such as `tr` or `div.card`. */
+  recordCss?: string;
+  /** Another element in its record, or without one in its document, reads the same. */
+  twin?: true;
+  /** Given only where no other element has it. */
   testId?: string;
   /** Unique when it was made. A space in it may cross into a shadow root. */
   css: string;

@@ -28,9 +28,9 @@ function diffSiblings(before: PageNode[], after: PageNode[], parent: PageNode | 
   for (const [index, node] of after.entries()) {
     const old = before[partners[index] ?? -1];
     if (!old) {
-changes.push({ kind: 'added', node, index, parent });
-continue;
-}
+      changes.push({ kind: 'added', node, index, parent });
+      continue;
+    }
     if (!stayed.has(index)) changes.push({ kind: 'moved', before: old, node, index, parent });
     const hasNewRef = old.key === node.key && old.handle !== node.handle;
     if (hasNewRef || readingOf(old) !== readingOf(node)) changes.push({ kind: 'changed', before: old, node, parent });

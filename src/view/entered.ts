@@ -7,7 +7,8 @@ const essenceOf = (text: string): string =>
     .toLowerCase()
     .replace(/[\s\p{P}\p{Sc}\p{Sm}\u200b\ufeff]/gu, '');
 
-const numberIn = (text: string): number => (/^\s*[-+\p{Sc}]*[\d,. ]+%?\s*$/u.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : Number.NaN);
+const numberIn = (text: string): number =>
+  /^\s*[-+\p{Sc}]*[\d,. ]+%?\s*$/u.test(text) ? Number(text.replace(/[^\d.-]/g, '')) : Number.NaN;
 
 /** A field may add to a text, and change its case, spacing and punctuation. It may not lose any, or keep the old. */
 export function likenessOf(value: string, entered: string, replaced = ''): Likeness {

@@ -83,5 +83,7 @@ export function comparable(nodes: PageNode[]): PageNode[] {
 
 /** The lines that pass the test, under those that lead to them. */
 export function onlyLines(nodes: PageNode[], test: (node: PageNode) => boolean): PageNode[] {
-  return rewritten(nodes, (node, children) => (test(node) || children.length > 0 ? [withChildren(node, children)] : []));
+  return rewritten(nodes, (node, children) =>
+    test(node) || children.length > 0 ? [withChildren(node, children)] : [],
+  );
 }

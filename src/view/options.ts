@@ -4,7 +4,10 @@ interface Labelled {
 }
 
 const loosely = (text: string): string => text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
-const asWords = (text: string): string => ` ${loosely(text).replace(/[^\p{L}\p{N}]+/gu, ' ').trim()} `;
+const asWords = (text: string): string =>
+  ` ${loosely(text)
+    .replace(/[^\p{L}\p{N}]+/gu, ' ')
+    .trim()} `;
 
 /**
  * The options that a text means, by the surest sign that any has: its label, its value, or its label in any case.

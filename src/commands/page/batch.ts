@@ -3,6 +3,7 @@ import type { CommandGrammar } from '../../protocol/catalogue.ts';
 import { parseCommandLine, splitWords } from '../../protocol/command-line.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal, type RefusalDetails } from '../../protocol/refusal.ts';
+import type { Step } from '../../protocol/step.ts';
 import { estimateTokens } from '../../protocol/tokens.ts';
 import { commandEntry } from '../catalogue.ts';
 import { type CommandSet, defineCommand, type Invocation, toolFor } from '../define.ts';
@@ -36,7 +37,9 @@ const batch = defineCommand({
   summary: 'Run several command lines in one call, up to the first refusal',
   details: 'Elements that an earlier step brings up have no ref yet: name them by role and name, or by text.',
   examples: [`batch 'fill e5 lost' 'press Enter' 'click text=SO-1041'`, 'batch --file steps.txt'],
-  args: z.object({ commands: z.array(z.string()).min(1).max(MOST_COMMANDS).describe('Such as: click e12, fill e5 "Ada"') }),
+  args: z.object({
+    commands: z.array(z.string()).min(1).max(MOST_COMMANDS).describe('Such as: click e12, fill e5 "Ada"'),
+  }),
   positionals: ['commands'],
   input: 'commands',
   // Each step is checked under its own class.
@@ -48,16 +51,18 @@ const batch = defineCommand({
   async run(call, { commands }) {
     const invocations = await invocationsOf(commands);
     const share = Math.max(LEAST_STEP_TOKENS, (call.budget * EARLIER_SHARE) / (invocations.length - 1 || 1));
-    const outcomes: Outcome[] = [];
+    const outcomes: (Outcome & { steps?: Step[] })[] = [];
     const lines: string[] = [];
     let refusal: RefusalDetails | undefined;
     for (const [index, invocation] of invocations.entries()) {
       const left = Math.max(LEAST_STEP_TOKENS, call.budget - estimateTokens(lines.join('\n')));
       call.progress(`${index + 1} of ${invocations.length}: ${invocation.command}`);
-      const outcome: Outcome = await call.invoke(invocation, index === invocations.length - 1 ? left : share).catch((error) => {
-        if (!(error instanceof Refusal)) throw error;
-        return { text: '', refusal: error.details() };
-      });
+      const outcome: Outcome = await call
+        .invoke(invocation, index === invocations.length - 1 ? left : share)
+        .catch((error) => {
+          if (!(error instanceof Refusal)) throw error;
+          return { text: '', refusal: error.details() };
+        });
       outcomes.push(outcome);
       if (outcome.text) lines.push(`${index + 1}. ${outcome.text}`);
       if (!outcome.refusal) continue;

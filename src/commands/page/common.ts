@@ -21,7 +21,11 @@ export function pointOf(written: string | undefined): Point | undefined {
 }
 
 /** Performs an action on the call's tab. */
-export async function act(call: Call, work: (action: Action) => Promise<void>, style: ActionStyle = {}): Promise<Performed> {
+export async function act(
+  call: Call,
+  work: (action: Action) => Promise<void>,
+  style: ActionStyle = {},
+): Promise<Performed> {
   return perform(await call.tab(), call, style, work);
 }
 

@@ -22,7 +22,10 @@ interface Source {
 /** A secret is only given for the origin of the very frame that the field is in. */
 async function entryFor(call: Call, { element, field }: FoundField, source: Source): Promise<Entry> {
   if (source.secret !== undefined) {
-    return { text: await call.secret(source.secret, await element.world.call(call.op, 'origin')), secret: source.secret };
+    return {
+      text: await call.secret(source.secret, await element.world.call(call.op, 'origin')),
+      secret: source.secret,
+    };
   }
   const { text = '' } = source;
   if (field.secret) call.conceal(text);
@@ -35,7 +38,12 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
     name,
     summary,
     examples,
-    args: z.object({ target, text: z.string().optional(), secret, submit: z.boolean().optional().describe('Press Enter afterwards') }),
+    args: z.object({
+      target,
+      text: z.string().optional(),
+      secret,
+      submit: z.boolean().optional().describe('Press Enter afterwards'),
+    }),
     positionals: ['target', 'text'],
     input: 'text',
     run(call, { target, submit, ...source }) {
@@ -54,7 +62,11 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
 
 const formField = z.object({ target, value: z.string().optional(), secret: z.string().optional() });
 
-async function setField(call: Call, action: Action, { target, value, secret }: z.output<typeof formField>): Promise<void> {
+async function setField(
+  call: Call,
+  action: Action,
+  { target, value, secret }: z.output<typeof formField>,
+): Promise<void> {
   const found = await fieldAt(action, await action.find(target));
   const { kind } = found.field;
   if (value === undefined || !/^(toggle|select|dropdown)$/.test(kind)) {
@@ -70,7 +82,8 @@ const fillForm = defineCommand({
   ...entering,
   name: 'fill-form',
   summary: 'Set several fields in one call',
-  details: 'Text fields are filled, lists get the option, and checkboxes take true or false. It stops at the first refusal.',
+  details:
+    'Text fields are filled, lists get the option, and checkboxes take true or false. It stops at the first refusal.',
   examples: ['fill-form e3 "Ada Lovelace" e4 Kenya e5 true', `fill-form --fields '[{"target":"e6","secret":"shop"}]'`],
   args: z.object({
     pairs: z.array(z.string()).optional().describe('A target and its value, for each field'),
@@ -82,7 +95,8 @@ const fillForm = defineCommand({
     const paired = pairs.flatMap((word, index) => (index % 2 === 0 ? { target: word, value: pairs[index + 1] } : []));
     const all: z.output<typeof formField>[] = [...paired, ...fields];
     if (all.length === 0) throw new Refusal('invalid_arguments', 'fill-form needs a target and a value.');
-    for (const { target, value, secret } of all) oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, secret });
+    for (const { target, value, secret } of all)
+      oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, secret });
     return act(call, async (action) => {
       for (const [index, field] of all.entries()) {
         await setField(call, action, field).catch((error) => {
@@ -103,7 +117,9 @@ const press = defineCommand({
   args: z.object({ key: z.string(), target: target.optional().describe('Give this element the focus first') }),
   positionals: ['key'],
   run: (call, { key, target }) =>
-    act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), { tellsOfNoChange: true }),
+    act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), {
+      tellsOfNoChange: true,
+    }),
 });
 
 const select = defineCommand({
@@ -114,7 +130,8 @@ const select = defineCommand({
   examples: ['select e8 Kenya', 'select e9 Red Blue'],
   args: z.object({ target, values: z.array(z.string()) }),
   positionals: ['target', 'values'],
-  run: (call, { target, values }) => act(call, async (action) => selectIn(action, await fieldAt(action, await action.find(target)), values)),
+  run: (call, { target, values }) =>
+    act(call, async (action) => selectIn(action, await fieldAt(action, await action.find(target)), values)),
 });
 
 const upload = defineCommand({
@@ -129,9 +146,15 @@ const upload = defineCommand({
   paths: { files: 'read' },
   run(call, { target, files = [] }) {
     if (target !== CHOOSER && files.length === 0) {
-      throw new Refusal('invalid_arguments', 'upload needs a target and a file.', `upload e6 FILE, or upload ${CHOOSER} FILE`);
+      throw new Refusal(
+        'invalid_arguments',
+        'upload needs a target and a file.',
+        `upload e6 FILE, or upload ${CHOOSER} FILE`,
+      );
     }
-    return act(call, async (action) => uploadTo(action, target === CHOOSER ? undefined : await action.find(target), files));
+    return act(call, async (action) =>
+      uploadTo(action, target === CHOOSER ? undefined : await action.find(target), files),
+    );
   },
 });
 
@@ -184,7 +207,11 @@ const uploadTool = defineTool({
 
 export const enterCommands: CommandSet = {
   commands: [
-    textCommand('fill', 'Replace the text of a field or editor', ['fill e5 "lost in transit" --submit', 'fill e6 --secret shop', 'fill e9 --file query.sql']),
+    textCommand('fill', 'Replace the text of a field or editor', [
+      'fill e5 "lost in transit" --submit',
+      'fill e6 --secret shop',
+      'fill e9 --file query.sql',
+    ]),
     textCommand('type', 'Add text key by key', ['type e5 "Berl"']),
     fillForm,
     press,

@@ -16,7 +16,11 @@ const evalCommand = defineCommand({
   summary: 'Run JavaScript in the page, and get its result as JSON',
   details: 'It may be an expression, statements or a function, with await. A result over the budget goes to a file.',
   examples: ['eval document.title', `eval '(field) => field.validity.valid' --target e5`, 'eval --file totals.js'],
-  args: z.object({ code: z.string().min(1), target: target.optional().describe('The function’s argument; also named element'), output }),
+  args: z.object({
+    code: z.string().min(1),
+    target: target.optional().describe('The function’s argument; also named element'),
+    output,
+  }),
   positionals: ['code'],
   input: 'code',
   safety: 'evaluate',
@@ -46,7 +50,11 @@ async function resultText(call: Call, value: unknown, file: string | undefined) 
   const content = (): string => (typeof value === 'string' ? value : `${JSON.stringify(value, undefined, 1)}\n`);
   if (file) return savedAs(call, file, content());
   if (estimateTokens(json) <= call.budget * RESULT_SHARE) return { text: json, files: undefined };
-  const saved = await savedAs(call, await call.newFile(typeof value === 'string' ? 'result.txt' : 'result.json'), content());
+  const saved = await savedAs(
+    call,
+    await call.newFile(typeof value === 'string' ? 'result.txt' : 'result.json'),
+    content(),
+  );
   return { ...saved, text: `${fitted(call.mask(json), Math.min(PREVIEW_TOKENS, call.budget / 2))}\n${saved.text}` };
 }
 
@@ -59,7 +67,10 @@ const evaluateTool = defineTool({
     filename: z.string().optional(),
   }),
   readOnly: false,
-  invocation: (args) => ({ command: 'eval', args: { code: args.function, target: args.target, output: args.filename } }),
+  invocation: (args) => ({
+    command: 'eval',
+    args: { code: args.function, target: args.target, output: args.filename },
+  }),
 });
 
 export const evaluateCommands: CommandSet = { commands: [evalCommand], tools: [evaluateTool] };

@@ -11,4 +11,15 @@ import { screenshotCommands } from './screenshot.ts';
 import { waitCommands } from './wait.ts';
 
 /** The commands that work on one tab. */
-export const pageCommands: CommandSet[] = [navigation, lookCommands, screenshotCommands, waitCommands, pointerCommands, enterCommands, dialogCommands, rawInputCommands, evaluateCommands, batchCommands];
+export const pageCommands: CommandSet[] = [
+  navigation,
+  lookCommands,
+  screenshotCommands,
+  waitCommands,
+  pointerCommands,
+  enterCommands,
+  dialogCommands,
+  rawInputCommands,
+  evaluateCommands,
+  batchCommands,
+];

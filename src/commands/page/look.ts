@@ -78,7 +78,10 @@ const snapshotTool = defineTool({
     filename: z.string().optional(),
   }),
   readOnly: true,
-  invocation: ({ target, filename, ...rest }) => ({ command: 'snapshot', args: { ...rest, scope: target, output: filename } }),
+  invocation: ({ target, filename, ...rest }) => ({
+    command: 'snapshot',
+    args: { ...rest, scope: target, output: filename },
+  }),
 });
 
 const findTool = defineTool({
@@ -91,7 +94,10 @@ const findTool = defineTool({
     filename: z.string().optional(),
   }),
   readOnly: true,
-  invocation: ({ maxResults, filename, ...rest }) => ({ command: 'find', args: { ...rest, limit: maxResults, output: filename } }),
+  invocation: ({ maxResults, filename, ...rest }) => ({
+    command: 'find',
+    args: { ...rest, limit: maxResults, output: filename },
+  }),
 });
 
 export const lookCommands: CommandSet = { commands: [snapshot, find], tools: [snapshotTool, findTool] };

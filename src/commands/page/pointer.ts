@@ -42,7 +42,8 @@ function checkCommand(name: 'check' | 'uncheck', summary: string): Command {
     examples: [`${name} e7`],
     args: z.object({ target, domEvents }),
     positionals: ['target'],
-    run: (call, args) => act(call, async (action) => setChecked(action, await action.find(args.target), name === 'check', args.domEvents)),
+    run: (call, args) =>
+      act(call, async (action) => setChecked(action, await action.find(args.target), name === 'check', args.domEvents)),
   });
 }
 
@@ -53,7 +54,8 @@ const hover = defineCommand({
   examples: ['hover e4'],
   args: z.object({ target, position: within }),
   positionals: ['target'],
-  run: (call, args) => act(call, async (action) => hoverOver(action, await action.find(args.target), pointOf(args.position)), TELLING),
+  run: (call, args) =>
+    act(call, async (action) => hoverOver(action, await action.find(args.target), pointOf(args.position)), TELLING),
 });
 
 const scroll = defineCommand({
@@ -112,11 +114,16 @@ const drop = defineCommand({
   name: 'drop',
   summary: 'Drop files or data on an element',
   examples: ['drop e5 photo.png', 'drop e5 --data text/plain=hello'],
-  args: z.object({ target, files: z.array(z.string()).optional(), data: dropData.describe('TYPE=TEXT; may be repeated') }),
+  args: z.object({
+    target,
+    files: z.array(z.string()).optional(),
+    data: dropData.describe('TYPE=TEXT; may be repeated'),
+  }),
   positionals: ['target', 'files'],
   paths: { files: 'read' },
   run(call, { target, files = [], data = {} }) {
-    if (files.length + Object.keys(data).length === 0) throw new Refusal('invalid_arguments', 'drop needs files or data.');
+    if (files.length + Object.keys(data).length === 0)
+      throw new Refusal('invalid_arguments', 'drop needs files or data.');
     return act(call, async (action) => dropOn(action, await action.find(target), files, data), TELLING);
   },
 });
@@ -145,9 +152,16 @@ const hoverTool = defineTool({
 const dragTool = defineTool({
   name: 'browser_drag',
   description: 'Drag one element onto another.',
-  args: z.object({ startTarget: target, endTarget: target, endPosition: position.optional().describe('X,Y within it') }),
+  args: z.object({
+    startTarget: target,
+    endTarget: target,
+    endPosition: position.optional().describe('X,Y within it'),
+  }),
   readOnly: false,
-  invocation: (args) => ({ command: 'drag', args: { from: args.startTarget, to: args.endTarget, toPosition: args.endPosition } }),
+  invocation: (args) => ({
+    command: 'drag',
+    args: { from: args.startTarget, to: args.endTarget, toPosition: args.endPosition },
+  }),
 });
 
 const dropTool = defineTool({

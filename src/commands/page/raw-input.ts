@@ -51,7 +51,11 @@ async function requireInViewport({ op, tab }: Action, points: Point[]): Promise<
   const { width, height } = await tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
   const outside = points.find(({ x, y }) => x < 0 || y < 0 || x >= width || y >= height);
   if (!outside) return;
-  throw new Refusal('not_visible', `${outside.x},${outside.y} is outside the viewport of ${width}x${height}.`, 'scroll');
+  throw new Refusal(
+    'not_visible',
+    `${outside.x},${outside.y} is outside the viewport of ${width}x${height}.`,
+    'scroll',
+  );
 }
 
 function keyCommand(name: 'keydown' | 'keyup', summary: string): Command {
@@ -136,7 +140,10 @@ const tap = defineCommand({
   name: 'tap',
   summary: 'Touch an element, or a point',
   examples: ['tap e12', 'tap 320,240', 'tap 320,600 --to 320,200'],
-  args: z.object({ target: z.string().describe('A target, or X,Y'), to: position.optional().describe('Swipe to this X,Y') }),
+  args: z.object({
+    target: z.string().describe('A target, or X,Y'),
+    to: position.optional().describe('Swipe to this X,Y'),
+  }),
   positionals: ['target'],
   run: (call, { target, to }) =>
     act(
@@ -173,13 +180,24 @@ const keyboardType = defineCommand({
       const focused = await askAll(call.op, action.tab.frames, (world) => world.call(call.op, 'focused'));
       const isSecret = focused.some(({ answer }) => answer.node?.states?.includes('type=password'));
       if (isSecret) call.conceal(text);
-      const did = await action.step('keyboard type', undefined, isSecret ? {} : { text }, isSecret ? { secret: true } : {});
+      const did = await action.step(
+        'keyboard type',
+        undefined,
+        isSecret ? {} : { text },
+        isSecret ? { secret: true } : {},
+      );
       await typeOn(action, charactersOf(text));
       did('typed the text');
     }),
 });
 
 export const rawInputCommands: CommandSet = {
-  commands: [...mouseCommands, tap, keyboardType, keyCommand('keydown', 'Press a key, and hold it'), keyCommand('keyup', 'Release a key')],
+  commands: [
+    ...mouseCommands,
+    tap,
+    keyboardType,
+    keyCommand('keydown', 'Press a key, and hold it'),
+    keyCommand('keyup', 'Release a key'),
+  ],
   tools: [],
 };

@@ -28,21 +28,43 @@ const screenshot = defineCommand({
   paths: { output: 'write' },
   async run(call, args) {
     const { op } = call;
-    if (args.target && args.full) throw new Refusal('invalid_arguments', 'Name a target or ask for the whole page, not both.');
+    if (args.target && args.full)
+      throw new Refusal('invalid_arguments', 'Name a target or ask for the whole page, not both.');
     const tab = await call.tab();
     const type = args.format ?? formatOf(args.output);
     const element = args.target ? await locate(op, tab, args.target) : undefined;
-    const taken = await capture(op, tab, { format: type, element, fullPage: args.full, deviceScale: args.scale === 'device' });
+    const taken = await capture(op, tab, {
+      format: type,
+      element,
+      fullPage: args.full,
+      deviceScale: args.scale === 'device',
+    });
     const { original, forModel } = taken;
     const file = args.output ?? (await call.newFile(`screenshot.${type}`));
     await fs.writeFile(file, original.data);
     const shown = forModel === original ? file : await call.newFile(`screenshot-small.${type}`);
     if (shown !== file) await fs.writeFile(shown, forModel.data);
-    tab.report({ type: 'image', path: shown, mimeType: `image/${type}`, width: forModel.width, height: forModel.height });
+    tab.report({
+      type: 'image',
+      path: shown,
+      mimeType: `image/${type}`,
+      width: forModel.width,
+      height: forModel.height,
+    });
     const whole = shown === file ? '' : `saved ${original.width}x${original.height}: ${file}`;
     const cut = taken.cut ? '! the page is longer than a picture can be, so its end is missing' : '';
-    const value = { path: file, width: original.width, height: original.height, scale: original.scale, origin: taken.origin };
-    return { text: [whole, cut, coordinatesOf(taken)].filter(Boolean).join('\n'), value, files: [...new Set([file, shown])] };
+    const value = {
+      path: file,
+      width: original.width,
+      height: original.height,
+      scale: original.scale,
+      origin: taken.origin,
+    };
+    return {
+      text: [whole, cut, coordinatesOf(taken)].filter(Boolean).join('\n'),
+      value,
+      files: [...new Set([file, shown])],
+    };
   },
 });
 
@@ -69,7 +91,10 @@ const screenshotTool = defineTool({
     filename: z.string().optional(),
   }),
   readOnly: true,
-  invocation: ({ fullPage, type, filename, ...rest }) => ({ command: 'screenshot', args: { ...rest, full: fullPage, format: type, output: filename } }),
+  invocation: ({ fullPage, type, filename, ...rest }) => ({
+    command: 'screenshot',
+    args: { ...rest, full: fullPage, format: type, output: filename },
+  }),
 });
 
 export const screenshotCommands: CommandSet = { commands: [screenshot], tools: [screenshotTool] };

@@ -1,5 +1,13 @@
 import { z } from 'zod';
-import { type Condition, ELEMENT_STATES, hasUrl, isInState, isTruthy, showsText, waitFor } from '../../engine/actions/wait.ts';
+import {
+  type Condition,
+  ELEMENT_STATES,
+  hasUrl,
+  isInState,
+  isTruthy,
+  showsText,
+  waitFor,
+} from '../../engine/actions/wait.ts';
 import { patternForRegex, patternForText } from '../../engine/search.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../protocol/request.ts';
@@ -24,7 +32,12 @@ const said = (text: string): string => quoted(shortened(text, 80));
 function patternForUrl(written: string): RegExp {
   // A path can begin and end with a slash too.
   if (/^\/.*[\\^$|()[\]+].*\/[imsu]*$/.test(written)) return patternForRegex(written);
-  return new RegExp(written.split(/\*+/).map((part) => (part ? patternForText(part).source : '')).join('.*'));
+  return new RegExp(
+    written
+      .split(/\*+/)
+      .map((part) => (part ? patternForText(part).source : ''))
+      .join('.*'),
+  );
 }
 
 function conditionsOf({ target, state = 'visible', text, gone, url, fn }: z.output<typeof waitArgs>): Condition[] {
@@ -58,9 +71,16 @@ const wait = defineCommand({
     if (args.fn) await call.permit('evaluate');
     const limitMs = (): number => Math.max(op.remainingMs - REPORT_MS, op.remainingMs / 2);
     if (pauseMs !== undefined && pauseMs > limitMs()) {
-      throw new Refusal('invalid_arguments', `A wait of ${pauseMs} ms does not fit in this call's time-out.`, 'raise --timeout');
+      throw new Refusal(
+        'invalid_arguments',
+        `A wait of ${pauseMs} ms does not fit in this call's time-out.`,
+        'raise --timeout',
+      );
     }
-    const waited = [...(pauseMs === undefined ? [] : [`${pauseMs} ms`]), ...conditions.map(({ description }) => `for ${description}`)];
+    const waited = [
+      ...(pauseMs === undefined ? [] : [`${pauseMs} ms`]),
+      ...conditions.map(({ description }) => `for ${description}`),
+    ];
     const style = { catchesUp: false, lingers: false, tellsOfNoChange: conditions.length === 0 };
     return act(
       call,
@@ -79,11 +99,19 @@ const wait = defineCommand({
 const waitTool = defineTool({
   name: 'browser_wait_for',
   description: 'Wait for text to appear or go, or for some seconds.',
-  args: z.object({ text: z.string().optional(), textGone: z.string().optional(), time: z.number().nonnegative().optional() }),
+  args: z.object({
+    text: z.string().optional(),
+    textGone: z.string().optional(),
+    time: z.number().nonnegative().optional(),
+  }),
   readOnly: true,
   invocation: ({ text, textGone, time }) => ({
     command: 'wait',
-    args: { text: text || undefined, gone: textGone || undefined, target: time === undefined ? undefined : String(Math.round(time * 1000)) },
+    args: {
+      text: text || undefined,
+      gone: textGone || undefined,
+      target: time === undefined ? undefined : String(Math.round(time * 1000)),
+    },
   }),
 });
 

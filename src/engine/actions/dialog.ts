@@ -10,6 +10,7 @@ export async function answerDialog(action: Action, accept: boolean, text?: strin
   await tab.cdp.send(op, 'Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultText });
   await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
   // The navigation that it held back starts a moment after it has closed.
-  if (accept && dialog.kind === 'beforeunload') await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.sight.isCurrent);
+  if (accept && dialog.kind === 'beforeunload')
+    await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.sight.isCurrent);
   did(`${accept ? 'accepted' : 'dismissed'} the ${dialog.kind} dialog`);
 }

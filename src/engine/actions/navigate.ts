@@ -28,7 +28,9 @@ export async function open(action: Action, url: string): Promise<void> {
   const shown = plain(shortened(withoutLogin(url), 200));
   const result = await navigating(action, shown, (inner) =>
     tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
-      throw error instanceof CdpError ? new Refusal('invalid_arguments', `${shown} is no address: ${error.reason}.`) : error;
+      throw error instanceof CdpError
+        ? new Refusal('invalid_arguments', `${shown} is no address: ${error.reason}.`)
+        : error;
     }),
   );
   const cause = result?.errorText?.replace('net::', '');

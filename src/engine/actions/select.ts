@@ -49,7 +49,11 @@ class Chooser {
     const waits = action.patience();
     let choices = await this.choices();
     // A list that depends on another field is often still being filled.
-    while (choices.options.length <= 1 && values.some((value) => !this.meant(choices, value)) && (await waits(widget))) {
+    while (
+      choices.options.length <= 1 &&
+      values.some((value) => !this.meant(choices, value)) &&
+      (await waits(widget))
+    ) {
       choices = await this.choices();
     }
     this.checkCount(choices, values);
@@ -182,8 +186,14 @@ class Chooser {
   private meant({ options }: Choices, value: string, inPart = false): Choice | undefined {
     const [option, ...others] = optionsMeant(options, value, inPart);
     if (option && others.length > 0) {
-      const names = [option, ...others].map(({ label, value }) => (value && value !== label ? `${label} = ${value}` : label));
-      throw new Refusal('ambiguous', `${quoted(value)} matches the options ${listed(names)}.`, 'give the whole label, or the value');
+      const names = [option, ...others].map(({ label, value }) =>
+        value && value !== label ? `${label} = ${value}` : label,
+      );
+      throw new Refusal(
+        'ambiguous',
+        `${quoted(value)} matches the options ${listed(names)}.`,
+        'give the whole label, or the value',
+      );
     }
     if (option?.disabled) throw new Refusal('disabled', `The option ${quoted(option.label)} is disabled.`);
     return option;
@@ -202,6 +212,9 @@ class Chooser {
 
   private mismatch(shown: string): Refusal {
     this.action.done.pop();
-    return new Refusal('value_mismatch', `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`);
+    return new Refusal(
+      'value_mismatch',
+      `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`,
+    );
   }
 }

@@ -63,7 +63,8 @@ export async function type(action: Action, found: FoundField, entry: Entry): Pro
   await typeOn(action, rest, 1);
   const after = await action.askAfter((op) => element.world.call(op, 'field', element.handle)).catch(() => undefined);
   // Where the focus has moved on, as it does through the boxes of a code, the changes show where the text went.
-  const isCheckable = after && hasState(after.node, 'focused') && /text|rich/.test(kind) && !/[\n\r\t]/.test(entry.text);
+  const isCheckable =
+    after && hasState(after.node, 'focused') && /text|rich/.test(kind) && !/[\n\r\t]/.test(entry.text);
   if (isCheckable && entry.text.trim() && likenessOf(after.value, entry.text) === 'different') {
     await readBack(action, element, entry, '');
   }
@@ -98,7 +99,9 @@ export async function press(action: Action, chord: string, element?: Located): P
 }
 
 async function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
-  return secret || field.secret ? action.step(name, element, { secret }, { secret: true }) : action.step(name, element, { text });
+  return secret || field.secret
+    ? action.step(name, element, { secret }, { secret: true })
+    : action.step(name, element, { text });
 }
 
 /** The text as this field can take it. What it would lose is refused before anything is sent. */
@@ -107,7 +110,8 @@ function fitted(action: Action, element: Located, field: Field, given: string): 
   // A file or a pipe ends its one line with a line break.
   const line = field.type === undefined ? given : given.replace(/\r?\n$/, '');
   const text = field.kind === 'picker' || field.type === 'number' ? line.trim() : line;
-  const refuse = (cause: string, next?: string) => new Refusal('value_mismatch', `${action.name(element)} ${cause}.`, next);
+  const refuse = (cause: string, next?: string) =>
+    new Refusal('value_mismatch', `${action.name(element)} ${cause}.`, next);
   if (field.type !== undefined && /[\r\n]/.test(text)) throw refuse('holds one line, and the text has several');
   if (field.type === 'number' && text !== '' && !Number.isFinite(Number(text))) throw refuse('takes a number');
   const length = text.replace(/\r\n/g, '\n').length;
@@ -153,15 +157,23 @@ async function readBack(action: Action, element: Located, { text, secret }: Entr
   for (;;) {
     const field = await action.askAfter(() => currentField(action, element));
     if (!field) return '';
-    const likeness = field.kind === 'code' && field.value !== text.replace(/\r\n?/g, '\n') ? 'different' : likenessOf(field.value, text, replaced);
-    const held = secret || field.secret ? counted(field.value.length, 'character') : quoted(shortened(field.value, 200));
+    const likeness =
+      field.kind === 'code' && field.value !== text.replace(/\r\n?/g, '\n')
+        ? 'different'
+        : likenessOf(field.value, text, replaced);
+    const held =
+      secret || field.secret ? counted(field.value.length, 'character') : quoted(shortened(field.value, 200));
     if (likeness !== 'different') {
       action.tab.sight.acknowledge(field.node);
-      const differsInSpacing = field.kind === 'rich' && field.value.replace(/\s+/g, ' ') === text.trim().replace(/\s+/g, ' ');
+      const differsInSpacing =
+        field.kind === 'rich' && field.value.replace(/\s+/g, ' ') === text.trim().replace(/\s+/g, ' ');
       return likeness === 'same' || differsInSpacing ? '' : `, which holds it as ${held}`;
     }
     if (!(await waits(element))) {
-      throw new Refusal('value_mismatch', `${action.name(element)} holds ${field.value ? held : 'nothing'}, not the text.`);
+      throw new Refusal(
+        'value_mismatch',
+        `${action.name(element)} holds ${field.value ? held : 'nothing'}, not the text.`,
+      );
     }
   }
 }

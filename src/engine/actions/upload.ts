@@ -17,7 +17,8 @@ export async function upload(action: Action, target: Located | undefined, files:
   const { tab } = action;
   const did = await action.step('upload', target, { files });
   const chooser = target ? await chooserOf(action, target) : tab.chooser;
-  if (!chooser) throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');
+  if (!chooser)
+    throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');
   if (files.length > 1 && !chooser.multiple) throw new Refusal('invalid_arguments', 'This field takes one file.');
   tab.chooser = undefined;
   if (files.length === 0 && !target) return did('closed the file chooser');

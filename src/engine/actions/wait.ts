@@ -7,7 +7,16 @@ import { askAll } from '../reading.ts';
 import { placesOf } from '../search.ts';
 import { DocumentGone } from '../world.ts';
 
-export const ELEMENT_STATES = ['visible', 'hidden', 'attached', 'detached', 'enabled', 'disabled', 'checked', 'unchecked'] as const;
+export const ELEMENT_STATES = [
+  'visible',
+  'hidden',
+  'attached',
+  'detached',
+  'enabled',
+  'disabled',
+  'checked',
+  'unchecked',
+] as const;
 export type ElementState = (typeof ELEMENT_STATES)[number];
 
 export interface Condition {
@@ -31,7 +40,10 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
     action.op.waitingFor(condition.description);
     while (!(await holds(condition))) {
       if (await waits()) continue;
-      throw new Refusal('timeout', `Waited ${Math.round(performance.now() - began)} ms for ${condition.description}, in vain.`);
+      throw new Refusal(
+        'timeout',
+        `Waited ${Math.round(performance.now() - began)} ms for ${condition.description}, in vain.`,
+      );
     }
   }
 }
@@ -55,7 +67,8 @@ export async function isInState(action: Action, target: string, state: ElementSt
   if (state === 'attached' || state === 'detached') return elements.length > 0 === (state === 'attached');
   const test = async ({ world, handle, node }: Located): Promise<boolean> => {
     if (state === 'visible' || state === 'hidden') return world.call(action.op, 'isSeen', handle);
-    if (state === 'enabled' || state === 'disabled') return node.states?.includes('disabled') === true === (state === 'disabled');
+    if (state === 'enabled' || state === 'disabled')
+      return (node.states?.includes('disabled') === true) === (state === 'disabled');
     return (await world.call(action.op, 'field', handle)).checked === (state === 'checked');
   };
   const results = await Promise.allSettled(elements.map(test));
