@@ -5,7 +5,7 @@ const PREFIX = 'data:text/html;charset=utf-8;tabyard,';
 const escaped = (text: string): string => text.replace(/[<&]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 
 export function labelPageUrl(label: string): string {
-  const html = `<title>tabyard: ${escaped(label)}</title>
+  const html = `<title>${escaped(label)} - tabyard</title>
     <body style="font: 16px system-ui; margin: 20vh auto; max-width: 32em; color-scheme: light dark">
     <h1>${escaped(label)}</h1>
     <p>Agents work in this window through tabyard, each in tabs of its own. You can watch them, or minimise it.`;

@@ -23,7 +23,7 @@ import {
 } from './keeper-protocol.ts';
 import type { Browser, BrowserFacts, BrowserLink } from './link.ts';
 import { closePlainBrowser, isPlainBrowserOpen } from './plain.ts';
-import { prepareUserData, userDataHolder } from './user-data.ts';
+import { forgetSites, prepareUserData, userDataHolder } from './user-data.ts';
 
 /** A browser whose keeper was killed closes by itself, and holds the profile until it has. */
 const LAST_BROWSER_GRACE_MS = 5000;
@@ -74,7 +74,7 @@ export class LaunchedLink implements BrowserLink {
       throw new Refusal('browser_unavailable', 'This profile is open for a person to log in.', IN_USE_REMEDY);
     }
     await op.attempt(LAST_BROWSER_GRACE_MS, (wait) => pollUntil(wait, () => !userDataHolder(paths)));
-    if (settings.temporary) removeTree(paths.browserData);
+    if (settings.temporary) forgetSites(paths);
     removeTree(paths.incoming);
     prepareUserData(paths);
 

@@ -4,6 +4,9 @@ export const HOOK_BINDING = '__tabyardAsk';
 /** The event on `window` that brings back a `HookReply`. */
 export const HOOK_REPLY_EVENT = 'tabyard:reply';
 
+/** The event on `window` that says that the tab has been given back, so that no reply will come any more. */
+export const HOOK_RELEASE_EVENT = 'tabyard:release';
+
 export const PERMISSION_NAMES = ['camera', 'microphone', 'location', 'notifications'] as const;
 export type PermissionName = (typeof PERMISSION_NAMES)[number];
 

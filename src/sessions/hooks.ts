@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { hookScript } from '../browser/hook-script.ts';
 import type { CdpSession } from '../cdp/session.ts';
-import { HOOK_BINDING, HOOK_REPLY_EVENT, type HookReply, type Intent, PERMISSION_NAMES } from '../protocol/hooks.ts';
+import {
+  HOOK_BINDING,
+  HOOK_RELEASE_EVENT,
+  HOOK_REPLY_EVENT,
+  type HookReply,
+  type Intent,
+  PERMISSION_NAMES,
+} from '../protocol/hooks.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { Page, Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab } from './session.ts';
@@ -38,6 +45,10 @@ export class Hooks implements PageWatcher {
 
   prepare({ cdp, targetId }: Page): void {
     this.install(cdp, targetId);
+  }
+
+  released({ tab }: OwnedTab): void {
+    tab.cdp.post('Runtime.evaluate', { expression: `dispatchEvent(new Event('${HOOK_RELEASE_EVENT}'))`, silent: true });
   }
 
   private install(cdp: CdpSession, targetId: string): void {

@@ -4,6 +4,9 @@ import { plain } from '../view/line.ts';
 export const PASSKEY_NOTICE =
   'The page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way, or have a person run `login`.';
 
+export const NO_COMPANION_NOTICE =
+  'The browser would not load tabyard’s extension, so tabs have no groups, and HTTP and proxy logins go unanswered.';
+
 export function cancelledLoginNotice({ asker, isProxy }: CancelledLogin): string {
   if (isProxy) return `The proxy ${plain(asker)} wants a login that this profile’s proxy setting does not have right.`;
   const form = asker.replace('://', '://USER:PASSWORD@');

@@ -1,5 +1,6 @@
 import { LaunchedLink } from '../browser/launched.ts';
 import type { Browser, BrowserLink } from '../browser/link.ts';
+import { forgetSites } from '../browser/user-data.ts';
 import { errorCode } from '../platform/errors.ts';
 import { removeTree } from '../platform/files.ts';
 import { type Log, logTo } from '../platform/log.ts';
@@ -96,7 +97,7 @@ export class Profile {
       await this.connecting?.catch(() => {});
       await this.link.stop(op);
       for (const session of this.sessions.live) session.loseTabs();
-      if (isTemporary(this.paths)) removeTree(this.paths.browserData);
+      if (isTemporary(this.paths)) forgetSites(this.paths);
     });
     return this.stopping;
   }

@@ -9,7 +9,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { Downloads } from './downloads.ts';
 import { type Asker, Hooks } from './hooks.ts';
 import { Links } from './links.ts';
-import { cancelledLoginNotice, PASSKEY_NOTICE } from './notices.ts';
+import { cancelledLoginNotice, NO_COMPANION_NOTICE, PASSKEY_NOTICE } from './notices.ts';
 import { type Page, Pages, tabInfoOf } from './pages.ts';
 import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
@@ -78,7 +78,7 @@ export class Tabs {
 
   async blankPage(op: Operation, session: Session, jar = session.isolated ? OWN_JAR : undefined): Promise<Page> {
     this.pages.assertRoom(session);
-    await this.companion.ready(op);
+    if (!(await this.companion.ready(op)) && session.tabs.size === 0) session.notify(NO_COMPANION_NOTICE);
     const contextId = jar === undefined ? undefined : await this.contextFor(op, session, jar);
     return this.pages.receive(op, (own) => this.windows.createTarget(own, session, contextId));
   }

@@ -1,12 +1,13 @@
 import {
   HOOK_BINDING,
+  HOOK_RELEASE_EVENT,
   HOOK_REPLY_EVENT,
   type HookQuestion,
   type HookReply,
   type Intent,
 } from '../../protocol/hooks.ts';
 
-/** After this long the tab has been given back, or its daemon has died. A click still counts as recent by then. */
+/** After this long the daemon has died. A click still counts as recent by then. */
 const REPLY_LIMIT_MS = 3000;
 
 /** Taken before the page's own scripts can replace them. */
@@ -15,10 +16,27 @@ const startTimer = setTimeout.bind(window);
 const send: ((question: string) => void) | undefined = Reflect.get(window, HOOK_BINDING);
 Reflect.deleteProperty(window, HOOK_BINDING);
 
+const PROBE_EVENT = 'tabyard:probe';
+
 let lastId = 0;
+let isReleased = false;
+
+/** False if the document has its hooks already, from an earlier daemon or claim. Those are then in use again. */
+export function connect(): boolean {
+  if (!dispatchEvent(new Event(PROBE_EVENT, { cancelable: true }))) return false;
+  addEventListener(PROBE_EVENT, (probe) => {
+    probe.preventDefault();
+    isReleased = false;
+  });
+  addEventListener(HOOK_RELEASE_EVENT, () => {
+    isReleased = true;
+  });
+  return true;
+}
 
 /** Whether the daemon sees to this in the browser's place. */
 export function isTaken(intent: Intent): Promise<boolean> {
+  if (!send || isReleased) return Promise.resolve(false);
   const id = ++lastId;
   return new Promise((resolve) => {
     const settle = (taken: boolean): void => {
@@ -31,7 +49,6 @@ export function isTaken(intent: Intent): Promise<boolean> {
     };
     addEventListener(HOOK_REPLY_EVENT, hear);
     startTimer(() => settle(false), REPLY_LIMIT_MS);
-    if (send) send(stringify({ id, intent } satisfies HookQuestion));
-    else settle(false);
+    send(stringify({ id, intent } satisfies HookQuestion));
   });
 }

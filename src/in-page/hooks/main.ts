@@ -1,17 +1,13 @@
 // The entry to the code that runs in each frame's main world, before the page's own. It keeps a tab that nobody is
 // looking at from asking for a person's attention.
-import './daemon-line.ts';
+import { connect } from './daemon-line.ts';
 import { hookLinks } from './links.ts';
 import { hookPrompts } from './prompts.ts';
 
 /** The parameter of the function in which the daemon wraps this script. */
 declare const headed: boolean;
 
-const PROBE_EVENT = 'tabyard:hooked';
-
-// A document outlives a daemon, and can be claimed more than once. Hooks that are there already cancel the probe.
-if (dispatchEvent(new Event(PROBE_EVENT, { cancelable: true }))) {
-  addEventListener(PROBE_EVENT, (probe) => probe.preventDefault());
+if (connect()) {
   hookPrompts();
   // A frame may be in a sandbox that forbids new tabs, which it cannot find out.
   if (headed && window === top && /^https?:/.test(origin)) hookLinks();
