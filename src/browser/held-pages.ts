@@ -11,14 +11,16 @@ const PREFIX_BYTES = 48;
 export class HeldPages {
   private readonly bySession = new Map<string, HeldPage>();
 
-  observe(frame: Buffer): void {
-    if (!WATCHED.test(frame.toString('latin1', 0, PREFIX_BYTES))) return;
+  /** Returns the id of the session that the frame announces, if it announces one. */
+  observe(frame: Buffer): string | undefined {
+    if (!WATCHED.test(frame.toString('latin1', 0, PREFIX_BYTES))) return undefined;
     const { method, params, sessionId } = JSON.parse(frame.toString());
     const page = this.bySession.get(sessionId);
     if (method === 'Target.attachedToTarget' && !sessionId) this.bySession.set(params.sessionId, { attached: params });
     else if (method === 'Target.detachedFromTarget') this.bySession.delete(params.sessionId);
     else if (method === 'Page.javascriptDialogOpening' && page) page.dialog = params;
     else if (method === 'Page.javascriptDialogClosed' && page) page.dialog = undefined;
+    return method === 'Target.attachedToTarget' ? params.sessionId : undefined;
   }
 
   list(): HeldPage[] {

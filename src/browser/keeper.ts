@@ -78,17 +78,17 @@ class Keeper {
   }
 
   private relay(frame: Buffer): void {
-    this.held.observe(frame);
+    const newcomer = this.held.observe(frame);
+    // A new page or frame waits for a daemon's word, and a popup makes its opener wait too.
+    if (!this.driver && newcomer) this.browser.post('Runtime.runIfWaitingForDebugger', newcomer);
     if (!this.driver) return;
     if (this.driver.writableLength > MAX_BACKLOG_BYTES) this.driver.destroy();
     else writeFrame(this.driver, frame);
   }
 
-  /** New pages wait for a daemon's word, and would now wait for ever. Requests that a policy pauses must. */
+  /** Requests that a policy has paused stay so: without a daemon, nobody can judge them. */
   private loseDriver(): void {
     this.driver = undefined;
-    const pages = { autoAttach: true, flatten: true, filter: [{ type: 'page' }] };
-    this.browser.post('Target.setAutoAttach', { ...pages, waitForDebuggerOnStart: false });
     this.awaitDriver();
   }
 

@@ -52,8 +52,8 @@ export class PipedBrowser {
     writeFrame(this.input, frame);
   }
 
-  post(method: string, params?: object): void {
-    writeMessage(this.input, { id: OWN_CALL_ID, method, params });
+  post(method: string, sessionId?: string): void {
+    writeMessage(this.input, { id: OWN_CALL_ID, method, sessionId });
   }
 
   /** Asks first, since only a browser that closes by itself writes out its cookies. */
