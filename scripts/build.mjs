@@ -17,6 +17,7 @@ const BUNDLES = {
   ...LAZY_PARTS,
   'src/daemon/main.ts': 'daemon.js',
   'src/browser/keeper.ts': 'keeper.js',
+  'src/programs/runner/main.ts': 'runner.cjs',
   'src/client/index.ts': 'index.js',
   'src/extension/worker.ts': 'extension/worker.js',
 };

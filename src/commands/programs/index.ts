@@ -1,3 +1,5 @@
 import type { CommandSet } from '../define.ts';
+import { exporting } from './export.ts';
+import { running } from './run.ts';
 
-export const programCommands: CommandSet[] = [];
+export const programCommands: CommandSet[] = [running, exporting];

@@ -1,0 +1,47 @@
+import fs from 'node:fs/promises';
+import { z } from 'zod';
+import { clearEntries, readEntries } from '../../programs/replay/log.ts';
+import { scriptOf } from '../../programs/replay/script.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { counted, plain, shortened } from '../../view/line.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+
+const NAMED_GAPS = 5;
+
+const exportSteps = defineCommand({
+  name: 'export',
+  topic: 'Programs',
+  summary: 'Write what this session did as a Playwright script or test',
+  details:
+    'It holds the actions of commands and programs alike, with locators in place of refs, and runs without tabyard. ' +
+    'Passwords become environment variables.',
+  examples: ['export reship.mjs', 'export --test reship.spec.mjs'],
+  args: z.object({
+    filename: z.string().optional().describe('Where to write it; by default, in the session’s folder'),
+    test: z.boolean().optional().describe('Write a test for @playwright/test'),
+    clear: z.boolean().optional().describe('Then forget these steps, so that the next export begins after them'),
+  }),
+  positionals: ['filename'],
+  safety: 'read',
+  readOnly: true,
+  blockedByDialog: false,
+  paths: { filename: 'write' },
+  async run(call, { filename, test, clear }) {
+    const { session } = call.runtime;
+    const { text, actions, variables, gaps } = scriptOf(readEntries(session), test ? 'test' : 'script');
+    if (actions === 0)
+      throw new Refusal('not_found', 'This session has done nothing that can be repeated.', 'open URL');
+    const file = filename ?? (await call.newFile(test ? 'steps.spec.mjs' : 'steps.mjs'));
+    await fs.writeFile(file, call.mask(text));
+    if (clear) clearEntries(session);
+    const named = [...new Set(gaps)].slice(0, NAMED_GAPS).map((gap) => plain(shortened(gap, 100)));
+    const lines = [
+      `wrote ${counted(actions, 'step')} to ${plain(file)}`,
+      variables.length > 0 ? `it needs these environment variables: ${variables.join(', ')}` : [],
+      gaps.length > 0 ? `! ${counted(gaps.length, 'step')} cannot be repeated: ${named.join('; ')}` : [],
+    ];
+    return { text: lines.flat().join('\n'), value: { path: file, steps: actions, variables, gaps }, files: [file] };
+  },
+});
+
+export const exporting: CommandSet = { commands: [exportSteps], tools: [] };

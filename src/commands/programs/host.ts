@@ -1,0 +1,176 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { addressOf, locate } from '../../engine/locate.ts';
+import type { Tab } from '../../engine/tab.ts';
+import type { CallNote, ListedTab, Picture, Provider } from '../../programs/messages.ts';
+import type { Entry } from '../../programs/replay/entry.ts';
+import { locatorCode } from '../../programs/replay/locator.ts';
+import type { Host, Runner } from '../../programs/runner.ts';
+import type { Guard } from '../../programs/virtual/rules.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { Queue } from '../../sessions/queue.ts';
+import type { Session } from '../../sessions/session.ts';
+import { shortened } from '../../view/line.ts';
+import type { Call, Invocation } from '../define.ts';
+import { maskedJson } from './masked-json.ts';
+import { keepEntry } from './steps.ts';
+import { Watches } from './watches.ts';
+
+const MAX_LISTED_FILES = 1000;
+
+/** What one call of `run` does for its program. All of it passes the same checks as a command. */
+export class ProgramHost implements Host {
+  readonly files = new Set<string>();
+  readonly pictures: { taken: Picture; shown: Picture }[] = [];
+  answeredChoosers = 0;
+  private readonly session: Session;
+  private readonly watches: Watches;
+  private readonly commands = new Queue();
+
+  constructor(
+    private readonly call: Call,
+    private readonly runner: Runner,
+  ) {
+    this.session = call.runtime.session;
+    this.watches = new Watches(call);
+  }
+
+  readonly guard: Guard = {
+    allowUrl: (url) => this.call.allowUrl(url),
+    allowCookies: () => this.call.permit('storage'),
+    allowUpload: async (file) => {
+      await this.call.permit('files');
+      return this.call.allowFile(this.runner.files.behind(file), 'read');
+    },
+  };
+
+  readonly services: Provider = {
+    showTabs: () => this.runner.browser.view.begin(),
+
+    identify: async (targetId) => {
+      const { tabs, view } = this.runner.browser;
+      const owned = tabs.pages.ownerOf(targetId);
+      if (owned?.session !== this.session) throw new Refusal('tab_gone', 'The tab has closed.', 'tabs');
+      return { tab: owned.tab.id, popup: view.popups.has(targetId) };
+    },
+
+    bindRef: async (id, ref, mainWorld) => {
+      if (!/^e\d+$/.test(ref)) {
+        throw new Refusal('invalid_arguments', `${JSON.stringify(ref)} is no ref: one looks like e12.`, 'snapshot');
+      }
+      const { op } = this.call;
+      const found = await locate(op, await this.tab(id), ref);
+      const { world, handle } = found;
+      const [backendNodeId, address] = await Promise.all([world.backendNodeOf(op, handle), addressOf(op, found)]);
+      const node = { frameId: world.frameId, backendNodeId };
+      await this.runner.browser.worlds.bind(op, mainWorld ? 'main' : 'utility', ref, node);
+      return { inMainFrame: world.lineage.length === 1, lasting: locatorCode(address) };
+    },
+
+    snapshot: async (id, { budget = Number.POSITIVE_INFINITY, ...args }) =>
+      this.call.mask((await this.invokeIn(id, { command: 'snapshot', args }, budget)).text),
+
+    fillSecret: async (id, target, secret) => {
+      await this.invokeIn(id, { command: 'fill', args: { target, secret } });
+      this.runner.transcript.addStep({ text: `tabyard.fillSecret(…, ${JSON.stringify(secret)})` });
+    },
+
+    tabs: (free) => this.listTabs(free),
+
+    claim: async (id) => {
+      await this.invoke({ command: 'tab claim', args: { id } });
+      this.runner.transcript.addStep({ text: `tabyard.claim(${JSON.stringify(id)})` });
+      return this.session.tab(id).tab.targetId;
+    },
+
+    beginWatch: async (id) => this.watches.begin(await this.tab(id)),
+    endWatch: (watch, acted) => this.watches.end(watch, acted),
+    allowUrl: async (url) => this.call.allowUrl(url),
+    conceal: async (password) => this.call.conceal(password),
+
+    fetchFile: async (given, use) => {
+      await this.call.permit('files');
+      const file = this.call.allowFile(given, 'read');
+      return use === 'upload' ? this.runner.files.standInFor(file) : this.runner.files.copyIn(file);
+    },
+
+    draftFile: async (given) => {
+      if (!this.runner.files.isOwn(given)) await this.call.permit('files');
+      return this.runner.files.draftOf(this.call.allowFile(given, 'write'));
+    },
+
+    keepFile: async (draft, given) => {
+      const file = this.call.allowFile(given, 'write');
+      if ((await this.runner.files.keep(draft, file)) && this.files.size < MAX_LISTED_FILES) this.files.add(file);
+    },
+
+    newFile: (name) => this.call.newFile(name),
+
+    showPicture: async (taken, shown) => {
+      // A front end will read this file and send it to a model.
+      const isWritten = this.files.has(shown.path) || this.runner.files.isOwn(path.resolve(shown.path));
+      if (isWritten && fs.lstatSync(shown.path).isFile() && this.pictures.length < MAX_LISTED_FILES) {
+        this.pictures.push({ taken, shown });
+      }
+    },
+  };
+
+  record(entry: Entry, note: CallNote | undefined): void {
+    keepEntry(this.call, entry);
+    if (note) this.call.progress(note.text);
+    const tab = entry.type === 'chooser' ? this.session.tabs.get(entry.tab)?.tab : undefined;
+    if (!tab) return;
+    // The engine has heard of it too, and would go on offering it to `upload`.
+    tab.chooser = undefined;
+    this.answeredChoosers++;
+  }
+
+  maskJson(json: string): string {
+    return maskedJson(json, (text) => this.call.mask(text));
+  }
+
+  private async tab(id: string): Promise<Tab> {
+    return (await this.call.runtime.owned(id)).tab;
+  }
+
+  private async invoke(invocation: Invocation, budget?: number): Promise<Outcome> {
+    const outcome = await this.call.invoke(invocation, budget);
+    const { refusal } = outcome;
+    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next);
+    return outcome;
+  }
+
+  /** A command acts on the current tab, so another is made current for as long as it runs. */
+  private invokeIn(id: string, invocation: Invocation, budget?: number): Promise<Outcome> {
+    const { op, runtime } = this.call;
+    return this.commands.run(op, invocation.command, async () => {
+      const subject = (await runtime.owned().catch(() => undefined))?.tab.id;
+      const current = this.session.currentTab;
+      this.session.currentTab = this.session.tab(id).tab.id;
+      runtime.turnTo(id);
+      try {
+        return await this.invoke(invocation, budget);
+      } finally {
+        this.session.currentTab = current;
+        if (subject) runtime.turnTo(subject);
+      }
+    });
+  }
+
+  private async listTabs(free: boolean): Promise<ListedTab[]> {
+    const { value } = await this.invoke({ command: 'tabs', args: { all: free } });
+    return (value as ListedTab[]).map(({ id, url, title }) => {
+      const owned = this.session.tabs.get(id);
+      const dialog = owned?.tab.dialog;
+      return {
+        id,
+        url,
+        title,
+        ...(id === this.session.currentTab && { current: true }),
+        ...(owned ? owned.claimed && { claimed: true } : { free: true }),
+        ...(dialog && { dialog: shortened(dialog.message, 200) }),
+      };
+    });
+  }
+}

@@ -1,0 +1,49 @@
+import { entriesOf } from '../../programs/replay/commands.ts';
+import type { Entry } from '../../programs/replay/entry.ts';
+import { appendEntry } from '../../programs/replay/log.ts';
+import type { Outcome, TabInfo } from '../../protocol/receipt.ts';
+import type { Step } from '../../protocol/step.ts';
+import type { Call } from '../define.ts';
+import { maskedJson } from './masked-json.ts';
+
+/** A batch hands on the steps of its commands, and their events stay queued until it ends. */
+const kept = new WeakSet<object>();
+
+/** A step that cannot be written down is still done, and its caller must hear that. */
+export function keepEntry(call: Call, entry: Entry): void {
+  const { session, profile } = call.runtime;
+  try {
+    appendEntry(session, JSON.parse(maskedJson(JSON.stringify(entry), call.mask)));
+  } catch (error) {
+    profile.logFault(error);
+  }
+}
+
+/** Runs a command's handler, and keeps what it did for `export`. `subject` gives the tab that it is about. */
+export async function keepingSteps(
+  call: Call,
+  subject: () => TabInfo | undefined,
+  handler: () => Promise<Outcome & { steps?: Step[] }>,
+): Promise<Outcome> {
+  const before = subject();
+  const outcome = await handler();
+  const steps = (outcome.steps ?? []).filter(isNew);
+  const tab = steps.length > 0 ? (before?.id ?? subject()?.id) : undefined;
+  if (tab === undefined) return outcome;
+  const entries = steps.flatMap((step) => entriesOf(step, { tab, url: before?.url }));
+  for (const entry of [...entries, ...sequelsOf(call, tab)]) keepEntry(call, entry);
+  return outcome;
+}
+
+function isNew(thing: object): boolean {
+  return !kept.has(thing) && Boolean(kept.add(thing));
+}
+
+function sequelsOf({ runtime: { session } }: Call, tab: string): Entry[] {
+  const events = session.events.take();
+  for (const event of events) session.report(event);
+  return events.filter(isNew).flatMap((event): Entry[] => {
+    if (event.type === 'tab_opened') return [{ type: 'popup', tab: event.tab.id }];
+    return event.type === 'download' && event.state === 'saved' ? [{ type: 'download', tab }] : [];
+  });
+}

@@ -1,0 +1,127 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { BrowserContext, Page } from 'playwright-core';
+import { Refusal } from '../../protocol/refusal.ts';
+import { ARTIFACTS_FOLDER } from '../messages.ts';
+import { Api, type Kind, type Layer, wrapMethod } from './api.ts';
+import { CodeWriter } from './code.ts';
+import type { Daemon } from './daemon.ts';
+import { Dialogs, type Stop } from './dialogs.ts';
+import { fileLayer } from './files.ts';
+import { traceLocators } from './lineage.ts';
+import { Passwords } from './passwords.ts';
+import { pictureLayer } from './pictures.ts';
+import type { Progress } from './progress.ts';
+import { Recording } from './recording.ts';
+import { RefBinder, registerRefEngine } from './refs.ts';
+import { snapshotLayer } from './snapshots.ts';
+import { Tabs } from './tabs.ts';
+
+/** The classes whose objects come with an event. */
+const EVENT_KINDS: Record<string, Kind> = { dialog: 'dialog', download: 'download', filechooser: 'fileChooser' };
+
+export interface Setting {
+  daemon: Daemon;
+  progress: Progress;
+  stop: Stop;
+  playwrightFolder: string;
+  scratch: string;
+}
+
+/** Playwright, connected to the virtual browser, with our layers around its methods. */
+export class Connection {
+  readonly daemon: Daemon;
+  readonly tabs: Tabs;
+  readonly refs: RefBinder;
+  readonly recording: Recording;
+  private readonly api: Api;
+  private hasMetPage = false;
+
+  private constructor(
+    readonly context: BrowserContext,
+    { daemon, progress, stop, playwrightFolder }: Setting,
+  ) {
+    const tabs = new Tabs(daemon);
+    const passwords = new Passwords(daemon, tabs);
+    const dialogs = new Dialogs(tabs, progress, stop);
+    this.daemon = daemon;
+    this.tabs = tabs;
+    this.refs = new RefBinder(daemon, tabs);
+    this.recording = new Recording(daemon, tabs, new CodeWriter(this.refs.lasting), passwords);
+    const layers = [
+      progress.layer,
+      keepingOpen,
+      dialogs.layer,
+      this.recording.layer,
+      this.refs.layer,
+      passwords.layer,
+      snapshotLayer(daemon, tabs),
+      pictureLayer(daemon, tabs),
+      fileLayer(daemon),
+    ];
+    this.api = new Api(layers, [playwrightFolder, __filename]);
+    this.api.adopt('browser', context.browser() as object);
+    this.api.adopt('browserContext', context);
+    this.api.adopt('tracing', context.tracing);
+    this.api.adopt('apiRequestContext', context.request);
+    dialogs.follow(context);
+    context.on('page', (page) => this.meet(page));
+  }
+
+  static async open(setting: Setting): Promise<Connection> {
+    const { chromium, selectors } = loadPlaywright(setting.playwrightFolder);
+    await registerRefEngine(selectors);
+    const browser = await chromium.connectOverCDP(setting.daemon.transport, {
+      noDefaults: true,
+      artifactsDir: path.join(setting.scratch, ARTIFACTS_FOLDER),
+      timeout: 0,
+    });
+    const connection = new Connection(browser.contexts()[0] as BrowserContext, setting);
+    await setting.daemon.ask('showTabs');
+    return connection;
+  }
+
+  private meet(page: Page): void {
+    if (!this.hasMetPage) this.adoptClassesOf(page);
+    this.hasMetPage = true;
+    const identity = this.tabs.add(page, this.context);
+    this.recording.addSequel(identity.then(({ tab, popup }) => (popup ? { type: 'popup', tab } : undefined)));
+    page.on('download', () => this.recording.addSequel(identity.then(({ tab }) => ({ type: 'download', tab }))));
+  }
+
+  private adoptClassesOf(page: Page): void {
+    const { api } = this;
+    traceLocators(page);
+    api.adopt('page', page);
+    api.adopt('frame', page.mainFrame());
+    api.adopt('locator', page.locator('html'));
+    for (const device of ['keyboard', 'mouse', 'touchscreen'] as const) api.adopt(device, page[device]);
+    for (const emitter of [page, this.context]) {
+      wrapMethod(
+        emitter,
+        'emit',
+        (emit) =>
+          function (event, ...payload) {
+            const kind = EVENT_KINDS[String(event)];
+            if (kind) api.adopt(kind, payload[0] as object);
+            return emit.call(this, event, ...payload);
+          },
+      );
+    }
+  }
+}
+
+/** As it loads, it asks whether some system files exist. Where that is denied, Node 20 throws in place of saying no. */
+function loadPlaywright(folder: string): typeof import('playwright-core') {
+  const { existsSync } = fs;
+  fs.existsSync = (file) => process.permission.has('fs.read', path.resolve(String(file))) && existsSync(file);
+  return require(folder);
+}
+
+/** Playwright would only hang up, without a word to the virtual browser, and leave the runner with no pages. */
+const keepingOpen: Layer = async (call, proceed) => {
+  const isShared = call.kind === 'browser' || call.kind === 'browserContext';
+  if (!isShared || !['close', 'bind'].includes(call.method)) return proceed(call);
+  const message = `${call.kind}.${call.method}() is not for programs, since the browser is shared.`;
+  throw new Refusal('denied', message, 'page.close() closes a tab, and session end all of the session’s');
+};

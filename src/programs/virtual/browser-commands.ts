@@ -1,0 +1,119 @@
+import type { CdpSession, Method } from '../../cdp/session.ts';
+import type { Operation } from '../../protocol/operation.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import type { OwnedTab, Session } from '../../sessions/session.ts';
+import type { Tabs } from '../../sessions/tabs.ts';
+import type { DownloadView } from './downloads.ts';
+import type { Guard } from './rules.ts';
+import type { TabView } from './view.ts';
+
+export interface Scope {
+  op: Operation;
+  /** The DevTools session that the call came on, and its target unless that is the browser. */
+  cdp: CdpSession;
+  targetId: string | undefined;
+  tabs: Tabs;
+  session: Session;
+  view: TabView;
+  downloads: DownloadView;
+  guard: Guard;
+  /** The tab that holds a target that Playwright has been shown, which may be a frame. */
+  tabOf(targetId: unknown): OwnedTab;
+}
+
+type Params = Record<string, unknown>;
+type Handler = (scope: Scope, params: Params, method: string) => Promise<object>;
+
+const BLANK = 'about:blank';
+
+function send({ op, cdp }: Pick<Scope, 'op' | 'cdp'>, method: string, params?: Params): Promise<object> {
+  return cdp.connection.call(op, cdp, method, params) as Promise<object>;
+}
+
+/** The cookie jar of the session's current tab, unless that is the profile's own. */
+async function privateJar({ op, tabs, session }: Scope): Promise<string | undefined> {
+  const owned = session.tabs.get(session.currentTab ?? '') ?? [...session.tabs.values()].at(-1);
+  const jar = owned ? await tabs.jarOf(op, owned) : session.isolated ? '' : undefined;
+  return jar === undefined ? undefined : tabs.contextFor(op, session, jar);
+}
+
+const onCookies: Handler = async (scope, params, method) => {
+  await scope.guard.allowCookies();
+  const browserContextId = await privateJar(scope);
+  return send({ op: scope.op, cdp: scope.tabs.pages.root }, method, { ...params, browserContextId });
+};
+
+function inPrivateJar(what: string, next: string): Handler {
+  return async (scope, params, method) => {
+    const browserContextId = await privateJar(scope);
+    if (!browserContextId) throw new Refusal('denied', `That would ${what} for everybody in this profile.`, next);
+    return send({ op: scope.op, cdp: scope.tabs.pages.root }, method, { ...params, browserContextId });
+  };
+}
+
+const onPermissions = inPrivateJar('change permissions', 'use a tab with cookies of its own: tab new --isolated');
+
+/** The commands of the browser itself that a program may use, each narrowed to its session. */
+const HANDLERS: Partial<Record<Method, Handler>> = {
+  'Browser.getVersion': (scope, _, method) => send(scope, method),
+  'Target.attachToBrowserTarget': (scope, _, method) => send(scope, method),
+
+  async 'Target.setAutoAttach'(scope, params, method) {
+    // Shared and service workers serve other sessions' tabs too.
+    const filter = [{ type: 'iframe' }, { type: 'worker' }];
+    return scope.targetId ? send(scope, method, { ...params, flatten: true, filter }) : {};
+  },
+
+  'Target.getTargetInfo'(scope, { targetId }, method) {
+    if (targetId !== undefined) scope.tabOf(targetId);
+    return send(scope, method, { targetId });
+  },
+
+  async 'Target.getTargets'({ op, tabs: { pages }, session }) {
+    const all = await pages.list(op);
+    return { targetInfos: all.filter(({ targetId }) => pages.ownerOf(targetId)?.session === session) };
+  },
+
+  'Target.attachToTarget'(scope, { targetId }, method) {
+    scope.tabOf(targetId);
+    return send(scope, method, { targetId, flatten: true });
+  },
+
+  // The browser looks among the calling session's own children only.
+  'Target.detachFromTarget': (scope, { sessionId }, method) => send(scope, method, { sessionId }),
+
+  async 'Target.createTarget'({ op, tabs, session, view, guard }, { url }) {
+    const address = String(url || BLANK);
+    guard.allowUrl(address);
+    const current = session.tabs.get(session.currentTab ?? '');
+    const page = await tabs.blankPage(op, session, current && (await tabs.jarOf(op, current)));
+    await view.showOwn(page, () => tabs.pages.give(page, session));
+    if (address !== BLANK) page.cdp.post('Page.navigate', { url: address });
+    return { targetId: page.targetId };
+  },
+
+  async 'Target.closeTarget'({ op, tabs, tabOf }, { targetId }) {
+    await tabs.pages.close(op, tabOf(targetId));
+    return { success: true };
+  },
+
+  async 'Target.createBrowserContext'() {
+    const message = 'A program has one context: that of its session’s tabs.';
+    throw new Refusal('denied', message, 'context.newPage(), or for other cookies: tab new --isolated');
+  },
+
+  'Storage.getCookies': onCookies,
+  'Storage.setCookies': onCookies,
+  'Storage.clearCookies': inPrivateJar('end every login', 'name the cookies: context.clearCookies({ domain })'),
+  'Browser.grantPermissions': onPermissions,
+  'Browser.resetPermissions': onPermissions,
+
+  async 'Browser.cancelDownload'(scope, { guid }, method) {
+    if (!scope.downloads.isRunning(String(guid))) return {};
+    return send(scope, method, { guid, browserContextId: await privateJar(scope) });
+  },
+};
+
+export function browserCommand(method: string): Handler | undefined {
+  return Object.hasOwn(HANDLERS, method) ? HANDLERS[method as Method] : undefined;
+}

@@ -1,0 +1,177 @@
+import type { Answer } from '../../cdp/connection.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
+import { Operation } from '../../protocol/operation.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import type { PageWatcher } from '../../sessions/pages.ts';
+import type { OwnedTab, Session } from '../../sessions/session.ts';
+import type { Tabs } from '../../sessions/tabs.ts';
+import type { CdpCall } from '../messages.ts';
+import { browserCommand } from './browser-commands.ts';
+import { DownloadView } from './downloads.ts';
+import { browserWide, checkTabCall, type Guard, VIEWPORT_COMMANDS } from './rules.ts';
+import { TabView } from './view.ts';
+import { Worlds } from './worlds.ts';
+
+const COMMAND_LIMIT_MS = 60_000;
+const MAX_OPEN_CALLS = 50_000;
+/** Playwright ignores this code where it has forgotten the call. */
+const NO_SUCH_SESSION = -32_001;
+
+export interface Client {
+  guard: Guard;
+  /** Where Playwright looks for finished downloads. */
+  artifacts: string;
+  send(message: object): void;
+  refused(refusal: Refusal): void;
+  /** The real browser has gone. */
+  lost(): void;
+}
+
+/** A DevTools session that Playwright holds. It has a target and a tab unless it is with the browser itself. */
+interface Line {
+  cdp: CdpSession;
+  targetId?: string;
+  owned?: OwnedTab;
+}
+
+/**
+ * What Playwright takes for a browser: one that holds a session's tabs and nothing else. It has DevTools sessions of
+ * its own with them, under one with the browser, so that closing it undoes whatever Playwright has set up.
+ */
+export class VirtualBrowser implements PageWatcher {
+  readonly worlds = new Worlds();
+  readonly view: TabView;
+  private readonly downloads: DownloadView;
+  private readonly lines = new Map<string | undefined, Line>();
+  private openCalls = 0;
+  private closed = false;
+
+  private constructor(
+    readonly tabs: Tabs,
+    private readonly session: Session,
+    private readonly root: CdpSession,
+    private readonly client: Client,
+  ) {
+    this.view = new TabView(root, session);
+    this.downloads = new DownloadView(tabs.pages, session, client.artifacts, (method, params) =>
+      client.send({ method, params }),
+    );
+    tabs.pages.watchers.push(...this.watchers);
+    this.follow({ cdp: root });
+    root.onClose(() => client.lost());
+  }
+
+  static async open(op: Operation, tabs: Tabs, session: Session, client: Client): Promise<VirtualBrowser> {
+    const { root } = tabs.pages;
+    const { sessionId } = await root.send(op, 'Target.attachToBrowserTarget');
+    const own = root.connection.session(sessionId);
+    if (!own) throw new CdpClosed('The browser closed as a program was starting.');
+    return new VirtualBrowser(tabs, session, own, client);
+  }
+
+  /** From this moment on, nothing that the runner sends reaches a page. */
+  close(): void {
+    if (this.closed) return;
+    this.closed = true;
+    const { watchers, root } = this.tabs.pages;
+    for (const watcher of this.watchers) watchers.splice(watchers.indexOf(watcher), 1);
+    this.downloads.stop();
+    root.post('Target.detachFromTarget', { sessionId: this.root.id });
+  }
+
+  /** Also ends the sessions that a program opened with the tab itself. */
+  released(owned: OwnedTab): void {
+    for (const { cdp, owned: holder } of this.lines.values()) {
+      if (holder === owned) cdp.parent?.post('Target.detachFromTarget', { sessionId: cdp.id });
+    }
+  }
+
+  receive(call: CdpCall): void {
+    if (this.closed) return;
+    const { id, sessionId } = call;
+    const answer = (given: Answer | undefined): void => {
+      this.openCalls--;
+      const closed = { error: { code: NO_SUCH_SESSION, message: 'The target has closed.' } };
+      this.client.send({ id, sessionId, ...(given ?? closed) });
+    };
+    const fail = (error: unknown): void => {
+      if (error instanceof Refusal) this.client.refused(error);
+      const message = error instanceof CdpError ? error.reason : Refusal.from(error).message;
+      answer(error instanceof CdpClosed ? undefined : { error: { message } });
+    };
+    try {
+      if (++this.openCalls > MAX_OPEN_CALLS) throw new Refusal('too_large', `${MAX_OPEN_CALLS} calls are unanswered.`);
+      this.route(call, answer)?.catch(fail);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  private get watchers(): PageWatcher[] {
+    return [this, this.view, this.downloads];
+  }
+
+  /** Sends at once whatever it can, since Playwright relies on the order of its calls. */
+  private route(call: CdpCall, answer: (given?: Answer) => void): Promise<void> | undefined {
+    const { method, params = {} } = call;
+    const line = this.lines.get(call.sessionId);
+    if (!line) return void answer();
+    const { cdp, targetId, owned } = line;
+    const { tabs, session, view, downloads, client } = this;
+
+    const handler = browserCommand(method);
+    if (handler) {
+      const scope = { cdp, targetId, tabs, session, view, downloads, guard: client.guard, tabOf: this.tabOf };
+      return Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, async (op) =>
+        answer({ result: await handler({ ...scope, op }, params, method) }),
+      );
+    }
+    if (!owned) throw browserWide(method);
+    const approval = checkTabCall(call, client.guard);
+    if (this.standsIn(method, owned)) return void answer({ result: {} });
+
+    const isTab = targetId === owned.tab.targetId;
+    const through = isTab && VIEWPORT_COMMANDS.has(method) ? owned.tab.cdp : cdp;
+    const relay = (): void => cdp.connection.relay(through, method, params, answer);
+    if (approval) return approval.then(relay);
+    relay();
+    if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
+    return undefined;
+  }
+
+  private standsIn(method: string, { tab }: OwnedTab): boolean {
+    // The person's focus stays where it is.
+    if (method === 'Page.bringToFront') this.session.select(tab.id);
+    // The engine has switched that on, and a second session that did so would switch it off by leaving.
+    return method === 'Page.bringToFront' || method === 'Emulation.setFocusEmulationEnabled';
+  }
+
+  private readonly tabOf = (targetId: unknown): OwnedTab => {
+    const owned = this.findTab(String(targetId));
+    if (owned) return owned;
+    throw new Refusal('not_owner', 'That target is none of this session’s tabs.');
+  };
+
+  private follow(line: Line): void {
+    const { cdp } = line;
+    const sessionId = cdp === this.root ? undefined : cdp.id;
+    this.lines.set(sessionId, line);
+    cdp.onClose(() => this.lines.delete(sessionId));
+    cdp.onAny((method, params) => this.client.send({ sessionId, method, params }));
+    if (line.owned && (cdp.parent === this.root || this.lines.get(cdp.parent?.id)?.owned)) this.worlds.follow(cdp);
+    cdp.on('Target.attachedToTarget', ({ sessionId: childId, targetInfo: { type, targetId } }) => {
+      const child = cdp.connection.session(childId);
+      if (!child) return;
+      if (type === 'browser') return this.follow({ cdp: child });
+      const owned = line.owned && type !== 'page' ? line.owned : this.findTab(targetId);
+      if (owned) this.follow({ cdp: child, targetId, owned });
+      else cdp.post('Target.detachFromTarget', { sessionId: childId });
+    });
+  }
+
+  private findTab(targetId: string): OwnedTab | undefined {
+    const owned =
+      this.tabs.pages.ownerOf(targetId) ?? [...this.lines.values()].find((line) => line.targetId === targetId)?.owned;
+    return owned?.session === this.session ? owned : undefined;
+  }
+}

@@ -1,0 +1,84 @@
+import type { CdpSession } from '../../cdp/session.ts';
+import { Operation } from '../../protocol/operation.ts';
+import type { Page, PageWatcher } from '../../sessions/pages.ts';
+import type { OwnedTab, Session } from '../../sessions/session.ts';
+
+const ATTACH_LIMIT_MS = 10_000;
+/** How long a new page stays paused for Playwright, whose runner may be busy. */
+const HOLD_LIMIT_MS = 2000;
+
+interface Shown {
+  attached: Promise<string | undefined>;
+  /** Playwright has set the page up. */
+  prepared(): void;
+}
+
+/** Keeps Playwright attached to exactly the session's tabs, as they come and go. */
+export class TabView implements PageWatcher {
+  /** The targets that a page opened while Playwright was watching. */
+  readonly popups = new Set<string>();
+  private readonly shown = new Map<string, Shown>();
+  private open = false;
+
+  constructor(
+    private readonly root: CdpSession,
+    private readonly session: Session,
+  ) {}
+
+  /** Stands in for the browser's own auto-attach, which would touch everybody's tabs. */
+  async begin(): Promise<void> {
+    this.open = true;
+    await Promise.all([...this.session.tabs.values()].map(({ tab }) => this.show(tab).attached));
+  }
+
+  /** Shows a page that is about to be given to the session at the program's own wish. */
+  async showOwn(page: Page, give: () => void): Promise<void> {
+    const { attached } = this.show(page);
+    give();
+    this.popups.delete(page.targetId);
+    await attached;
+  }
+
+  /** Routes and init scripts must be in place before a popup's first request. */
+  prepare(page: Page, session: Session): void {
+    if (this.open && session === this.session) this.show(page);
+  }
+
+  owned({ session, tab, claimed }: OwnedTab): void {
+    if (this.open && session === this.session && !claimed) this.popups.add(tab.targetId);
+  }
+
+  released({ tab: { targetId } }: OwnedTab): void {
+    this.shown.delete(targetId);
+  }
+
+  prepared(targetId: string): void {
+    this.shown.get(targetId)?.prepared();
+  }
+
+  private show({ cdp, targetId }: Page): Shown {
+    const known = this.shown.get(targetId);
+    if (known) return known;
+    let prepared = (): void => {};
+    cdp.holdStart(
+      new Promise<void>((resolve) => {
+        prepared = resolve;
+        setTimeout(resolve, HOLD_LIMIT_MS).unref();
+        this.root.onClose(resolve);
+      }),
+    );
+    const attached = Operation.run({ timeoutMs: ATTACH_LIMIT_MS }, (op) =>
+      this.root.send(op, 'Target.attachToTarget', { targetId, flatten: true }),
+    ).then(
+      ({ sessionId }) => sessionId,
+      () => void prepared(),
+    );
+    const shown = { attached, prepared };
+    this.shown.set(targetId, shown);
+    cdp.onClose(() => {
+      this.popups.delete(targetId);
+      if (this.shown.get(targetId) === shown) this.shown.delete(targetId);
+    });
+    return shown;
+  }
+}
