@@ -12,6 +12,7 @@ import { quoted, shortened } from '../view/line.ts';
 import { Clearance } from './clearance.ts';
 import type { Call, Command, Endpoint, Runtime } from './define.ts';
 import type { Enforcement } from './enforcement.ts';
+import { keepingSteps } from './programs/steps.ts';
 import { forAgent, resolve, type Step } from './resolve.ts';
 
 /** What lasts as long as the daemon. */
@@ -112,13 +113,19 @@ export class RunningCall implements Runtime {
         clearance.allowUrl(url);
         this.navigates ||= command.safety === 'act';
       },
+      allowTab: (tab) => clearance.allowTab(tab),
       allowFile: (file, use) => clearance.files.allow(file, use),
       folders: () => clearance.files.folders,
       secret: (name, origin) => clearance.secret(name, origin),
       conceal: (text) => this.enforcement.conceal(this.session, text),
       mask: (text) => clearance.mask?.text(text) ?? text,
     };
-    return command.run(call, args);
+    if (command.runs) return command.run(call, args);
+    return keepingSteps(
+      call,
+      () => this.subject?.tab.info,
+      () => command.run(call, args),
+    );
   }
 
   private async runNested(step: Step, budget: number, depth: number): Promise<Outcome> {

@@ -3,9 +3,9 @@ import type { Tab } from '../engine/tab.ts';
 import { FileAccess } from '../policy/file-access.ts';
 import type { Mask } from '../policy/mask.ts';
 import { currentCode } from '../policy/one-time-code.ts';
+import { addressFrom } from '../protocol/address.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
-import { originMeant } from '../protocol/origin-pattern.ts';
 import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 import { filesFolderOf } from '../sessions/files.ts';
@@ -103,12 +103,16 @@ export class Clearance {
 
   /** The origin that a command is about: where it goes, what it claims, or else where its tab is. */
   private async siteOf({ command, args }: Step): Promise<string> {
-    if (typeof args.url === 'string' && command.positionals?.[0] === 'url') return originMeant(args.url) ?? NO_SITE;
+    if (typeof args.url === 'string' && command.positionals?.[0] === 'url') return siteAt(addressFrom(args.url));
     const claimable = command.safety === 'claim' ? await (await this.runtime.tabs()).listUnowned(this.op) : [];
     const url = claimable.find(({ id }) => id === args.id)?.url ?? this.runtime.subject?.tab.info.url ?? '';
-    const origin = URL.canParse(url) ? new URL(url).origin : '';
-    return origin.startsWith('http') ? origin : NO_SITE;
+    return siteAt(url);
   }
+}
+
+function siteAt(url: string): string {
+  const origin = URL.canParse(url) ? new URL(url).origin : '';
+  return origin.startsWith('http') ? origin : NO_SITE;
 }
 
 function localPathOf(url: string): string {

@@ -40,6 +40,8 @@ export interface Call {
   permit(safety: SafetyClass): Promise<void>;
   /** Refuses an absolute address that the policy closes. */
   allowUrl(url: string): void;
+  /** Refuses a tab that shows such an address. `tab` has done so for the one that it gives. */
+  allowTab(tab: Tab): void;
   /** Refuses a file that may not or cannot be used, and otherwise gives its absolute path. */
   allowFile(file: string, use: FileUse): string;
   /** Where files may be, the working folder first. They can hold tabyard's state, which `allowFile` refuses. */

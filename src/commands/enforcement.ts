@@ -35,6 +35,7 @@ export class Enforcement {
     let guard = this.guards.get(browser);
     if (!guard) {
       guard = new RequestGuard(this.policy, browser.cdp, {
+        log: this.profile.log,
         isTab: (frameId) => this.profile.running?.pages.ownerOf(frameId) !== undefined,
         blocked: (request) => this.noteBlock(request),
       });

@@ -23,7 +23,7 @@ export class Policy {
   endpointPort: number | undefined;
   private readonly currentRules: () => Rules;
 
-  constructor(private readonly paths: ProfilePaths) {
+  constructor(readonly paths: ProfilePaths) {
     this.currentRules = followFile(paths.settings, () => new Rules(readSettings(paths)));
     this.grants = new Grants(path.join(paths.folder, 'grants.json'));
     this.secrets = new Secrets(path.join(paths.folder, 'secrets.json'));
@@ -35,6 +35,14 @@ export class Policy {
     } catch (error) {
       const { message, next = `mend ${this.paths.settings}` } = Refusal.from(error);
       throw new Refusal('denied', `Nothing is allowed while the settings cannot be read. ${message}`, next);
+    }
+  }
+
+  get readableRules(): Rules | undefined {
+    try {
+      return this.currentRules();
+    } catch {
+      return undefined;
     }
   }
 

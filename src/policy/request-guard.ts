@@ -1,10 +1,13 @@
+import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpConnection } from '../cdp/connection.ts';
 import type { CdpSession } from '../cdp/session.ts';
+import type { Log } from '../platform/log.ts';
 import { Operation } from '../protocol/operation.ts';
-import { parseOriginPattern } from '../protocol/origin-pattern.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Policy } from './policy.ts';
+import type { Rules } from './rules.ts';
+import { SocketFilter, socketRulesOf } from './socket-filter.ts';
 
 const CHANGE_LIMIT_MS = 20_000;
 /** A page that takes longer is hung, and makes the change when it wakes. */
@@ -19,6 +22,7 @@ export interface BlockedRequest {
 }
 
 interface Witness {
+  log: Log;
   isTab(frameId: string): boolean;
   blocked(request: BlockedRequest): void;
 }
@@ -28,52 +32,54 @@ interface Witness {
  * every frame, popup and worker from their first, and it pauses nothing where no rule could apply.
  */
 export class RequestGuard {
-  private paused: string | undefined;
+  private readonly sockets: SocketFilter;
+  private followed: { rules: Rules | undefined; endpointPort: number | undefined } | undefined;
   private changing: Promise<void> = Promise.resolve();
+  private isPausing = false;
+  private socketRules: string | undefined;
 
   constructor(
     private readonly policy: Policy,
     private readonly cdp: CdpConnection,
     private readonly witness: Witness,
   ) {
+    this.sockets = new SocketFilter(cdp.browser, path.join(policy.paths.folder, 'socket-filter'));
     cdp.browser.on('Fetch.requestPaused', (event) => this.judge(event));
   }
 
   /** Settles once the browser pauses what the policy now asks for. */
   follow(): Promise<void> {
-    const patterns = this.patterns();
-    const wanted = patterns.join(' ');
-    if (wanted === this.paused) return this.changing;
-    const wasIdle = !this.paused;
-    this.paused = wanted;
-    const change = () => Operation.run({ timeoutMs: CHANGE_LIMIT_MS }, (op) => this.pause(op, patterns, wasIdle));
+    const { readableRules: rules, endpointPort } = this.policy;
+    const { followed } = this;
+    if (followed && followed.rules === rules && followed.endpointPort === endpointPort) return this.changing;
+    this.followed = { rules, endpointPort };
+    const change = () =>
+      Operation.run({ timeoutMs: CHANGE_LIMIT_MS }, async (op) => {
+        await this.pause(op, patternsFor(rules, endpointPort));
+        await this.filterSockets(op, socketRulesOf(rules));
+      });
     this.changing = this.changing.then(change, change).catch((error) => {
-      this.paused = undefined;
+      this.followed = undefined;
       throw error;
     });
     return this.changing;
   }
 
-  /** A pause costs a round trip that carries the request's body, so a block list pauses only likely matches. */
-  private patterns(): string[] {
-    const { endpointPort } = this.policy;
-    const ours = endpointPort === undefined ? [] : [`*:${endpointPort}/*`];
-    try {
-      const { rules } = this.policy;
-      if (rules.needsListing) return ['*'];
-      const hosts = rules.settings['policy.blockedOrigins'].map((text) => parseOriginPattern(text)?.host);
-      if (hosts.length === 0) return ours;
-      return hosts.includes(undefined) ? ['*'] : [...ours, ...hosts.map((host) => `*${host}*`), '*[::ffff:*'];
-    } catch {
-      return ['*'];
+  private async pause(op: Operation, patterns: string[]): Promise<void> {
+    const root = this.cdp.browser;
+    if (patterns.length === 0) root.post('Fetch.disable');
+    else {
+      await root.send(op, 'Fetch.enable', { patterns: patterns.map((urlPattern) => ({ urlPattern })) });
+      if (!this.isPausing) await this.rewire(op);
     }
+    this.isPausing = patterns.length > 0;
   }
 
-  private async pause(op: Operation, patterns: string[], wasIdle: boolean): Promise<void> {
-    const root = this.cdp.browser;
-    if (patterns.length === 0) return root.post('Fetch.disable');
-    await root.send(op, 'Fetch.enable', { patterns: patterns.map((urlPattern) => ({ urlPattern })) });
-    if (wasIdle) await this.rewire(op);
+  private async filterSockets(op: Operation, list: string): Promise<void> {
+    if (list === this.socketRules) return;
+    if (!(await this.sockets.load(op, list)))
+      this.witness.log('WebSockets are not filtered: the browser took no extension');
+    this.socketRules = list;
   }
 
   /**
@@ -120,4 +126,11 @@ export class RequestGuard {
       return Refusal.from(error).message.replace(/\.$/, '');
     }
   }
+}
+
+/** A pause costs a round trip that carries the request's body, so a block list pauses only likely matches. */
+function patternsFor(rules: Rules | undefined, endpointPort: number | undefined): string[] {
+  if (!rules || rules.needsListing || rules.blocked.some(({ host }) => host === undefined)) return ['*'];
+  const ours = endpointPort === undefined ? [] : [`*:${endpointPort}/*`];
+  return rules.blocked.length === 0 ? ours : [...ours, ...rules.blocked.map(({ host }) => `*${host}*`), '*[::ffff:*'];
 }

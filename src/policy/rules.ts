@@ -9,8 +9,8 @@ const PERSONAL_CLASSES: SafetyClass[] = ['claim', 'storage'];
 /** What one profile's settings allow. The mode decides only what no other setting does. */
 export class Rules {
   readonly mode: Settings['policy.mode'];
-  private readonly allowed: OriginPattern[];
-  private readonly blocked: OriginPattern[];
+  readonly allowed: OriginPattern[];
+  readonly blocked: OriginPattern[];
 
   constructor(readonly settings: Settings) {
     this.mode = settings['policy.mode'];

@@ -47,18 +47,6 @@ export function matchesOrigin(pattern: OriginPattern, { scheme, host, port }: De
   return isHost && (pattern.scheme ?? scheme) === scheme && (pattern.port ?? port) === port;
 }
 
-/** The web origin that a person means by `example.com` or by a whole address. */
-export function originMeant(text: string): string | undefined {
-  const address = /^[a-z][\w+.-]*:\/\//i.test(text) ? text : `${impliedScheme(text)}://${text}`;
-  return /^https?:/i.test(address) && !text.includes('*') && URL.canParse(address)
-    ? new URL(address).origin
-    : undefined;
-}
-
-function impliedScheme(text: string): string {
-  return /^(localhost|127(\.\d+){3}|\[::1\])([:/]|$)/i.test(text) ? 'http' : 'https';
-}
-
 function defaultPort(scheme: string): number {
   return scheme === 'https' ? 443 : 80;
 }

@@ -1,4 +1,5 @@
 import { type RefusalDetails, refusalText } from './refusal.ts';
+import type { Step } from './step.ts';
 
 export interface TabInfo {
   id: string;
@@ -50,6 +51,8 @@ export interface Outcome {
   files?: string[];
   /** Set when the command failed after it had done something, which `text` then tells. */
   refusal?: RefusalDetails;
+  /** What was done, in terms that outlast the page, for `export`. */
+  steps?: Step[];
   /** The receipt of an earlier call, which is the reply just as it is. */
   replay?: Receipt;
 }

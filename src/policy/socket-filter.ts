@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { CdpError, type CdpSession } from '../cdp/session.ts';
+import { writeAtomically } from '../platform/files.ts';
+import type { Operation } from '../protocol/operation.ts';
+import type { OriginPattern } from '../protocol/origin-pattern.ts';
+import type { Rules } from './rules.ts';
+
+const MANIFEST = {
+  manifest_version: 3,
+  name: 'tabyard policy',
+  description: "Holds WebSockets to the origins of tabyard's policy.",
+  version: '1',
+  permissions: ['declarativeNetRequest'],
+  declarative_net_request: { rule_resources: [{ id: 'origins', enabled: true, path: 'rules.json' }] },
+};
+
+/** DevTools cannot pause a WebSocket. An extension can block one, and needs no code for that: only a list of rules. */
+export class SocketFilter {
+  constructor(
+    private readonly root: CdpSession,
+    private readonly folder: string,
+  ) {}
+
+  /** False if the browser takes no extensions. `list` comes from `socketRulesOf`. */
+  async load(op: Operation, list: string): Promise<boolean> {
+    // The folder tells of a filter that an earlier daemon may have left in the browser.
+    if (list === '[]' && !fs.existsSync(this.folder)) return true;
+    writeAtomically(path.join(this.folder, 'manifest.json'), JSON.stringify(MANIFEST));
+    writeAtomically(path.join(this.folder, 'rules.json'), list);
+    try {
+      const { id } = await this.root.send(op, 'Extensions.loadUnpacked', {
+        path: this.folder,
+        enableInIncognito: true,
+      });
+      if (list !== '[]') return true;
+      await this.root.send(op, 'Extensions.uninstall', { id });
+      fs.rmSync(this.folder, { recursive: true, force: true });
+      return true;
+    } catch (error) {
+      if (error instanceof CdpError) return false;
+      throw error;
+    }
+  }
+}
+
+/** The extension's rules, as JSON. Without `rules`, which is to say with unreadable ones, all is blocked. */
+export function socketRulesOf(rules: Rules | undefined): string {
+  const ranks = [
+    { type: 'block', conditions: !rules || rules.needsListing ? [{}] : [] },
+    { type: 'allow', conditions: rules?.allowed.map(conditionOf) ?? [] },
+    { type: 'block', conditions: rules?.blocked.map(conditionOf) ?? [] },
+  ];
+  const resourceTypes = ['websocket', 'webtransport'];
+  const list = ranks.flatMap(({ type, conditions }, rank) =>
+    conditions.map((condition) => ({
+      priority: rank + 1,
+      action: { type },
+      condition: { ...condition, resourceTypes },
+    })),
+  );
+  return JSON.stringify(list.map((rule, index) => ({ id: index + 1, ...rule })));
+}
+
+/** The host is named apart where it can be, since the browser drops a rule whose expression is large. */
+function conditionOf({ scheme, host, subdomains, port }: OriginPattern) {
+  const schemes = scheme === undefined ? '\\w+' : { http: 'ws', https: '(?:wss|https)' }[scheme];
+  const isUnwritten = (port === 80 && scheme !== 'https') || (port === 443 && scheme !== 'http');
+  const ports = port === undefined ? '(?::\\d+)?' : `(?::${port})${isUnwritten ? '?' : ''}`;
+  const regexFilter = `^${schemes}://(?:[^/]*@)?${shapeOf(host, subdomains)}${ports}/`;
+  return { regexFilter, requestDomains: host === undefined || host.startsWith('[') ? undefined : [host] };
+}
+
+/** `requestDomains` takes in subdomains, so a host without them is told by its number of labels. */
+function shapeOf(host: string | undefined, subdomains: boolean): string {
+  if (host?.startsWith('[')) return host.replace(/[[\]]/g, '\\$&');
+  if (host === undefined || subdomains) return '(?:[^/:]+|\\[.*\\])';
+  return `[^./:]+(?:\\.[^./:]+){${host.split('.').length - 1}}\\.?`;
+}
