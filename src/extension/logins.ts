@@ -1,6 +1,6 @@
 // HTTP login prompts. DevTools could answer them only by pausing every request and copying its body to the daemon.
 import { type CancelledLogin, COMPANION_BINDING, type ProxyLogin } from '../protocol/companion.ts';
-import { seenTab } from './sight.ts';
+import { seenTabNow } from './sight.ts';
 import { targetIdOf } from './targets.ts';
 
 const REMEMBERED_REQUESTS = 1000;
@@ -31,7 +31,7 @@ async function answer(
     return { authCredentials: { username: proxyLogin.username, password: proxyLogin.password } };
   }
   const targetId = await targetIdOf(tabId);
-  if (targetId === undefined || !isOwned(targetId) || tabId === seenTab()) return {};
+  if (targetId === undefined || !isOwned(targetId) || tabId === (await seenTabNow())) return {};
   const asker = isProxy ? `${challenger.host}:${challenger.port}` : new URL(url).origin;
   Reflect.get(globalThis, COMPANION_BINDING)?.(JSON.stringify({ targetId, asker, isProxy } satisfies CancelledLogin));
   return { cancel: true };

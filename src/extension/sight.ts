@@ -1,16 +1,29 @@
 // Which tab a person is looking at: the active one of the focused window. It is followed by events, since by the time
 // that a question about a popup is answered, the popup has changed it.
 
+const NO_WINDOW: number = chrome.windows.WINDOW_ID_NONE;
+const RECHECK_MS = 300;
+
 const activeTabs = new Map<number, number>();
 /** For each tab, the one that was seen just before it opened. */
 const seenBefore = new Map<number, number | undefined>();
-let focusedWindow: number = chrome.windows.WINDOW_ID_NONE;
+let focusedWindow = NO_WINDOW;
+let recheck: ReturnType<typeof setTimeout> | undefined;
+let onChange = (): void => {};
 
 export function seenTab(): number | undefined {
   return activeTabs.get(focusedWindow);
 }
 
-export async function followSight(onChange: () => void): Promise<void> {
+/** The same, after asking the browser. */
+export async function seenTabNow(): Promise<number | undefined> {
+  const focused = (await chrome.windows.getAll()).find(({ focused, state }) => focused && state !== 'minimized');
+  focus(focused?.id ?? NO_WINDOW);
+  return seenTab();
+}
+
+export async function followSight(listener: () => void): Promise<void> {
+  onChange = listener;
   chrome.tabs.onCreated.addListener(({ id }) => id !== undefined && seenBefore.set(id, seenTab()));
   chrome.tabs.onRemoved.addListener((id) => seenBefore.delete(id));
   chrome.windows.onRemoved.addListener((id) => activeTabs.delete(id));
@@ -18,21 +31,22 @@ export async function followSight(onChange: () => void): Promise<void> {
     activeTabs.set(windowId, tabId);
     onChange();
   });
-  chrome.windows.onFocusChanged.addListener((windowId) => {
-    focusedWindow = windowId;
-    onChange();
-  });
-  for (const { id, focused, tabs } of await chrome.windows.getAll({ populate: true })) {
-    const active = tabs?.find((tab) => tab.active)?.id;
-    if (id === undefined || active === undefined) continue;
-    activeTabs.set(id, active);
-    if (focused) focusedWindow = id;
-  }
+  chrome.windows.onFocusChanged.addListener(focus);
+  for (const { id, windowId } of await chrome.tabs.query({ active: true })) if (id) activeTabs.set(windowId, id);
+  await seenTabNow();
 }
 
-/** False if no tab was seen when `newcomer` opened. One who was watching its opener is left with the newcomer. */
-export async function restoreSight(newcomer: number, opener?: number): Promise<boolean> {
-  const before = seenBefore.get(newcomer);
+/** On Linux, no event tells that the focus has gone to another program. */
+function focus(windowId: number): void {
+  focusedWindow = windowId;
+  clearTimeout(recheck);
+  if (windowId !== NO_WINDOW) recheck = setTimeout(seenTabNow, RECHECK_MS);
+  onChange();
+}
+
+/** False if no tab was seen when `popup` opened. One who was watching its opener is left with the popup. */
+export async function restoreSight(popup: number, opener: number | undefined): Promise<boolean> {
+  const before = seenBefore.get(popup);
   if (before === undefined) return false;
   if (before === opener) return true;
   const tab = await chrome.tabs.update(before, { active: true });

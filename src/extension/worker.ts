@@ -3,7 +3,7 @@
 import { COMPANION_GLOBAL, type CompanionApi } from '../protocol/companion.ts';
 import { answerLogins, useProxyLogin } from './logins.ts';
 import { dress, muteUnseen, undress } from './looks.ts';
-import { followSight, restoreSight, seenTab } from './sight.ts';
+import { followSight, restoreSight, seenTabNow } from './sight.ts';
 import { tabOf, targetIdOf } from './targets.ts';
 
 const owned = new Set<string>();
@@ -20,7 +20,7 @@ const api: CompanionApi = {
   },
   async isSeen(targetId) {
     const tab = await tabOf(targetId);
-    return tab && tab.id === seenTab();
+    return tab && tab.id === (await seenTabNow());
   },
   async restoreSight(popupId, openerId) {
     const [popup, opener] = await Promise.all([tabOf(popupId), tabOf(openerId)]);
@@ -28,11 +28,12 @@ const api: CompanionApi = {
   },
   async duplicate(targetId) {
     const tab = await tabOf(targetId);
-    const copy = tab && (await chrome.tabs.duplicate(tab.id));
-    const copyId = copy && (await targetIdOf(copy.id));
-    if (copy?.id === undefined || !copyId) throw new Error('The tab cannot be duplicated.');
-    await restoreSight(copy.id);
-    return copyId;
+    if (!tab) return undefined;
+    const [active] = await chrome.tabs.query({ active: true, windowId: tab.windowId });
+    const copy = await chrome.tabs.duplicate(tab.id);
+    // The browser puts the copy in front.
+    if (active?.id) await chrome.tabs.update(active.id, { active: true });
+    return copy && targetIdOf(copy.id);
   },
 };
 

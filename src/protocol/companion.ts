@@ -40,5 +40,5 @@ export interface CompanionApi {
   /** Takes the person back to the tab that a popup has pushed aside. False if they were in another program. */
   restoreSight(popupId: string, openerId: string): Promise<boolean | undefined>;
   /** Copies a tab with its history and sessionStorage, and returns the copy's id. */
-  duplicate(targetId: string): Promise<string>;
+  duplicate(targetId: string): Promise<string | undefined>;
 }

@@ -34,7 +34,9 @@ export async function forkSession(op: Operation, tabs: Tabs, source: Session, he
 
 /** The browser's own copy is the best there is: it has every site's sessionStorage, and each entry's state. */
 async function duplicated(op: Operation, { pages, companion }: Tabs, { tab }: OwnedTab): Promise<Page | undefined> {
-  if (!(await companion.ready(op))) return undefined;
+  // A popup's copy would have a handle on the opener, which is another session's tab.
+  const { targetInfo } = await pages.root.send(op, 'Target.getTargetInfo', { targetId: tab.targetId });
+  if (targetInfo.openerId || !(await companion.ready(op))) return undefined;
   return pages.receive(op, async (own) => {
     const targetId = await companion.call(own, 'duplicate', tab.targetId);
     if (targetId) return targetId;
@@ -42,7 +44,7 @@ async function duplicated(op: Operation, { pages, companion }: Tabs, { tab }: Ow
   });
 }
 
-/** For a tab that the extension cannot see: its history as addresses, and the storage of its current site. */
+/** For any other tab: its history as addresses, and the storage of its current site. */
 async function rebuilt(op: Operation, tabs: Tabs, original: OwnedTab, heir: Session, jar?: string): Promise<Page> {
   const { entries, currentIndex } = await original.tab.cdp.send(op, 'Page.getNavigationHistory');
   const storage = await storageOf(op, original, jar !== undefined);

@@ -78,9 +78,13 @@ export class Windows implements PageWatcher {
   private async minimise(op: Operation, popup: OwnedTab): Promise<void> {
     const { root } = this.pages;
     const { windowId } = await root.send(op, 'Browser.getWindowForTarget', { targetId: popup.tab.targetId });
-    await op.attempt(RAISE_WAIT_MS, async (wait) => {
-      while (!(await this.isSeen(wait, popup))) await wait.pause(POLL_MS);
-    });
+    const until = (seen: boolean) =>
+      op.attempt(RAISE_WAIT_MS, async (wait) => {
+        while ((await this.isSeen(wait, popup)) !== seen) await wait.pause(POLL_MS);
+      });
+    await until(true);
     await root.send(op, 'Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });
+    // Or the next popup would be taken for one that has pushed this one aside.
+    await until(false);
   }
 }

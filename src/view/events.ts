@@ -22,7 +22,7 @@ export function eventText(event: Event): string {
       return `! ${event.kind} dialog ${question} is open: dialog ${answers ?? 'accept, or dialog dismiss'}`;
     }
     case 'file_chooser':
-      return `! a file chooser is open: upload FILE${event.multiple ? '…' : ''}`;
+      return `! a file chooser is open: upload chooser FILE${event.multiple ? '…' : ''}`;
     case 'permission':
       return `! ${plain(event.origin)} asks for ${event.names.join(' and ')}: permission allow, or permission deny`;
     case 'tab_opened':

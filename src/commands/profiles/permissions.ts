@@ -3,6 +3,7 @@ import { PERMISSION_NAMES } from '../../protocol/hooks.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { storedAnswers, webOriginOf } from '../../sessions/permissions.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { act } from '../page/common.ts';
 
 const common = { topic: 'Sessions', blockedByDialog: false, paths: {} };
 const DONE = { allow: 'allowed', deny: 'denied', ask: 'forgot the answer on' };
@@ -23,7 +24,8 @@ const answer = defineCommand({
   positionals: ['answer', 'names'],
   safety: 'act',
   readOnly: false,
-  async run({ op, runtime }, { answer, names: named = [], origin: site }) {
+  async run(call, { answer, names: named = [], origin: site }) {
+    const { op, runtime } = call;
     const tabs = await runtime.tabs();
     const { session } = runtime;
     const needsTab = site === undefined || named.length === 0 || session.tabs.has(session.currentTab ?? '');
@@ -41,8 +43,16 @@ const answer = defineCommand({
       throw new Refusal('not_found', `${origin} is asking for nothing in this tab.`, next);
     }
     const contextId = await tabs.contextOf(op, session, owned);
-    await tabs.permissions.answer(op, session, { origin, contextId }, names, answer);
-    return { text: `${DONE[answer]} ${names.join(' and ')} for ${origin}`, value: { origin, names, answer } };
+    const give = () => tabs.permissions.answer(op, session, { origin, contextId }, names, answer);
+    const text = `${DONE[answer]} ${names.join(' and ')} for ${origin}`;
+    const value = { origin, names, answer };
+    if (asked.length === 0 || owned?.tab.dialog) return give().then(() => ({ text, value }));
+    // The page has been waiting for this, so the receipt tells what it does next.
+    const performed = await act(call, async (action) => {
+      await action.send(give);
+      action.done.push(text);
+    });
+    return { ...performed, value };
   },
 });
 
