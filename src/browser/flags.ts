@@ -54,9 +54,8 @@ const UNATTENDED = [
   '--disable-ipc-flooding-protection',
   '--disable-popup-blocking',
   '--disable-prompt-on-repost',
-  // A page that comes back from either of these has skipped the events by which a tab is followed.
+  // A page that comes back from there has skipped the events by which a tab is followed.
   '--disable-back-forward-cache',
-  '--disable-features=Prerender2',
   // Without it, a screenshot of a minimised window can take seconds.
   '--enable-features=CDPScreenshotNewSurface',
 ];

@@ -1,8 +1,19 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateFolder, removeTree } from '../platform/files.ts';
+import { makePrivateFolder, removeTree, writeAtomically } from '../platform/files.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { isRunning } from '../platform/processes.ts';
+
+/** What no flag can set. */
+const PREFERENCES = {
+  // Restore the last session. Otherwise, closing the last window deletes the cookies that have no expiry.
+  session: { restore_on_startup: 1 },
+  // Never preload. What a page has the browser fetch or render ahead passes no interception.
+  net: { network_prediction_options: 2 },
+};
+
+/** The folders in which the browser writes down its tabs, to restore them. */
+const TAB_RECORDS = ['Sessions', 'Sessions_Encrypted'];
 
 /** The process that Chrome's own lock names, if it runs. Windows has no such file. */
 export function userDataHolder(paths: ProfilePaths): number | undefined {
@@ -22,7 +33,23 @@ export function forgetSites(paths: ProfilePaths): void {
 
 /** Readies the folder for a browser that is about to start. */
 export function prepareUserData(paths: ProfilePaths): void {
-  makePrivateFolder(paths.browserData);
-  // The last run's cookies are restored, but its tabs must not be: loading one again could repeat what it did.
-  removeTree(path.join(paths.browserData, 'Default', 'Sessions'));
+  const folder = path.join(paths.browserData, 'Default');
+  makePrivateFolder(folder);
+  setPreferences(path.join(folder, 'Preferences'));
+  // Loading a tab again could repeat what it did. With files in the folders' places, none can be restored.
+  for (const name of TAB_RECORDS) {
+    removeTree(path.join(folder, name));
+    writeAtomically(path.join(folder, name), '');
+  }
+}
+
+function setPreferences(file: string): void {
+  let preferences: Record<string, object | undefined> = {};
+  try {
+    preferences = JSON.parse(fs.readFileSync(file, 'utf8')) ?? {};
+  } catch {
+    // The browser starts afresh too, where the file is missing or damaged.
+  }
+  for (const [group, values] of Object.entries(PREFERENCES)) preferences[group] = { ...preferences[group], ...values };
+  writeAtomically(file, JSON.stringify(preferences));
 }

@@ -1,6 +1,6 @@
 // How sessions' tabs appear in a window: each in its session's group, and silent unless it is looked at.
 import type { TabLook } from '../protocol/companion.ts';
-import { seenTab } from './sight.ts';
+import { pollSight, seenTab } from './sight.ts';
 import { tabOf } from './targets.ts';
 
 interface Dressed extends TabLook {
@@ -26,6 +26,7 @@ export function dress(targetId: string, look: TabLook): Promise<void> {
     if (!tab) return;
     const former = dressed.get(targetId);
     dressed.set(targetId, { ...look, tabId: tab.id, muted: tab.mutedInfo?.muted ?? false });
+    pollSight(true);
     muteUnseen();
     const group = await titleOfGroup(tab);
     const placedByPerson = tab.pinned || (group !== undefined && group !== former?.group);
@@ -38,6 +39,7 @@ export function undress(targetId: string): Promise<void> {
     const look = dressed.get(targetId);
     if (!look) return;
     dressed.delete(targetId);
+    pollSight(dressed.size > 0);
     const tab = await chrome.tabs.get(look.tabId);
     if (!look.claimed) await chrome.tabs.update(look.tabId, { muted: false });
     if ((await titleOfGroup(tab)) === look.group) await chrome.tabs.ungroup(look.tabId);

@@ -2,13 +2,13 @@
 // that a question about a popup is answered, the popup has changed it.
 
 const NO_WINDOW: number = chrome.windows.WINDOW_ID_NONE;
-const RECHECK_MS = 300;
+const POLL_MS = 300;
 
 const activeTabs = new Map<number, number>();
 /** For each tab, the one that was seen just before it opened. */
 const seenBefore = new Map<number, number | undefined>();
 let focusedWindow = NO_WINDOW;
-let recheck: ReturnType<typeof setTimeout> | undefined;
+let poll: ReturnType<typeof setInterval> | undefined;
 let onChange = (): void => {};
 
 export function seenTab(): number | undefined {
@@ -36,11 +36,14 @@ export async function followSight(listener: () => void): Promise<void> {
   await seenTabNow();
 }
 
-/** On Linux, no event tells that the focus has gone to another program. */
+/** On Linux, no event tells that the focus has gone to another program, nor that it has come back. */
+export function pollSight(isNeeded: boolean): void {
+  clearInterval(poll);
+  if (isNeeded) poll = setInterval(seenTabNow, POLL_MS);
+}
+
 function focus(windowId: number): void {
   focusedWindow = windowId;
-  clearTimeout(recheck);
-  if (windowId !== NO_WINDOW) recheck = setTimeout(seenTabNow, RECHECK_MS);
   onChange();
 }
 
