@@ -9,7 +9,6 @@ import { mentionInRecord, plain, shortened } from '../view/line.ts';
 import { addressOf, type Located, locate, NoMatch } from './locate.ts';
 import { type Report, reportChanges, reportEarlier, reportRemarks } from './report.ts';
 import { type SettleOptions, settle } from './settle.ts';
-import { REPLY_MARGIN_MS } from './state.ts';
 import type { Tab } from './tab.ts';
 import { DocumentGone } from './world.ts';
 
@@ -38,6 +37,8 @@ export interface Performed extends Outcome {
 /** How long an element may take to appear, stop moving or come free, unless the caller names a time-out. */
 const PATIENCE_MS = 3000;
 const POLL_MS = 100;
+/** Kept back from the call's time, for a last try and for the refusal. */
+const LAST_TRY_MS = 1000;
 
 /** One action while it runs. */
 export class Action {
@@ -50,6 +51,8 @@ export class Action {
   value: unknown;
   /** Whether any input has gone to the page. */
   sent = false;
+  /** The page stopped answering after it had the input, so there is no use in waiting for it again. */
+  hung = false;
   private readonly named = new Set<number>();
 
   constructor(
@@ -66,7 +69,8 @@ export class Action {
 
   /** Returns a wait for the page's next change, which answers false once the patience is used up. */
   patience(ms = this.limits.timeout ?? PATIENCE_MS): (at?: Located) => Promise<boolean> {
-    const until = performance.now() + Math.min(ms, this.op.remainingMs - REPLY_MARGIN_MS);
+    const { remainingMs } = this.op;
+    const until = performance.now() + Math.min(ms, remainingMs - Math.min(LAST_TRY_MS, remainingMs / 2));
     return async (at) => {
       const left = until - performance.now();
       if (left <= 0) return false;
@@ -125,24 +129,24 @@ export class Action {
     try {
       return await input(this.op);
     } catch (error) {
-      if (isInterruption(error) || state.cdp.closed) return undefined;
-      throw error;
+      return this.unlessInterrupted(error);
     }
   }
 
   /** Asks the page about input that it has had. Gives nothing if it is leaving, or otherwise cannot say. */
   askAfter<T>(question: (op: Operation) => Promise<T>): Promise<T | undefined> {
     const { state } = this.tab;
-    const isLeaving = (): boolean => state.isHeld || state.pending !== undefined;
-    return state.unless(this.op, isLeaving, question).catch((error) => {
-      if (isInterruption(error) || state.cdp.closed) return undefined;
-      throw error;
-    });
+    const isLeaving = (): boolean => this.hung || state.isHeld || state.pending !== undefined;
+    return state.unless(this.op, isLeaving, question).catch((error) => this.unlessInterrupted(error));
   }
-}
 
-function isInterruption(error: unknown): boolean {
-  return error instanceof DocumentGone || isRefusal(error, 'dialog_open', 'page_unresponsive', 'tab_gone');
+  private unlessInterrupted(error: unknown): undefined {
+    const isHung = isRefusal(error, 'page_unresponsive');
+    this.hung ||= isHung && (this.settling.world?.cdp ?? this.tab.cdp) === this.tab.cdp;
+    if (isHung || error instanceof DocumentGone || isRefusal(error, 'dialog_open') || this.tab.cdp.closed)
+      return undefined;
+    throw error;
+  }
 }
 
 /** Runs `work` on a tab, and answers with what it did and what came of it. */
@@ -168,12 +172,12 @@ export async function perform(
     const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
     if (refusal && !action.sent) return { ...unchanged, text: lines.join('\n'), refusal };
 
-    const settled = await settle(op, tab, action.settling);
+    const settled = !action.hung && (await settle(op, tab, action.settling));
     for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));
     const report = await aftermath(action, budget - estimateTokens(lines.join('\n')), settled);
     const changed = report.text !== '' || tab.eventCount !== eventCount;
     const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && tab.activity.ended === 0;
-    const focus = report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
+    const focus = tellsOfNoChange && report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
     lines.push(report.text, focus ? `focus: ${mentionInRecord(focus, tab.refs.of)}` : isQuiet ? 'no change seen' : '');
     return { ...unchanged, text: lines.filter(Boolean).join('\n'), refusal, navigated: report.navigated, changed };
   } finally {
@@ -190,12 +194,13 @@ function refusalOf(error: unknown, action: Action): RefusalDetails {
 }
 
 /** The action is done by now, so a page that cannot be read is a fact to report, and no failure. */
-async function aftermath({ op, tab }: Action, budget: number, settled: boolean): Promise<Report> {
+async function aftermath({ op, tab, hung }: Action, budget: number, settled: boolean): Promise<Report> {
   const { state, activity, sight } = tab;
   const told = (text: string): Report => ({ text, navigated: false });
   if (state.dialog || state.cdp.closed) return told('');
   if (state.pending) return told(`! still waiting for ${plain(shortened(state.pending.url, 200))}: snapshot`);
   try {
+    if (hung) throw state.obstruction();
     const before = sight.nodes;
     const note = settled ? '' : unsettledNote(activity.outstanding);
     const report = await reportChanges(op, tab, Math.max(1, budget - estimateTokens(note)));

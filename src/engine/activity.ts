@@ -88,9 +88,11 @@ export class Activity {
     cdp.on('Page.frameNavigated', ({ frame }) => frame.id === this.mainFrameId && this.forgetDocument());
   }
 
-  private noteRequest({ requestId, type = 'Other', request }: Protocol.Network.RequestWillBeSentEvent): void {
+  private noteRequest({ requestId, loaderId, type = 'Other', request }: Protocol.Network.RequestWillBeSentEvent): void {
     const { method, url } = request;
     if (!AWAITED_TYPES.test(type) || this.requests.has(requestId) || this.requests.size >= MOST_TRACKED) return;
+    // A worker's script has no loader, and ends in the worker's own session.
+    if (!loaderId) return;
     const endpoint = `${method} ${url.replace(/[?#].*/s, '').slice(0, 200)}`;
     const calls = this.actionCalls ?? this.idleCalls;
     if (calls.size < MOST_TRACKED) calls.set(endpoint, (calls.get(endpoint) ?? 0) + 1);

@@ -101,6 +101,7 @@ export class Frames {
       const child = cdp.connection.session(sessionId);
       if (child && targetInfo.type === 'iframe') this.follow(child, targetInfo.targetId);
       else {
+        // Workers are paused for us too, even where a filter would leave them out.
         child?.post('Runtime.runIfWaitingForDebugger');
         cdp.post('Target.detachFromTarget', { sessionId });
       }
@@ -115,7 +116,6 @@ export class Frames {
       autoAttach: true,
       flatten: true,
       waitForDebuggerOnStart: true,
-      filter: [{ type: 'iframe' }],
     });
     cdp.start();
   }

@@ -50,6 +50,11 @@ async function probe(op: Operation, world: World): Promise<boolean> {
 
 export const hasListeners = (world: World): boolean => knownListeners.has(world);
 
+export function doubtListeners(world: World): void {
+  const known = knownListeners.get(world);
+  if (known) known.changes = Number.NaN;
+}
+
 /** Tells the document which of its elements listen for the pointer. Says whether that was news to it. */
 export async function syncListeners(op: Operation, world: World, changes: number): Promise<boolean> {
   const known = knownListeners.get(world);

@@ -6,6 +6,7 @@ import { focusGainedIn, renderChanges, renderRevealed } from '../view/changes.ts
 import type { Change } from '../view/diff.ts';
 import { onlyLines, without, wordingOf } from '../view/filters.ts';
 import { mention } from '../view/line.ts';
+import { doubtListeners } from './hidden-parts.ts';
 import { headerOf, look, WHOLE_PAGE } from './look.ts';
 import type { Comparison } from './sight.ts';
 import type { Tab } from './tab.ts';
@@ -52,6 +53,7 @@ async function beginEverywhere(op: Operation, { sight }: Tab): Promise<boolean> 
 
 export async function reportChanges(op: Operation, tab: Tab, budget: number): Promise<Report> {
   const { sight, state } = tab;
+  for (const world of sight.worlds) doubtListeners(world);
   const comparison = await sight.compare(op, allowanceFor(budget), false);
   if (!comparison || isNewPage(comparison)) {
     tab.cursors.clear();
@@ -64,7 +66,7 @@ export async function reportChanges(op: Operation, tab: Tab, budget: number): Pr
   if (news.length > 0) tab.cursors.clear();
   sight.noteReported(news);
   const parts = [navigated ? headerOf(tab) : '', renderChanges(news, budget, tab.refs.of).text];
-  if (scrolled) parts.push(await reportRevealed(op, tab, budget - estimateTokens(parts.join('\n'))));
+  if (scrolled) parts.push(await reportRevealed(op, tab, comparison.before, budget - estimateTokens(parts.join('\n'))));
   return { text: parts.filter(Boolean).join('\n'), navigated, focused: focusGainedIn(changes) };
 }
 
@@ -77,8 +79,13 @@ function isNewPage({ news, before, after }: Comparison): boolean {
 }
 
 /** The lines that scrolling has brought on screen, where the agent has not read them yet. */
-async function reportRevealed(op: Operation, { sight, refs }: Tab, budget: number): Promise<string> {
-  const wasOnScreen = new Set(nodesWhere(sight.nodes, (node) => !node.distance).map(({ key }) => key));
+async function reportRevealed(
+  op: Operation,
+  { sight, refs }: Tab,
+  before: PageNode[],
+  budget: number,
+): Promise<string> {
+  const wasOnScreen = new Set(nodesWhere(before, (node) => !node.distance).map(({ key }) => key));
   await sight.rebase(op);
   const isNew = (node: PageNode): boolean => !node.distance && !wasOnScreen.has(node.key) && !sight.wasPrinted(node);
   const { text, shown } = renderRevealed(onlyLines(without(sight.nodes, 'inert'), isNew), budget, refs.of);

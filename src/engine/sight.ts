@@ -29,8 +29,6 @@ export class Sight {
   /** What was printed for each key of the present document. */
   private readonly printed = new Map<number, string>();
   private readonly wordings = new Set<string>();
-  /** Lines that change by themselves, as clocks do. */
-  private readonly ticking = new Set<number>();
 
   constructor(private readonly frames: Frames) {}
 
@@ -63,10 +61,7 @@ export class Sight {
   }
 
   adopt(reading: Reading): void {
-    if (reading.world !== this.baseline?.world) {
-      this.printed.clear();
-      this.ticking.clear();
-    }
+    if (reading.world !== this.baseline?.world) this.printed.clear();
     this.baseline = { ...reading, nodes: comparable(reading.nodes) };
   }
 
@@ -91,9 +86,9 @@ export class Sight {
     if (reading.world !== earlier.world) return undefined;
     this.adopt(reading);
     const changes = diffTrees(earlier.nodes, this.nodes);
-    const keyOf = (change: Change): number => (change.kind === 'changed' ? change.node.key : 0);
-    if (unprompted) for (const tick of changes.filter(isTick)) remember(this.ticking, keyOf(tick));
-    const news = changes.filter((change) => isNews(change) && !(this.ticking.has(keyOf(change)) && isTick(change)));
+    const isClock = (change: Change): boolean =>
+      isTick(change) && (unprompted || (change.kind === 'changed' && change.node.restless === true));
+    const news = changes.filter((change) => isNews(change) && !isClock(change));
     const scrolled = [...reading.walks].some(
       ([world, { progress }]) => progress.scrolls !== (earlier.walks.get(world)?.progress ?? progress).scrolls,
     );
@@ -107,10 +102,11 @@ export class Sight {
 
   notePrinted(nodes: PageNode[]): void {
     if (this.printed.size > MOST_REMEMBERED) this.printed.clear();
+    if (this.wordings.size > MOST_REMEMBERED) this.wordings.clear();
     for (const node of nodes) {
       const wording = wordingOf(node);
       this.printed.set(node.key, wording);
-      if (wording.length < 300 && !hasState(node, 'unchanged')) remember(this.wordings, wording);
+      if (wording.length < 300 && !hasState(node, 'unchanged')) this.wordings.add(wording);
     }
   }
 
@@ -129,9 +125,4 @@ export class Sight {
 
   /** Whether a line that reads like this was printed on any of the tab's pages. */
   readonly wasRead = (wording: string): boolean => this.wordings.has(wording);
-}
-
-function remember<T>(set: Set<T>, entry: T): void {
-  if (set.size >= MOST_REMEMBERED) set.clear();
-  set.add(entry);
 }

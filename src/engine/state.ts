@@ -71,8 +71,7 @@ export class TabState extends Conditions {
 
   /** Resolves when there is no more hope of an answer. */
   private async silence(op: Operation, limitMs: number): Promise<undefined> {
-    const usable = (): number => op.remainingMs - (op.remainingMs > 4 * REPLY_MARGIN_MS ? REPLY_MARGIN_MS : -1);
-    const giveUpAt = performance.now() + usable();
+    const giveUpAt = performance.now() + op.remainingMs - Math.min(REPLY_MARGIN_MS, op.remainingMs / 4);
     const left = (): number => giveUpAt - performance.now();
     while (!this.isHeld && left() > 0) {
       if (!(await this.within(op, Math.min(limitMs, left()), () => this.isHeld || this.pending))) return;

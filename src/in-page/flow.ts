@@ -1,6 +1,7 @@
 import type { PageNode, Rect } from '../protocol/page-tree.ts';
 import { keyOf, tidy } from './dom.ts';
 import { heightOf } from './geometry.ts';
+import { isRestless } from './quiet.ts';
 
 /** How a piece of text appears. Pieces that appear differently never share a line. */
 export interface Appearance {
@@ -88,6 +89,8 @@ export class Flow {
     if (appearance.state) node.states = [appearance.state];
     if (appearance.distance) node.distance = appearance.distance;
     if (appearance.floating) node.floating = true;
+    if (/\d/.test(value) && [first, first.parentNode].some((part) => part && isRestless(part, performance.now())))
+      node.restless = true;
     this.lines.push(node);
     this.onText(first, value.length);
   }

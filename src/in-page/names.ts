@@ -90,7 +90,8 @@ function textOf(element: Element, traversal: Traversal): string {
   if (own) return ` ${own} `;
   if (CLOSED_ROLES.test(role) || (role === 'group' && element.hasAttribute('role'))) return '';
   const content = contentOf(element, traversal);
-  return content.trim() || !role ? content : (element.getAttribute('title') ?? content);
+  const isUnseen = !traversal.includeHidden && !isRendered(element);
+  return content.trim() || !role || isUnseen ? content : (element.getAttribute('title') ?? content);
 }
 
 function contentOf(element: Element, traversal: Traversal, style = getComputedStyle(element)): string {

@@ -18,6 +18,7 @@ interface Streak {
   last: number;
 }
 
+const LONGEST_PAUSE_MS = 1200;
 const streaks = new WeakMap<Node, Streak>();
 const styledAt = new WeakMap<Node, number>();
 const waiters = new Set<() => void>();
@@ -40,12 +41,19 @@ watch.subscribe((records) => {
 
 function isBackground(node: Node, now: number): boolean {
   let streak = streaks.get(node);
-  if (!streak || now - streak.last > 1200) {
+  if (!streak || now - streak.last > LONGEST_PAUSE_MS) {
     streak = { count: 0, first: now, last: 0 };
     streaks.set(node, streak);
   }
   if (streak.last !== now) streak.count++;
   streak.last = now;
+  return isRestless(node, now);
+}
+
+/** Whether a node keeps changing, and did so before the action. */
+export function isRestless(node: Node, now: number): boolean {
+  const streak = streaks.get(node);
+  if (!streak || now - streak.last > LONGEST_PAUSE_MS) return false;
   return streak.count > 3 && (action ? streak.first < action.at - 150 : now - streak.first > 600);
 }
 

@@ -95,18 +95,7 @@ export class Reach {
   /** On the way to something that is wanted wherever it is. */
   private isPinned(node: Node): boolean {
     if (!this.pinned) {
-      const onScreen = strayElements().filter((element) => {
-        const rect = rectOf(element);
-        return (
-          (areaOf(rect) > 0 || element.firstElementChild) &&
-          distanceBetween(rect, this.screen) === 0 &&
-          element.checkVisibility()
-        );
-      });
-      const urgent = [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) =>
-        element.checkVisibility(),
-      );
-      const wanted = this.since ? this.touched : [...onScreen, ...urgent, ...outline()];
+      const wanted = this.since ? this.touched : [...straysOn(this.screen), ...urgent(), ...outline()];
       this.pinned = new Set();
       for (const start of wanted) {
         for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step))
@@ -150,7 +139,10 @@ function nearInLongList({ element, display, style, inside }: Box): Set<Element> 
     return low;
   };
   const from = firstWhere(({ bottom }) => bottom >= inside.view.top - NEAR_PIXELS);
-  const to = firstWhere(({ top }) => top > inside.view.bottom + NEAR_PIXELS);
+  const end = firstWhere(({ top }) => top > inside.view.bottom + NEAR_PIXELS);
+  // What is hidden or lifted out of the flow there may be shown beside the last child that is near.
+  const beyond = children.slice(end, end + LONG_LIST).findIndex(isInFlow);
+  const to = end + (beyond < 0 ? LONG_LIST : beyond);
   // A sticky child stays on screen long after its place has scrolled away.
   return new Set([...children.slice(0, 2), ...children.slice(from, to + 1)]);
 }
@@ -163,6 +155,18 @@ function isInFlow(element: Element): boolean {
     display !== 'contents' &&
     float === 'none'
   );
+}
+
+function straysOn(screen: Rect): Element[] {
+  return strayElements().filter((element) => {
+    const rect = rectOf(element);
+    const shows = areaOf(rect) > 0 || element.firstElementChild !== null;
+    return shows && distanceBetween(rect, screen) === 0 && element.checkVisibility();
+  });
+}
+
+function urgent(): Element[] {
+  return [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) => element.checkVisibility());
 }
 
 /** Landmarks and the highest headings. Where a level has too many, those nearest the screen. */

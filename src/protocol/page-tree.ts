@@ -29,6 +29,8 @@ export interface PageNode {
   distance?: number;
   /** Fixed to the viewport, as banners and pop-overs are. */
   floating?: true;
+  /** Text that was changing by itself before the action began, as a clock does. */
+  restless?: true;
   url?: string;
   /** In the viewport's coordinates. */
   box?: Rect;

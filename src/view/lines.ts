@@ -62,4 +62,4 @@ export class Printer {
 export const dashAt = (depth: number): string => `${'  '.repeat(depth)}- `;
 
 /** The estimate may be a tenth low, and a budget is a promise. */
-export const roomIn = (budget: number): number => budget * 0.92;
+export const roomIn = (budget: number): number => budget * 0.88;
