@@ -6,7 +6,7 @@ import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { type CallOptions, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
+import { type CallOptions, LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
 import { helloFrom } from './hello.ts';
 import { type Delivery, Line } from './line.ts';
 
@@ -45,8 +45,6 @@ export interface CallControls {
 
 /** The daemon keeps a call's deadline. Ours is for a daemon that hangs, and leaves room for starting one. */
 const PATIENCE_MS = 15_000;
-/** No command gives itself longer than this. */
-const LONGEST_DEFAULT_MS = 60_000;
 const MAX_SENDS = 4;
 
 export class Client {
@@ -65,7 +63,7 @@ export class Client {
     const session = given.session ?? options.session ?? (this.env.TABYARD_SESSION || options.bindSession || 'default');
     const spareId = newRequestId();
     const requestId = given.requestId ?? spareId;
-    const timeoutMs = Math.min(given.timeout || LONGEST_DEFAULT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
+    const timeoutMs = Math.min(given.timeout || LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
     const expired = () => new Refusal('timeout', `The daemon has not answered ${requestId}.`, `receipt ${requestId}`);
     try {
       assertShallow(given.args);

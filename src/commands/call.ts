@@ -2,7 +2,7 @@ import type { Tab } from '../engine/tab.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { Request } from '../protocol/request.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
 import type { Profile } from '../sessions/profile.ts';
@@ -36,8 +36,6 @@ export interface Caller {
 export class RunningCall implements Runtime {
   /** The browser in which a handler was given a tab, after which something may have been sent. */
   reached: Tabs | undefined;
-  /** Whether the command was to take its tab to an address. */
-  navigates = false;
   readonly profile: Profile;
   readonly enforcement: Enforcement;
   readonly endpoint: Endpoint;
@@ -97,6 +95,7 @@ export class RunningCall implements Runtime {
     const { command } = step;
     const { clearance } = this;
     const args = clearance.withPaths(step);
+    let navigates = false;
     const call: Call = {
       op: this.op,
       budget,
@@ -111,7 +110,7 @@ export class RunningCall implements Runtime {
       permit: (safety) => clearance.permit(safety, step, false),
       allowUrl: (url) => {
         clearance.allowUrl(url);
-        this.navigates ||= command.safety === 'act';
+        navigates = command.safety === 'act';
       },
       allowTab: (tab) => clearance.allowTab(tab),
       allowFile: (file, use) => clearance.files.allow(file, use),
@@ -121,11 +120,28 @@ export class RunningCall implements Runtime {
       mask: (text) => clearance.mask?.text(text) ?? text,
     };
     if (command.runs) return command.run(call, args);
-    return keepingSteps(
+    this.takeBlockedNavigation();
+    const handled = keepingSteps(
       call,
       () => this.subject?.tab.info,
       () => command.run(call, args),
     );
+    const outcome = await handled.catch((error): Outcome => {
+      if (isRefusal(error, 'navigation_failed')) return { text: '', refusal: error.details() };
+      throw error;
+    });
+    // A click that leads nowhere was still made, and a notice tells why. An address that does not open is refused.
+    const cause = (navigates || outcome.refusal?.code === 'navigation_failed') && this.takeBlockedNavigation();
+    if (!cause) return outcome;
+    return {
+      text: '',
+      refusal: { code: 'denied', message: `The tab was led to an address that is closed: ${cause}.` },
+    };
+  }
+
+  private takeBlockedNavigation(): string | undefined {
+    const { subject } = this;
+    return subject && this.enforcement.takeBlockedNavigation(subject);
   }
 
   private async runNested(step: Step, budget: number, depth: number): Promise<Outcome> {
@@ -134,7 +150,6 @@ export class RunningCall implements Runtime {
     if (depth >= LIMITS.commandDepth)
       throw new Refusal('too_large', `Commands may be nested ${LIMITS.commandDepth} deep.`);
     await this.clearance.admit(step, false);
-    if (depth === 0) this.progress(name);
     return this.run(step, budget, depth + 1);
   }
 

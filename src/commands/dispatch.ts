@@ -107,13 +107,12 @@ class Dispatch {
       if (this.request.isolated) isolate(session);
       session.touch();
       if (begin) await begin();
-      this.reportBlocks();
-      const earlier = maskedEvents(clearance.mask, session.events.take());
+      const earlier = this.takeEvents();
       const text = new ReceiptText(this.budget, earlier);
-      const given = this.withinPolicy(await this.outcome(text.outcomeBudget(command.readOnly)));
+      const given = bounded(await this.outcome(text.outcomeBudget(command.readOnly)));
       const { mask } = clearance;
       const outcome = maskedOutcome(mask, given);
-      const own = maskedEvents(mask, session.events.take());
+      const own = this.takeEvents();
       session.touch();
       const receipt = this.assemble(outcome, text.of(outcome, own), [...earlier, ...own]);
       return { ...receipt, tab: maskedTab(mask, this.call.subject?.tab.info) };
@@ -135,24 +134,11 @@ class Dispatch {
     return outcome.refusal ? { ...outcome, refusal: namingRequest(outcome.refusal, this.id) } : outcome;
   }
 
-  private withinPolicy(outcome: Outcome): Outcome {
-    const cause = this.reportBlocks();
-    if (cause && (this.call.navigates || outcome.refusal?.code === 'navigation_failed')) {
-      const refusal = new Refusal('denied', `The tab was led to an address that is closed: ${cause}.`).details();
-      // Of a batch, the text also tells which steps were done.
-      return { ...outcome, text: this.step.command.safety === 'act' ? '' : outcome.text, refusal };
-    }
-    if (outcome.value === undefined || JSON.stringify(outcome.value).length <= LIMITS.resultBytes) return outcome;
-    const refusal = tooLarge('The command ran, but its result', LIMITS.resultBytes, 'return less of it').details();
-    return { ...outcome, value: undefined, refusal };
-  }
-
-  /** Queues a notice for each cause of blocked requests. Returns the cause that kept the call's tab from a page. */
-  private reportBlocks(): string | undefined {
-    const { enforcement, session, subject } = this.call;
-    const { blocks = [], blockedNavigations } = enforcement.takeBlocks(session) ?? {};
-    for (const cause of blocks) session.notify(`blocked: ${cause}`);
-    return subject && blockedNavigations?.get(subject.tab.targetId);
+  /** Events so far, with a notice for each cause of blocked requests. */
+  private takeEvents(): Event[] {
+    const { enforcement, session, clearance } = this.call;
+    for (const cause of enforcement.takeBlocks(session)) session.notify(`blocked: ${cause}`);
+    return maskedEvents(clearance.mask, session.events.take());
   }
 
   private assemble({ value, files = [], refusal }: Outcome, text: string, events: Event[]): Receipt {
@@ -173,6 +159,12 @@ class Dispatch {
       abandoned: () => caller.gone() || caller.control.signal.aborted,
     };
   }
+}
+
+function bounded(outcome: Outcome): Outcome {
+  if (outcome.value === undefined || JSON.stringify(outcome.value).length <= LIMITS.resultBytes) return outcome;
+  const refusal = tooLarge('The command ran, but its result', LIMITS.resultBytes, 'return less of it').details();
+  return { ...outcome, value: undefined, refusal };
 }
 
 function assertRoom({ sessions }: Profile): void {

@@ -4,7 +4,7 @@ import { Policy } from '../policy/policy.ts';
 import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Profile } from '../sessions/profile.ts';
-import type { Session } from '../sessions/session.ts';
+import type { OwnedTab, Session } from '../sessions/session.ts';
 
 const MAX_CONCEALED = 100;
 const MAX_BLOCKS_TOLD = 10;
@@ -15,8 +15,6 @@ interface Dossier {
   mask: Mask;
   /** The causes for which requests were blocked since the last receipt. */
   blocks: Set<string>;
-  /** By the browser's id of the tab. */
-  blockedNavigations: Map<string, string>;
 }
 
 /** Applies one profile's policy to its running browser and its sessions. */
@@ -24,6 +22,7 @@ export class Enforcement {
   readonly policy: Policy;
   private readonly guards = new WeakMap<Browser, RequestGuard>();
   private readonly dossiers = new WeakMap<Session, Dossier>();
+  private readonly blockedNavigations = new WeakMap<OwnedTab, string>();
 
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
@@ -62,26 +61,33 @@ export class Enforcement {
     return this.dossiers.get(session)?.mask;
   }
 
-  /** What was blocked in a session's tabs since this was last asked. */
-  takeBlocks(session: Session): Pick<Dossier, 'blocks' | 'blockedNavigations'> | undefined {
-    const dossier = this.dossiers.get(session);
-    if (!dossier || dossier.blocks.size === 0) return undefined;
-    this.dossiers.set(session, { ...dossier, blocks: new Set(), blockedNavigations: new Map() });
-    return dossier;
+  /** Why requests of a session's tabs were blocked, since this was last asked. */
+  takeBlocks(session: Session): string[] {
+    const blocks = this.dossiers.get(session)?.blocks;
+    const causes = [...(blocks ?? [])];
+    blocks?.clear();
+    return causes;
+  }
+
+  /** Why a tab was kept from a page, since this was last asked. */
+  takeBlockedNavigation(owned: OwnedTab): string | undefined {
+    const cause = this.blockedNavigations.get(owned);
+    this.blockedNavigations.delete(owned);
+    return cause;
   }
 
   private noteBlock({ frameId, isNavigation, cause }: BlockedRequest): void {
-    const session = this.profile.running?.pages.ownerOfFrame(frameId)?.session;
-    if (!session) return;
-    const { blocks, blockedNavigations } = this.dossierOf(session);
-    if (isNavigation) blockedNavigations.set(frameId, cause);
+    const owned = this.profile.running?.pages.ownerOfFrame(frameId);
+    if (!owned) return;
+    if (isNavigation) this.blockedNavigations.set(owned, cause);
+    const { blocks } = this.dossierOf(owned.session);
     if (blocks.size < MAX_BLOCKS_TOLD) blocks.add(cause);
   }
 
   private dossierOf(session: Session): Dossier {
     let dossier = this.dossiers.get(session);
     if (!dossier) {
-      dossier = { concealed: new Set(), mask: new Mask([]), blocks: new Set(), blockedNavigations: new Map() };
+      dossier = { concealed: new Set(), mask: new Mask([]), blocks: new Set() };
       this.dossiers.set(session, dossier);
     }
     return dossier;

@@ -57,7 +57,7 @@ export class SettingsFile {
   private causeOf(error: unknown): string {
     const { offset = 0 } = error as { offset?: number };
     if (!this.text.trim()) return 'the file is empty, and needs at least {}';
-    if (this.text[offset - 1] === '\\') return 'a backslash is written twice, as in "C:\\\\Users"';
+    if (this.text[offset] === '\\') return 'a backslash is written twice, as in "C:\\\\Users"';
     if (/['‘’“”]/.test(this.text[offset] ?? '')) return 'text goes in straight double quotes (")';
     if (/[\r\n]/.test(this.text[offset] ?? '')) return 'a closing quote is missing';
     const said = errorMessage(error).replace(/( found)?\. \(\d+:\d+\)$/, '');
@@ -93,7 +93,7 @@ export class SettingsFile {
 function entriesOf({ members }: ObjectNode, prefix: string): Entry[] {
   return members.flatMap((member) => {
     const key = prefix + (member.name.type === 'String' ? member.name.value : member.name.name);
-    if (member.value.type === 'Object') return entriesOf(member.value, `${key}.`);
+    if (member.value.type === 'Object' && member.value.members.length > 0) return entriesOf(member.value, `${key}.`);
     return [{ key, value: evaluate(member.value), line: member.loc.start.line, member }];
   });
 }

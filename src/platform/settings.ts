@@ -40,6 +40,7 @@ export const settingsSchema = z.strictObject({
   'files.keepDays': z.number().positive().default(7),
   'sessions.idleMinutes': z.number().positive().default(1440),
   'claims.idleMinutes': z.number().positive().default(10),
+  'programs.idleMinutes': z.number().positive().default(10),
   'daemon.idleMinutes': z.number().positive().default(30),
   'policy.mode': z.enum(['standard', 'bounded', 'unrestricted']).default('standard'),
   'policy.personal': z.boolean().default(false),
@@ -78,7 +79,8 @@ export function readSettings(paths: ProfilePaths): Settings {
   const file = openSettings(paths);
   const given: Partial<Record<SettingKey, unknown>> = {};
   for (const { key, value, line } of file.entries) {
-    if (key === 'version') continue;
+    const isEmptyGroup = JSON.stringify(value) === '{}' && SETTING_KEYS.some((known) => known.startsWith(`${key}.`));
+    if (key === 'version' || isEmptyGroup) continue;
     if (!isSettingKey(key)) throw file.fault(line, unknownKeyText(key));
     if (key in given) throw file.fault(line, `${key} is set twice`);
     const fault = faultIn(key, value);

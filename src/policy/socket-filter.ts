@@ -48,8 +48,8 @@ export class SocketFilter {
 export function socketRulesOf(rules: Rules | undefined): string {
   const ranks = [
     { type: 'block', conditions: !rules || rules.needsListing ? [{}] : [] },
-    { type: 'allow', conditions: rules?.allowed.map(conditionOf) ?? [] },
-    { type: 'block', conditions: rules?.blocked.map(conditionOf) ?? [] },
+    { type: 'allow', conditions: rules?.allowed.flatMap(conditionsOf) ?? [] },
+    { type: 'block', conditions: rules?.blocked.flatMap(conditionsOf) ?? [] },
   ];
   const resourceTypes = ['websocket', 'webtransport'];
   const list = ranks.flatMap(({ type, conditions }, rank) =>
@@ -62,10 +62,16 @@ export function socketRulesOf(rules: Rules | undefined): string {
   return JSON.stringify(list.map((rule, index) => ({ id: index + 1, ...rule })));
 }
 
+/** An address leaves out its scheme's usual port, so a port without a scheme takes a rule for each scheme. */
+function conditionsOf(pattern: OriginPattern) {
+  const schemes = pattern.scheme === undefined && pattern.port !== undefined ? ['http', 'https'] : [pattern.scheme];
+  return schemes.map((scheme) => conditionOf({ ...pattern, scheme }));
+}
+
 /** The host is named apart where it can be, since the browser drops a rule whose expression is large. */
 function conditionOf({ scheme, host, subdomains, port }: OriginPattern) {
   const schemes = scheme === undefined ? '\\w+' : { http: 'ws', https: '(?:wss|https)' }[scheme];
-  const isUnwritten = (port === 80 && scheme !== 'https') || (port === 443 && scheme !== 'http');
+  const isUnwritten = port === (scheme === 'https' ? 443 : 80);
   const ports = port === undefined ? '(?::\\d+)?' : `(?::${port})${isUnwritten ? '?' : ''}`;
   const regexFilter = `^${schemes}://(?:[^/]*@)?${shapeOf(host, subdomains)}${ports}/`;
   return { regexFilter, requestDomains: host === undefined || host.startsWith('[') ? undefined : [host] };

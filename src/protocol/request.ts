@@ -1,5 +1,7 @@
 export const DEFAULT_BUDGET_TOKENS = 2000;
 export const DEFAULT_TIMEOUT_MS = 30_000;
+/** No command gives itself longer, so a client that knows none of them can wait this long. */
+export const LONGEST_DEFAULT_TIMEOUT_MS = 120_000;
 /** A day. Timers overflow not far beyond three weeks. */
 export const MAX_TIMEOUT_MS = 86_400_000;
 

@@ -100,6 +100,7 @@ function valueFor(name: SettingKey, text: string): unknown {
     return fits(parsed) || !fits(text) ? parsed : text;
   } catch {
     if (!fits([])) return text;
+    if (/^\[[\da-f:]+\]$/i.test(text) && fits([text])) return [text];
     const items = /^\[(.*)\]$/s.exec(text.trim())?.[1]?.split(',') ?? [text];
     return items.map((item) => item.trim().replace(/^(['"])(.*)\1$/, '$2'));
   }
