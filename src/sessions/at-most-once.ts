@@ -23,15 +23,18 @@ interface Flight extends JournaledCall {
 /** Sees to it that no changing call of a session runs twice. */
 export class AtMostOnce {
   private readonly flights = new Map<string, Flight>();
-  /** The latest call, if nobody was there to hear how it ended. */
-  private unheard: string | undefined;
+  /**
+   * The latest call, while its caller cannot know whether it took effect. Either nobody heard its receipt, or that
+   * could not say, and the session's queue has had no turn since, in which the caller might have looked.
+   */
+  private unresolved: { id: string; heardAtTurn?: number } | undefined;
 
   constructor(
     private readonly journal: Journal,
-    private readonly session: { name: string },
+    private readonly session: { name: string; queue: { turns: number } },
   ) {
     const { latest } = journal;
-    if (latest !== undefined && !journal.find(latest)?.stored) this.unheard = latest;
+    if (latest !== undefined && !journal.find(latest)?.stored) this.unresolved = { id: latest };
   }
 
   get latest(): string | undefined {
@@ -43,7 +46,7 @@ export class AtMostOnce {
     const known = this.recall(op, attempt);
     if (known) return known;
     const twin = attempt.named ? undefined : this.twinOf(attempt);
-    this.unheard = undefined;
+    this.unresolved = undefined;
     const receipt = this.fly(attempt, twin === undefined ? perform : this.joining(op, twin));
     this.flights.set(attempt.id, { ...attempt, receipt });
     return receipt.finally(() => this.flights.delete(attempt.id));
@@ -63,7 +66,7 @@ export class AtMostOnce {
     const flight = this.flights.get(id);
     if (flight) op.waitingFor(`${flight.command} (request ${id}), which is still running`);
     const receipt = flight ? await op.race(flight.receipt) : (this.journal.receiptOf(id) ?? this.interrupted(id));
-    if (this.unheard === id) this.unheard = undefined;
+    if (this.unresolved?.id === id) this.noteHeard(receipt);
     return receipt;
   }
 
@@ -81,15 +84,25 @@ export class AtMostOnce {
     } catch {
       // The caller must still hear what was done. A later retry finds the first line alone, and does not run.
     }
-    const mayHaveActed = receipt.ok || ['outcome_unknown', 'timeout'].includes(receipt.refusal?.code ?? '');
-    this.unheard = mayHaveActed && attempt.abandoned() ? attempt.id : undefined;
+    if (attempt.abandoned() && (receipt.ok || leavesDoubt(receipt))) this.unresolved = { id: receipt.requestId };
+    else this.noteHeard(receipt);
     return receipt;
+  }
+
+  private noteHeard(receipt: Receipt): void {
+    const { requestId: id } = receipt;
+    // Opening an address again is the advised way out of a load that has timed out, and submits nothing.
+    const isOpen = leavesDoubt(receipt) && this.journal.find(id)?.command !== 'open';
+    this.unresolved = isOpen ? { id, heardAtTurn: this.session.queue.turns } : undefined;
   }
 
   private twinOf({ digest }: Attempt): string | undefined {
     for (const flight of this.flights.values()) if (flight.digest === digest) return flight.id;
-    const unheard = this.unheard === undefined ? undefined : this.journal.find(this.unheard);
-    return unheard?.digest === digest && Date.now() - unheard.at < RETRY_WINDOW_MS ? unheard.id : undefined;
+    if (!this.unresolved) return undefined;
+    const { turns } = this.session.queue;
+    const { id, heardAtTurn = turns } = this.unresolved;
+    const entry = heardAtTurn === turns ? this.journal.find(id) : undefined;
+    return entry?.digest === digest && Date.now() - entry.at < RETRY_WINDOW_MS ? id : undefined;
   }
 
   /** The joining call is journaled too, so that its own id cannot make it run after a crash. */
@@ -99,7 +112,8 @@ export class AtMostOnce {
       const receipt = await this.receiptOf(op, twin).catch((error) =>
         refusedReceipt(twin, this.session.name, { ...Refusal.from(error).details(), next: `receipt ${twin}` }),
       );
-      const text = `This repeated the unanswered request ${twin}, and was not run again.`;
+      const wayOut = leavesDoubt(receipt) ? ' To run it anew, take a snapshot first, or give a new request id.' : '';
+      const text = `This repeated the unresolved request ${twin}, and was not run again.${wayOut}`;
       return { ...receipt, text: `${receipt.text}\n! ${text}`, events: [...receipt.events, { type: 'notice', text }] };
     };
   }
@@ -112,6 +126,10 @@ export class AtMostOnce {
     }
     return refusedReceipt(id, this.session.name, unknownOutcome(`The daemon died during ${entry.command}`, id));
   }
+}
+
+function leavesDoubt({ refusal }: Receipt): boolean {
+  return refusal?.code === 'outcome_unknown' || refusal?.code === 'timeout';
 }
 
 /** `cause` is a clause, such as "The browser died during click". */

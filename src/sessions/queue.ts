@@ -5,6 +5,8 @@ const MAX_WAITING = 500;
 
 /** Runs one session's calls in the order in which they came. */
 export class Queue {
+  /** How many calls have had their turn. */
+  turns = 0;
   private readonly waiting = new Set<() => void>();
   private running: string | undefined;
 
@@ -16,6 +18,7 @@ export class Queue {
   async run<T>(op: Operation, label: string, work: () => Promise<T>): Promise<T> {
     if (this.busy) await this.turn(op);
     this.running = label;
+    this.turns++;
     try {
       return await work();
     } finally {

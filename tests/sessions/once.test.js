@@ -41,7 +41,7 @@ describe('at most once', () => {
     orders[0].end('one');
     const receipts = await Promise.all(calls);
     expect(receipts.map(({ value }) => value)).toEqual(['one', 'one', 'one']);
-    expect(receipts[2].text).toContain('This repeated the unanswered request a, and was not run again');
+    expect(receipts[2].text).toContain('This repeated the unresolved request a, and was not run again');
 
     const wish = order();
     await arrived(2);
@@ -68,6 +68,21 @@ describe('at most once', () => {
     const log = fs.readFileSync(profileFile('daemon.log'), 'utf8');
     expect(log).toMatch(/unanswered after \d+ ms: Runtime\.\w+\n/);
     expect(log).not.toMatch(/order|127\.0\.0\.1|Buy/);
+  });
+
+  test('a blind retry after a time-out or a crash is not run, until the agent has looked', async () => {
+    const timedOut = await order({ timeout: 300 });
+    await arrived(1);
+    for (const retried of [await order(), await order()]) {
+      expect(retried.text).toContain(`This repeated the unresolved request ${timedOut.requestId}`);
+    }
+    await yard.must('snapshot');
+    const crashed = order();
+    await arrived(2);
+    await killDaemon(yard.home);
+    expect((await crashed).refusal.code).toBe('outcome_unknown');
+    expect((await order()).text).toContain('was not run again. To run it anew, take a snapshot first');
+    expect(orders).toHaveLength(2);
   });
 
   test.each([
