@@ -35,6 +35,8 @@ export function forgetSites(paths: ProfilePaths): void {
 export function prepareUserData(paths: ProfilePaths): void {
   const folder = path.join(paths.browserData, 'Default');
   makePrivateFolder(folder);
+  // The browser would respect a dead one's lock for good, where that names another host: a container's, or an old name.
+  if (!userDataHolder(paths)) fs.rmSync(path.join(paths.browserData, 'SingletonLock'), { force: true });
   setPreferences(path.join(folder, 'Preferences'));
   // Loading a tab again could repeat what it did. With files in the folders' places, none can be restored.
   for (const name of TAB_RECORDS) {

@@ -77,6 +77,16 @@ test('a failed start shows the browser’s own error and the remedy, and is not 
   expect((await home.cli(['tab', 'new'])).status).toBe(0);
 });
 
+test('a dead browser’s lock does not block the profile, whatever host it names', async () => {
+  const home = ownHome();
+  const folder = path.join(home.env.TABYARD_HOME, 'profiles/default/browser');
+  fs.mkdirSync(folder, { recursive: true });
+  const gone = home.cli(['--version']);
+  await gone;
+  fs.symlinkSync(`another-host-${gone.child.pid}`, path.join(folder, 'SingletonLock'));
+  expect((await home.cli(['tab', 'new'])).text).toContain('opened tab t1');
+});
+
 test('without a browser, the message says how to get one', async () => {
   const home = ownHome({ TABYARD_BROWSER: '', PATH: '/nowhere' });
   const { text } = await home.cli(['tab', 'new', '--browser', 'chromium']);
