@@ -18,7 +18,7 @@ export function standardName(name: PermissionName): string {
 /** What a page is about to do that would put something on the screen. */
 export type Intent =
   | { kind: 'permission'; names: PermissionName[] }
-  | { kind: 'passkey' }
+  | { kind: 'passkey' | 'print' }
   /** A new tab that will have no handle on its opener. */
   | { kind: 'link'; url: string; referrerPolicy: string };
 

@@ -21,7 +21,7 @@ const questionSchema = z.object({
   id: z.number(),
   intent: z.discriminatedUnion('kind', [
     z.object({ kind: z.literal('permission'), names: z.array(z.enum(PERMISSION_NAMES)).min(1).max(2) }),
-    z.object({ kind: z.literal('passkey') }),
+    z.object({ kind: z.literal(['passkey', 'print']) }),
     z.object({ kind: z.literal('link'), url: z.url({ protocol: /^https?$/ }), referrerPolicy: z.string().max(100) }),
   ]),
 });

@@ -34,8 +34,9 @@ export class Links implements PageWatcher {
     });
   }
 
-  /** False if the link is not one of a top page on the web. It does not wait for the tab. */
+  /** False if the link is left to the browser. It does not wait for the tab. */
   async open(op: Operation, { owned: opener, cdp, contextId }: Asker, link: Link): Promise<boolean> {
+    if (this.tabs.pages.watchers.some((watcher) => watcher.needsOpeners?.(opener.session))) return false;
     // No script can forge these two, so a frame cannot send a request in the name of the page around it.
     const expression = 'window === top && location.href';
     const from: unknown = (await cdp.send(op, 'Runtime.evaluate', { expression, contextId })).result.value;

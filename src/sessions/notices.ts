@@ -1,8 +1,11 @@
 import type { CancelledLogin } from '../protocol/companion.ts';
 import { plain } from '../view/line.ts';
 
-export const PASSKEY_NOTICE =
-  'The page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way, or have a person run `login`.';
+export const CANCELLED_NOTICES = {
+  passkey:
+    'The page asked for a passkey, which only a person can give, so that was cancelled. Sign in another way, or have a person run `login`.',
+  print: 'The page asked to be printed, and that was cancelled.',
+};
 
 export const NO_COMPANION_NOTICE =
   'The browser would not load tabyard’s extension, so tabs have no groups, and HTTP and proxy logins go unanswered.';

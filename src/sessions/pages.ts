@@ -36,6 +36,8 @@ export interface PageWatcher {
   released?(owned: OwnedTab): void;
   /** A download has ended. `file` is where it was saved, if it was. */
   downloaded?(guid: string, file: string | undefined): void;
+  /** True while it needs the session's links to open their tabs as the browser does, with an opener. */
+  needsOpeners?(session: Session): boolean;
   renamed?(session: Session): void;
   /** A page has appeared that we did not open. True if the watcher has given it to a session. */
   adopt?(page: Page, info: TargetInfo): boolean;

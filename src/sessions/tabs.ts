@@ -9,7 +9,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { Downloads } from './downloads.ts';
 import { type Asker, Hooks } from './hooks.ts';
 import { Links } from './links.ts';
-import { cancelledLoginNotice, NO_COMPANION_NOTICE, PASSKEY_NOTICE } from './notices.ts';
+import { CANCELLED_NOTICES, cancelledLoginNotice, NO_COMPANION_NOTICE } from './notices.ts';
 import { type Page, Pages, tabInfoOf } from './pages.ts';
 import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
@@ -176,7 +176,7 @@ export class Tabs {
     if (await this.windows.isSeen(op, asker.owned)) return false;
     if (intent.kind === 'permission') return this.permissions.hold(asker.owned, intent.names);
     if (intent.kind === 'link') return this.links.open(op, asker, intent);
-    asker.owned.session.notify(PASSKEY_NOTICE);
+    asker.owned.session.notify(CANCELLED_NOTICES[intent.kind]);
     return true;
   }
 }

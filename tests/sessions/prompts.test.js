@@ -101,6 +101,11 @@ test.each([
   expect(await yard.site.logged(1)).toEqual(['NotAllowedError']);
 });
 
+test('printing hangs nothing, and the agent is told', async () => {
+  await yard.open('<button onclick="print(); this.after(`Done`)">Print</button>');
+  expect((await yard.must('click', { target: 'button' })).text).toMatch(/Done.*asked to be printed/s);
+});
+
 test('the hooks leave no name in the page, and their methods look native', async () => {
   await yard.open('');
   expect(await evaluate('Object.getOwnPropertyNames(window).filter((name) => /tabyard/i.test(name))')).toEqual([]);

@@ -14,6 +14,7 @@ export function hookPrompts(): void {
   );
   wrap(window.Notification, 'requestPermission', (proceed) => answered(['notifications']).then(proceed));
   wrap(window.PushManager?.prototype, 'subscribe', (proceed) => answered(['notifications']).then(proceed));
+  wrap(window, 'print', (proceed) => void isTaken({ kind: 'print' }).then((taken) => taken || proceed()));
   hookLocation();
   for (const method of ['create', 'get'] as const) {
     wrap(window.CredentialsContainer?.prototype, method, (proceed, options?: object) =>
