@@ -20,11 +20,17 @@ export function writeStored<Content extends object>(file: string, version: numbe
 export function followFile<Content>(file: string, load: () => Content): () => Content {
   let loaded: { stamp: string; content: Content } | undefined;
   return () => {
-    const found = fs.statSync(file, { throwIfNoEntry: false, bigint: true });
-    const stamp = found ? `${found.ino} ${found.size} ${found.ctimeNs}` : '';
+    const stamp = stampOf(file);
     if (loaded?.stamp !== stamp) loaded = { stamp, content: load() };
     return loaded.content;
   };
+}
+
+function stampOf(file: string): string {
+  const options = { throwIfNoEntry: false, bigint: true } as const;
+  const entry = fs.lstatSync(file, options);
+  const found = entry?.isSymbolicLink() ? (fs.statSync(file, options) ?? entry) : entry;
+  return found ? `${found.ino} ${found.size} ${found.ctimeNs}` : '';
 }
 
 function parseObject(file: string, text: string): Record<string, unknown> {
