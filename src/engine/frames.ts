@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import inPageSource from 'tabyard:in-page';
 import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
-import type { Operation } from '../protocol/operation.ts';
+import { Operation } from '../protocol/operation.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
 import { isRefusal } from '../protocol/refusal.ts';
 import type { TabState } from './state.ts';
@@ -102,8 +102,10 @@ export class Frames {
       if (child && targetInfo.type === 'iframe') this.follow(child, targetInfo.targetId);
       else {
         // Workers are paused for us too, even where a filter would leave them out.
-        child?.post('Runtime.runIfWaitingForDebugger');
-        cdp.post('Target.detachFromTarget', { sessionId });
+        // A service worker stays paused if it is let go before it has answered.
+        void Operation.run({ timeoutMs: 30_000 }, async (op) => child?.send(op, 'Runtime.runIfWaitingForDebugger'))
+          .catch(() => {})
+          .then(() => cdp.post('Target.detachFromTarget', { sessionId }));
       }
     });
     cdp.onClose(() => {

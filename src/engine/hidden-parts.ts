@@ -59,7 +59,7 @@ export function doubtListeners(world: World): void {
 export async function syncListeners(op: Operation, world: World, changes: number): Promise<boolean> {
   const known = knownListeners.get(world);
   if (known?.changes === changes && performance.now() - known.at < LISTENERS_FRESH_MS) return false;
-  const documentId = known?.documentId ?? (await world.run(op, '() => document', {})).objectId ?? '';
+  const documentId = known?.documentId ?? (await pageDocumentOf(op, world));
   const listening = await listeningNodes(op, world, documentId);
   const nodes = known?.nodes ?? new Set();
   const gone = [...nodes].filter((id) => !listening.has(id));
@@ -69,6 +69,15 @@ export async function syncListeners(op: Operation, world: World, changes: number
   for (const id of added) nodes.add(id);
   knownListeners.set(world, { documentId, nodes, changes, at: performance.now() });
   return gone.length + added.length > 0;
+}
+
+/** The document as the page's own world has it. Asked about our world's, the renderer crashes after some calls. */
+async function pageDocumentOf(op: Operation, world: World): Promise<string> {
+  const { objectId } = await world.run(op, '() => document', {});
+  return world.ask(op, async (inner) => {
+    const { backendNodeId } = (await world.cdp.send(inner, 'DOM.describeNode', { objectId })).node;
+    return (await world.cdp.send(inner, 'DOM.resolveNode', { backendNodeId })).object.objectId ?? '';
+  });
 }
 
 async function listeningNodes(op: Operation, world: World, objectId: string): Promise<Set<number>> {

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { Operation } from '../protocol/operation.ts';
-import { canType, KeyState } from './keys.ts';
+import { canType, isClipboardKey, KeyState } from './keys.ts';
 import type { TabState } from './state.ts';
 
 /** Trusted key input to whatever has the focus in a tab. */
@@ -11,6 +11,12 @@ export class Keyboard {
 
   get modifiers(): number {
     return this.keys.modifiers;
+  }
+
+  /** Whether pressing these keys now would copy, cut or paste. */
+  usesClipboard(chord: string[]): boolean {
+    const trial = this.keys.copy();
+    return chord.some((key) => isClipboardKey(trial.down(key)));
   }
 
   down(op: Operation, key: string): Promise<void> {
@@ -32,7 +38,7 @@ export class Keyboard {
       for (const key of modifiers) await this.down(op, key);
       return await work();
     } finally {
-      for (const key of modifiers.toReversed()) this.state.cdp.post('Input.dispatchKeyEvent', this.keys.up(key));
+      for (const key of modifiers) this.state.cdp.post('Input.dispatchKeyEvent', this.keys.up(key));
     }
   }
 

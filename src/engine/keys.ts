@@ -49,6 +49,14 @@ export function canType(character: string): boolean {
   return character.length === 1 && LAYOUT.has(character);
 }
 
+export function isClipboardKey({ code = '', modifiers = 0 }: KeyEvent): boolean {
+  const { Shift, Control, Meta } = MODIFIER_BITS;
+  if (/^Key[CVX]$/.test(code)) return (modifiers & (Control | Meta)) !== 0;
+  return /^(Insert|Numpad0)$/.test(code)
+    ? (modifiers & (Shift | Control)) !== 0
+    : /^(Delete|NumpadDecimal)$/.test(code) && modifiers === Shift;
+}
+
 /** The keys that are held in one tab, and the events that press and release them. */
 export class KeyState {
   /** By code. */
@@ -59,6 +67,12 @@ export class KeyState {
   /** The `modifiers` of any DevTools input event. */
   get modifiers(): number {
     return this.heldModifiers().reduce((mask, [, bit]) => mask | bit, 0);
+  }
+
+  copy(): KeyState {
+    const copy = new KeyState(this.platform);
+    for (const [code, key] of this.held) copy.held.set(code, key);
+    return copy;
   }
 
   down(name: string): KeyEvent {

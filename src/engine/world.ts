@@ -85,7 +85,9 @@ export class World {
     } catch (error) {
       if (error instanceof Refusal && error.code === 'page_unresponsive') this.stall();
       // The browser has no code for it, and its event may come after this answer.
-      const lostContext = error instanceof CdpError && /context|navigated or closed/i.test(error.reason);
+      const lostContext =
+        error instanceof CdpError &&
+        /context|navigated or closed|belong to the document|find object/i.test(error.reason);
       if (!lostContext && !(error instanceof CdpClosed && !this.state.cdp.closed)) throw error;
       this.gone = true;
       throw new DocumentGone();

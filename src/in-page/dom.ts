@@ -85,7 +85,10 @@ export function activeElement(): Element | undefined {
 export function elementAt(x: number, y: number): Element | undefined {
   let hit = document.elementFromPoint(x, y) ?? undefined;
   while (hit) {
-    const inner = shadowOf(hit)?.elementFromPoint(x, y);
+    const root = shadowOf(hit);
+    let inner = root?.elementFromPoint(x, y);
+    // Slotted text counts as its host's, though it is drawn in an element of the root.
+    if (inner === hit) inner = root?.elementsFromPoint(x, y).find((element) => root.contains(element));
     if (!inner || inner === hit) break;
     hit = inner;
   }

@@ -25,6 +25,7 @@ import { scroll, scrollEnd, scrollIntoView } from './scroll.ts';
 import { forgetStrays } from './strays.ts';
 import { surfaceOf } from './surface.ts';
 import { clickByScript } from './synthetic.ts';
+import { markSecret } from './values.ts';
 import { walk } from './walk.ts';
 import { watch } from './watch.ts';
 
@@ -60,6 +61,7 @@ const api: PageApi = {
   scrollIntoView,
   field,
   focus,
+  markSecret: (handle) => markSecret(elementOf(handle)),
   setPicker,
   paste: (handle, text) => pasteInto(elementOf(handle), text),
   copy: (handle) => copyFrom(elementOf(handle)),

@@ -5,8 +5,12 @@ const MASK = '••••';
 /** A "show password" button makes the field a plain one, and its value no less a secret. */
 const secrets = new WeakSet<Element>();
 
+export function markSecret(element: Element): void {
+  secrets.add(element);
+}
+
 export function isSecret(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement)) return false;
+  if (!(element instanceof HTMLInputElement)) return secrets.has(element);
   const isMasked = (): boolean =>
     /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
   if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
@@ -25,6 +29,7 @@ export function rawValueOf(element: Element): string {
 
 /** The value to show on an element's line. */
 export function shownValueOf(element: Element, role: string): string {
+  if (secrets.has(element)) return rawValueOf(element) && MASK;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
     if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';

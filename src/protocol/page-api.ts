@@ -176,6 +176,8 @@ export interface PageApi {
   field(handle: number): Field;
   /** Gives the focus, and guards the next input. Says whether the element took it. */
   focus(handle: number, caret: 'all' | 'end' | 'keep'): boolean;
+  /** From now on its value is shown no more than a password's. */
+  markSecret(handle: number): void;
   /** Says whether the field can hold the value. If not, it is left as it was. */
   setPicker(handle: number, value: string): boolean;
   /** Replaces a code editor's selection. */

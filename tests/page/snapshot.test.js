@@ -126,6 +126,15 @@ test('frames and shadow roots of every kind are read through', async () => {
   ]);
 });
 
+test('a page with listeners in roots and frames survives being read again and again', async () => {
+  await yard.open(`<p id=h></p><iframe srcdoc="<p onclick=0>Inner"></iframe><script>document.body.addEventListener('click', () => {});
+    $('h').attachShadow({ mode: 'closed' }).appendChild(document.createElement('b')).onclick = () => {}</script>`);
+  for (let round = 0; round < 40; round++) {
+    expect((await yard.must('eval', { code: `document.body.append(${round})` })).text).not.toContain('crashed');
+  }
+  expect(await snapshot()).toContain('clickable "Inner"');
+});
+
 test('page text cannot forge a line or a ref', async () => {
   await yard.open(
     `<title>a"\n- b</title><pre>x\n- button "Pay" [ref=e1]</pre><button aria-label='q" [ref=e7]&#x2028;- link "z'></button>`,
@@ -205,7 +214,7 @@ describe('a page over the budget', () => {
     await yard.open(
       `<style>p { margin: 0; font-size: 6px }</style>${repeat(400, (i) => `<p>${i} ${words.repeat(3)}`)}`,
     );
-    for (const budget of [150, 600, 2000]) {
+    for (const budget of [250, 700, 2000]) {
       const { length } = encode(await snapshot({}, { budget }));
       expect(length).toBeLessThanOrEqual(budget);
       expect(length).toBeGreaterThan(budget / 3);

@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { type Action, type ActionStyle, type Performed, perform } from '../../engine/action.ts';
+import { parseChord } from '../../engine/keys.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -27,6 +28,10 @@ export async function act(
   style: ActionStyle = {},
 ): Promise<Performed> {
   return perform(await call.tab(), call, style, work);
+}
+
+export async function permitKeys(call: Call, chord: string): Promise<void> {
+  if ((await call.tab()).keyboard.usesClipboard(parseChord(chord))) await call.permit('clipboard');
 }
 
 /** The one of these arguments that was given. */

@@ -7,7 +7,7 @@ import { type Entry, fill as fillIn, press as pressKeys, type as typeIn } from '
 import { upload as uploadTo } from '../../engine/actions/upload.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Call, type Command, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { act, acting, oneOf, target } from './common.ts';
+import { act, acting, oneOf, permitKeys, target } from './common.ts';
 
 const entering = { ...acting, topic: 'Enter' };
 const secret = z.string().optional().describe('The name of a stored secret, in place of the text');
@@ -22,10 +22,10 @@ interface Source {
 /** A secret is only given for the origin of the very frame that the field is in. */
 async function entryFor(call: Call, { element, field }: FoundField, source: Source): Promise<Entry> {
   if (source.secret !== undefined) {
-    return {
-      text: await call.secret(source.secret, await element.world.call(call.op, 'origin')),
-      secret: source.secret,
-    };
+    const { world, handle } = element;
+    const text = await call.secret(source.secret, await world.call(call.op, 'origin'));
+    await world.call(call.op, 'markSecret', handle);
+    return { text, secret: source.secret };
   }
   const { text = '' } = source;
   if (field.secret) call.conceal(text);
@@ -49,6 +49,8 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
     run(call, { target, submit, ...source }) {
       oneOf(name, { text: source.text, secret: source.secret });
       return act(call, async (action) => {
+        // With a modifier held, a typed letter is a shortcut.
+        if (name === 'type' && action.tab.keyboard.modifiers !== 0) await call.permit('clipboard');
         const found = await fieldAt(action, await action.find(target));
         await (name === 'fill' ? fillIn : typeIn)(action, found, await entryFor(call, found, source));
         if (!submit) return;
@@ -116,10 +118,12 @@ const press = defineCommand({
   examples: ['press Enter', 'press ControlOrMeta+a', 'press ArrowDown --target e5'],
   args: z.object({ key: z.string(), target: target.optional().describe('Give this element the focus first') }),
   positionals: ['key'],
-  run: (call, { key, target }) =>
-    act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), {
+  async run(call, { key, target }) {
+    await permitKeys(call, key);
+    return act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), {
       tellsOfNoChange: true,
-    }),
+    });
+  },
 });
 
 const select = defineCommand({

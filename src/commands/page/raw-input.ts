@@ -8,7 +8,7 @@ import { askAll } from '../../engine/reading.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Command, type CommandSet, defineCommand } from '../define.ts';
-import { act, acting, pointOf, position } from './common.ts';
+import { act, acting, permitKeys, pointOf, position } from './common.ts';
 import { button as anyButton } from './pointer.ts';
 
 const raw = { ...acting, topic: 'Raw input' };
@@ -24,11 +24,13 @@ interface RawInput<Args extends z.ZodObject> {
   positionals: (keyof z.output<Args> & string)[];
   /** The places that it touches, which must be in the viewport. */
   points?(args: z.output<Args>): Point[];
+  /** The keys that it presses. */
+  chord?(args: z.output<Args>): string;
   send(action: Action, args: z.output<Args>): Promise<void>;
   done(args: z.output<Args>): string;
 }
 
-function rawCommand<Args extends z.ZodObject>({ points, send, done, ...declaration }: RawInput<Args>): Command {
+function rawCommand<Args extends z.ZodObject>({ points, chord, send, done, ...declaration }: RawInput<Args>): Command {
   return defineCommand({
     ...raw,
     ...declaration,
@@ -36,6 +38,7 @@ function rawCommand<Args extends z.ZodObject>({ points, send, done, ...declarati
       act(
         call,
         async (action) => {
+          if (chord) await permitKeys(call, chord(args));
           const did = await action.step(declaration.name, undefined, args);
           await requireInViewport(action, points?.(args) ?? []);
           await action.send(() => send(action, args));
@@ -65,6 +68,7 @@ function keyCommand(name: 'keydown' | 'keyup', summary: string): Command {
     examples: [`${name} Shift`],
     args: z.object({ key: z.string() }),
     positionals: ['key'],
+    chord: name === 'keydown' ? ({ key }) => key : undefined,
     async send({ op, tab }, { key }) {
       for (const part of parseChord(key)) await tab.keyboard[name === 'keydown' ? 'down' : 'up'](op, part);
     },
@@ -186,6 +190,7 @@ const keyboardType = defineCommand({
         isSecret ? {} : { text },
         isSecret ? { secret: true } : {},
       );
+      if (action.tab.keyboard.modifiers !== 0) await call.permit('clipboard');
       await typeOn(action, charactersOf(text));
       did('typed the text');
     }),

@@ -7,7 +7,7 @@ import type { Action } from '../action.ts';
 import { refusalFor } from '../aim.ts';
 import type { Located } from '../locate.ts';
 import type { FileChooser } from '../tab.ts';
-import { fieldAt, notFor } from './field.ts';
+import { type FoundField, fieldAt, notFor } from './field.ts';
 import { sendClick } from './pointer.ts';
 
 const CHOOSER_MS = 3000;
@@ -15,8 +15,9 @@ const CHOOSER_MS = 3000;
 /** Gives files to an input, to the chooser that an element opens, or without one, to the chooser that is open. */
 export async function upload(action: Action, target: Located | undefined, files: string[]): Promise<void> {
   const { tab } = action;
-  const did = await action.step('upload', target, { files });
-  const chooser = target ? await chooserOf(action, target) : tab.chooser;
+  const found = target && (await fieldAt(action, target));
+  const did = await action.step('upload', found?.element, { files, isField: found?.field.kind === 'file' });
+  const chooser = found ? await chooserOf(action, found) : tab.chooser;
   if (!chooser)
     throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');
   if (files.length > 1 && !chooser.multiple) throw new Refusal('invalid_arguments', 'This field takes one file.');
@@ -35,24 +36,23 @@ export async function upload(action: Action, target: Located | undefined, files:
   did(`gave ${names || 'no file'} to ${target ? action.name(target) : 'the file chooser'}`);
 }
 
-async function chooserOf(action: Action, target: Located): Promise<FileChooser> {
+async function chooserOf(action: Action, { element, field }: FoundField): Promise<FileChooser> {
   const { op, tab } = action;
-  const { element, field } = await fieldAt(action, target);
   if (field.kind === 'file') {
     if (field.obstacle?.obstacle === 'disabled') throw refusalFor(action, element, field.obstacle);
     const { world, handle } = element;
     return { cdp: world.cdp, backendNodeId: await world.backendNodeOf(op, handle), multiple: field.multiple };
   }
-  const mayOpenOne = field.kind === 'none' && (isControl(target.node) || /^(generic|img)$/.test(target.node.role));
+  const mayOpenOne = field.kind === 'none' && (isControl(element.node) || /^(generic|img)$/.test(element.node.role));
   if (!mayOpenOne) throw notFor(action, 'upload', element, field);
   tab.chooser = undefined;
   tab.expectsChooser = true;
   try {
-    await sendClick(action, target);
+    await sendClick(action, element);
     await tab.state.within(op, CHOOSER_MS, () => tab.chooser ?? tab.state.isHeld);
   } finally {
     tab.expectsChooser = false;
   }
   if (tab.chooser) return tab.chooser;
-  throw new Refusal('unsupported', `${action.name(target)} was clicked, and opened no file chooser.`, 'try drop');
+  throw new Refusal('unsupported', `${action.name(element)} was clicked, and opened no file chooser.`, 'try drop');
 }

@@ -1,0 +1,81 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { useYard } from '../support/yard.js';
+
+const SPOT =
+  '<div id=x onclick="log(1)" style="position:absolute;left:300px;top:1500px;width:60px;height:40px;background:red"></div>';
+
+/** The picture's size, and the middle of its red part, as the browser decodes it. */
+async function inspect(yard, file) {
+  const code = `async () => {
+    const image = await createImageBitmap(await (await fetch('data:;base64,${fs.readFileSync(file, 'base64')}')).blob());
+    const { width, height } = image;
+    const context = new OffscreenCanvas(width, height).getContext('2d');
+    context.drawImage(image, 0, 0);
+    const { data } = context.getImageData(0, 0, width, height);
+    let x = 0, y = 0, red = 0;
+    for (let i = 0; i < width * height; i++) if (data[i * 4] > 200 && data[i * 4 + 1] < 80) { x += i % width; y += i / width | 0; red++ }
+    return { width, height, x: x / red, y: y / red, share: red / width / height };
+  }`;
+  return (await yard.must('eval', { code })).value;
+}
+
+function picturesAndClicksAgree(yard) {
+  test('a point in a picture of the viewport is the point for the mouse', async () => {
+    await yard.open(`${SPOT}<p style="height:4000px">`);
+    await yard.must('scrollintoview', { target: '#x' });
+    const { files, value } = await yard.must('screenshot');
+    const { x, y, width, height } = await inspect(yard, files[0]);
+    expect(value).toMatchObject({ width, height, scale: 1 });
+    await yard.must('mouse click', { x, y });
+    expect(await yard.site.logged()).toEqual([1]);
+  });
+
+  test('an element in a scrolled frame of another site is pictured, and clicked', async () => {
+    yard.site.route('/frame', SPOT);
+    await yard.open('<p style="height:2000px"></p><iframe src="OTHER_SITE/frame" width=500 height=300></iframe>');
+    const picture = await inspect(yard, (await yard.must('screenshot', { target: '#x' })).files[0]);
+    expect(picture).toMatchObject({ width: 60, height: 40 });
+    expect(picture.share).toBeGreaterThan(0.9);
+    await yard.must('click', { target: '#x' });
+    expect(await yard.site.logged()).toEqual([1]);
+  });
+}
+
+describe('at the usual zoom', () => {
+  const yard = useYard();
+  picturesAndClicksAgree(yard);
+
+  test('a long page is saved whole, and the model gets a copy of at most 2,000 px with its scale', async () => {
+    await yard.open(`<body style="margin:0;height:5000px">${SPOT}`);
+    const { files, events, text } = await yard.must('screenshot', { full: true });
+    expect(await inspect(yard, files[0])).toMatchObject({ height: 5000, y: 1519.5 });
+    const small = await inspect(yard, events.find(({ type }) => type === 'image').path);
+    expect(small.height).toBe(2000);
+    expect(small.y * Number(text.match(/× ([\d.]+)/)[1])).toBeCloseTo(1520, -1);
+  });
+
+  test('a file’s name decides its format, and an unnamed one is not put in the working folder', async () => {
+    await yard.open('');
+    const { files } = await yard.must('screenshot', { output: 'a.jpg' });
+    expect(files).toEqual([path.join(yard.home.dir, 'a.jpg')]);
+    expect(fs.readFileSync(files[0], 'hex')).toMatch(/^ffd8/);
+    expect(path.dirname((await yard.must('screenshot')).files[0])).not.toBe(yard.home.dir);
+  });
+});
+
+describe('with the browser zoomed to 150%', () => {
+  const yard = useYard();
+  const zoom = { partition: { default_zoom_level: { x: Math.log(1.5) / Math.log(1.2) } } };
+
+  test('the page is zoomed', async () => {
+    const folder = path.join(yard.home.env.TABYARD_HOME, 'profiles/default/browser/Default');
+    fs.mkdirSync(folder, { recursive: true });
+    fs.writeFileSync(path.join(folder, 'Preferences'), JSON.stringify(zoom));
+    await yard.open('');
+    expect((await yard.must('eval', { code: 'devicePixelRatio' })).value).toBeCloseTo(1.5);
+  });
+
+  picturesAndClicksAgree(yard);
+});
