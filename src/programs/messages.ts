@@ -58,6 +58,7 @@ export interface Effect {
 export interface Services {
   /** Playwright waits for every page that it finds on connecting, hung or not, so it is shown them afterwards. */
   showTabs(): void;
+  responds(targetId: string): boolean;
   identify(targetId: string): { tab: string; popup: boolean };
   /** Hands a ref's element to the selector engine. `lasting` is a locator for it, as code. */
   bindRef(tab: string, ref: string, mainWorld: boolean): { inMainFrame: boolean; lasting: string };

@@ -12,6 +12,7 @@ const KEPT_OUTPUT_LENGTH = 8000;
 const MAX_BACKLOG_BYTES = 256 * 2 ** 20;
 /** Without these, Node does not start on Windows, or dates and numbers come out in another form. */
 const INHERITED = ['SystemRoot', 'TZ', 'LANG', 'LC_ALL', 'NODE_EXTRA_CA_CERTS'];
+const HOMES = ['HOME', 'USERPROFILE', 'TMPDIR', 'TEMP', 'TMP'];
 
 /** The only folders in which a runner can read and write. */
 export interface Folders {
@@ -33,9 +34,8 @@ export class RunnerProcess {
   private readonly channel: Socket;
 
   constructor(folders: Folders, onMessage: (message: FromRunner) => void) {
-    const { scratch } = folders;
     const inherited = Object.fromEntries(INHERITED.map((name) => [name, process.env[name]]));
-    const homes = { HOME: scratch, USERPROFILE: scratch, TMPDIR: scratch, TEMP: scratch, TMP: scratch };
+    const homes = Object.fromEntries(HOMES.map((name) => [name, folders.files]));
     this.child = spawn(process.execPath, nodeArguments(folders), {
       cwd: folders.files,
       env: { ...inherited, ...homes },

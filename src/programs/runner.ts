@@ -23,7 +23,8 @@ import { VirtualBrowser } from './virtual/browser.ts';
 import type { Guard } from './virtual/rules.ts';
 
 const RESIDENT_MEGABYTES = 1024;
-const IDLE_LIMIT_MS = 10 * 60_000;
+/** For a runner whose first program was refused before it began. */
+const UNUSED_LIMIT_MS = 60_000;
 const IDLE_CHECK_MS = 1000;
 /** Playwright holds up new frames and routed requests, so a runner that is stuck between programs must go. */
 const MAX_SILENT_CHECKS = 5;
@@ -31,6 +32,8 @@ const GLOBALS_LOST = 'Its globals and routes are gone; state is kept.';
 
 /** What a program's call lends to its runner. Listeners that the program leaves behind go on using it. */
 export interface Host {
+  /** How long the runner is kept after this program, if no other comes. */
+  idleMs: number;
   guard: Guard;
   services: Provider;
   /** Hears of each thing that was done, as soon as it is. */
@@ -56,6 +59,7 @@ export class Runner {
   private unsavedState: string | undefined;
   private onPong: (() => void) | undefined;
   private onDone: ((ending: Ending) => void) | undefined;
+  private isRunning = false;
   private silentChecks = 0;
   private lastUsed = Date.now();
   private checkTimer: NodeJS.Timeout | undefined;
@@ -92,6 +96,8 @@ export class Runner {
   /** Rejects if the program did not end by itself. It has then been stopped for good. */
   async run(op: Operation, tabs: Tabs, order: Omit<Order, 'state'>, host: Host): Promise<Ending> {
     this.host = host;
+    this.isRunning = true;
+    this.scheduleCheck();
     try {
       const ending = await op.within({ signal: this.stopped.signal }, async (own) => {
         const state = this.virtual ? undefined : loadState(this.session);
@@ -99,7 +105,6 @@ export class Runner {
         const done = new Promise<Ending>((resolve) => {
           this.onDone = resolve;
         });
-        this.scheduleCheck();
         this.process.send({ type: 'run', order: { ...order, state } });
         own.waitingFor('');
         return own.race(done);
@@ -110,7 +115,7 @@ export class Runner {
       this.stop(Refusal.from(error));
       throw error;
     } finally {
-      this.onDone = undefined;
+      this.isRunning = false;
       this.lastUsed = Date.now();
       this.saveState();
     }
@@ -130,6 +135,7 @@ export class Runner {
     // A session that was renamed has other folders, and those of a process are fixed.
     if (this.folders.files !== this.session.filesFolder) this.stop(new Refusal('cancelled', 'Its folder has moved.'));
     if (this.stopped.signal.aborted) return false;
+    this.lastUsed = Date.now();
     makePrivateFolder(this.folders.files);
     op.waitingFor('the runner, which an earlier program has left busy');
     const answered = new Promise<void>((resolve) => {
@@ -147,6 +153,7 @@ export class Runner {
         return guard();
       },
       artifacts: this.artifacts,
+      isRunning: () => this.isRunning,
       send: (message) => this.process.send({ type: 'cdp', message }),
       refused: (refusal) => this.transcript.noteRefusal(refusal),
       lost: () => this.stop(new Refusal('browser_unavailable', 'The browser went away.', 'open URL')),
@@ -203,7 +210,7 @@ export class Runner {
     if (this.stopped.signal.aborted) return;
     this.checkTimer = setTimeout(
       () => this.check().finally(() => this.scheduleCheck()),
-      this.onDone ? MEMORY_CHECK_MS : IDLE_CHECK_MS,
+      this.isRunning ? MEMORY_CHECK_MS : IDLE_CHECK_MS,
     ).unref();
   }
 
@@ -213,8 +220,10 @@ export class Runner {
     }
     // So that a daemon that is killed in the middle of a program loses little of it.
     this.saveState();
-    if (this.onDone || !this.virtual) return;
-    if (Date.now() - this.lastUsed > IDLE_LIMIT_MS) return this.stop(new Refusal('cancelled', 'It was idle.'));
+    if (this.isRunning) return;
+    if (Date.now() - this.lastUsed > (this.host?.idleMs ?? UNUSED_LIMIT_MS))
+      return this.stop(new Refusal('cancelled', 'It was idle.'));
+    if (!this.virtual) return;
     if (++this.silentChecks > MAX_SILENT_CHECKS) {
       return this.stop(new Refusal('script_error', 'Code that a program left running never yielded.'));
     }
@@ -232,7 +241,7 @@ export class Runner {
     this.process.kill();
     clearTimeout(this.checkTimer);
     this.session.onEnd.delete(this.endWithSession);
-    const unexpected = !this.onDone && this.virtual && ['script_error', 'too_large'].includes(reason.code);
+    const unexpected = !this.isRunning && this.virtual && ['script_error', 'too_large'].includes(reason.code);
     if (unexpected) this.session.notify(`The program runner has ended. ${reason.message} ${GLOBALS_LOST}`);
     this.stopped.abort(reason);
     this.onPong?.();

@@ -23,7 +23,7 @@ const exportSteps = defineCommand({
   }),
   positionals: ['filename'],
   safety: 'read',
-  readOnly: true,
+  readOnly: false,
   blockedByDialog: false,
   paths: { filename: 'write' },
   async run(call, { filename, test, clear }) {

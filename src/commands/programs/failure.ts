@@ -99,6 +99,8 @@ function nextAfter({ name, message, code }: Failure, { stepCount, position }: Tr
   if (/^(document|window|location|localStorage) is not defined/.test(message)) {
     return 'a program runs outside the page: use page.evaluate(() => …)';
   }
+  if (message.startsWith('expect is not defined'))
+    return 'there is no expect: use locator.waitFor(), or return the value';
   const onward = stepCount > 0 ? 'run only what is left, since those actions are done' : 'run it again';
   return name === 'TimeoutError' ? `find the element with snapshot or find, then ${onward}` : `mend it, and ${onward}`;
 }

@@ -11,6 +11,7 @@ import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { Queue } from '../../sessions/queue.ts';
 import type { Session } from '../../sessions/session.ts';
+import { MINUTE_MS } from '../../sessions/upkeep.ts';
 import { shortened } from '../../view/line.ts';
 import type { Call, Invocation } from '../define.ts';
 import { maskedJson } from './masked-json.ts';
@@ -23,6 +24,7 @@ const MAX_LISTED_FILES = 1000;
 export class ProgramHost implements Host {
   readonly files = new Set<string>();
   readonly pictures: { taken: Picture; shown: Picture }[] = [];
+  readonly idleMs: number;
   answeredChoosers = 0;
   private readonly session: Session;
   private readonly watches: Watches;
@@ -33,6 +35,7 @@ export class ProgramHost implements Host {
     private readonly runner: Runner,
   ) {
     this.session = call.runtime.session;
+    this.idleMs = call.runtime.enforcement.policy.rules.settings['programs.idleMinutes'] * MINUTE_MS;
     this.watches = new Watches(call);
   }
 
@@ -47,6 +50,9 @@ export class ProgramHost implements Host {
 
   readonly services: Provider = {
     showTabs: () => this.runner.browser.view.begin(),
+
+    responds: async (targetId) =>
+      (await this.runner.browser.tabs.pages.ownerOf(targetId)?.tab.responds(this.call.op)) ?? false,
 
     identify: async (targetId) => {
       const { tabs, view } = this.runner.browser;

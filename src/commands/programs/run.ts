@@ -57,6 +57,7 @@ const run = defineCommand({
     const runner = await Runner.of(op, runtime.session);
     const tab = await call.tabOrNew();
     const others = [...runtime.session.tabs.values()].map((owned) => owned.tab);
+    for (const visible of others) call.allowTab(visible);
     const order = {
       code,
       current: tab.targetId,
@@ -66,6 +67,8 @@ const run = defineCommand({
     const before = tab.info;
     const ending = await runner.run(op, await runtime.tabs(), order, host).catch(Refusal.from);
     const transcript = runner.takeTranscript();
+    // Which of the claimed tabs it has used is not known, and an idle claim is given back.
+    for (const owned of runtime.session.tabs.values()) owned.lastUsed = Date.now();
     dropSettledEvents(runtime.session, host.answeredChoosers);
     const current = (await subjectOf(call))?.tab;
     const moved = current !== undefined && (current !== tab || current.info.url !== before.url);

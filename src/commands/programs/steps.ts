@@ -1,13 +1,13 @@
 import { entriesOf } from '../../programs/replay/commands.ts';
 import type { Entry } from '../../programs/replay/entry.ts';
 import { appendEntry } from '../../programs/replay/log.ts';
-import type { Outcome, TabInfo } from '../../protocol/receipt.ts';
+import type { Event, Outcome, TabInfo } from '../../protocol/receipt.ts';
 import type { Step } from '../../protocol/step.ts';
 import type { Call } from '../define.ts';
 import { maskedJson } from './masked-json.ts';
 
-/** A batch hands on the steps of its commands, and their events stay queued until it ends. */
-const kept = new WeakSet<object>();
+/** A batch hands on the steps of its commands. */
+const kept = new WeakSet<Step>();
 
 /** A step that cannot be written down is still done, and its caller must hear that. */
 export function keepEntry(call: Call, entry: Entry): void {
@@ -26,24 +26,28 @@ export async function keepingSteps(
   handler: () => Promise<Outcome & { steps?: Step[] }>,
 ): Promise<Outcome> {
   const before = subject();
+  const earlier = new Set(queuedEvents(call));
   const outcome = await handler();
   const steps = (outcome.steps ?? []).filter(isNew);
   const tab = steps.length > 0 ? (before?.id ?? subject()?.id) : undefined;
   if (tab === undefined) return outcome;
   const entries = steps.flatMap((step) => entriesOf(step, { tab, url: before?.url }));
-  for (const entry of [...entries, ...sequelsOf(call, tab)]) keepEntry(call, entry);
+  const events = queuedEvents(call).filter((event) => !earlier.has(event));
+  for (const entry of [...entries, ...events.flatMap((event) => sequelsOf(event, tab))]) keepEntry(call, entry);
   return outcome;
 }
 
-function isNew(thing: object): boolean {
-  return !kept.has(thing) && Boolean(kept.add(thing));
+function isNew(step: Step): boolean {
+  return !kept.has(step) && Boolean(kept.add(step));
 }
 
-function sequelsOf({ runtime: { session } }: Call, tab: string): Entry[] {
+function queuedEvents({ runtime: { session } }: Call): Event[] {
   const events = session.events.take();
-  for (const event of events) session.report(event);
-  return events.filter(isNew).flatMap((event): Entry[] => {
-    if (event.type === 'tab_opened') return [{ type: 'popup', tab: event.tab.id }];
-    return event.type === 'download' && event.state === 'saved' ? [{ type: 'download', tab }] : [];
-  });
+  for (const event of events) session.events.add(event);
+  return events;
+}
+
+function sequelsOf(event: Event, tab: string): Entry[] {
+  if (event.type === 'tab_opened') return [{ type: 'popup', tab: event.tab.id }];
+  return event.type === 'download' && event.state === 'saved' ? [{ type: 'download', tab }] : [];
 }

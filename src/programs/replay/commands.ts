@@ -23,6 +23,7 @@ interface Args extends Partial<Point> {
   values?: string[];
   native?: boolean;
   files?: string[];
+  isField?: boolean;
   direction?: string;
   pixels?: number;
   steps?: number;
@@ -174,8 +175,7 @@ export function entriesOf(step: Step, place: Pick<Action, 'tab' | 'url'>): Entry
     return [{ type: 'dialog', tab, accept: action === 'dialog accept', text: args.text }];
   if (action === 'upload') {
     const files = literal(args.files);
-    if (/(^|[ >])input[^ >]*$/.test(step.element?.css ?? '') || step.args.input)
-      return [acting(`${on}.setInputFiles(${files})`)];
+    if (args.isField) return [acting(`${on}.setInputFiles(${files})`)];
     return [...(on ? [acting(`${on}.click()`)] : []), { type: 'chooser', tab, files }];
   }
   const write = Object.hasOwn(CALLS, action) ? CALLS[action] : undefined;

@@ -50,12 +50,14 @@ class Body {
   readonly lines: string[] = [];
   readonly gaps: string[] = [];
   readonly variables = new Map<string, string>();
+  private mayBeSending = false;
   private readonly pages = new Map<string, string>();
   private readonly counts = new Map<string, number>();
 
   add({ action, sequels }: Passage): void {
-    // What the step before it sent may be a login.
-    if (action.opens && this.pages.size > 0) this.lines.push('await settled();');
+    // What the step before has sent may be a login, or may be lost with its page.
+    if (this.mayBeSending && (action.opens || !this.pages.has(action.tab))) this.lines.push('await settled();');
+    this.mayBeSending = !action.waits && !action.opens;
     const page = this.pages.get(action.tab) ?? this.open(action);
     const after = sequels.flatMap((sequel) => this.prepare(sequel));
     this.answerDialogs(sequels);

@@ -31,12 +31,22 @@ export type Proceed = (call: ApiCall) => Promise<unknown>;
 export type Layer = (call: ApiCall, proceed: Proceed) => Promise<unknown>;
 type Method = (this: object, ...args: unknown[]) => unknown;
 
+/** The methods that do something to a page, as a person could. */
+export const ACTIONS: ReadonlySet<string> = new Set(
+  (
+    'goto goBack goForward reload setContent setViewportSize close click dblclick tap hover focus blur fill clear ' +
+    'type press pressSequentially insertText check uncheck setChecked selectOption selectText setInputFiles dragTo ' +
+    'dragAndDrop dispatchEvent scrollIntoViewIfNeeded down up move wheel'
+  ).split(' '),
+);
+
 const AsyncFunction = (async () => {}).constructor;
 /** These return promises too, from behind a decorator. */
 const DECORATED = new Set(
   (
-    'boundingBox clear evaluate evaluateHandle screenshot scrollIntoViewIfNeeded selectText waitForEvent ' +
-    'waitForNavigation waitForRequest waitForResponse waitForLoadState waitForURL start stop stopChunk'
+    'boundingBox clear dblclick evaluate evaluateHandle fetch newPage removeLocatorHandler route routeWebSocket ' +
+    'screenshot scrollIntoViewIfNeeded selectText start startChunk startHar stop stopChunk stopHar unroute unrouteAll ' +
+    'waitForEvent waitForLoadState waitForNavigation waitForRequest waitForResponse'
   ).split(' '),
 );
 

@@ -2,7 +2,7 @@ import type { ElementHandle, Frame } from 'playwright-core';
 import { PAGE } from '../replay/entry.ts';
 import { literal } from '../replay/literal.ts';
 import type { ApiCall } from './api.ts';
-import { type Lineage, lineageOf, REF_ENGINE, refsIn } from './lineage.ts';
+import { type Lineage, lineageOf, REF_ALONE, REF_ENGINE, refsIn } from './lineage.ts';
 import { selectorsOf } from './refs.ts';
 
 /** An argument that is to be printed as it is. */
@@ -73,18 +73,22 @@ export class CodeWriter {
   private throughLocator(scope: string, method: string, args: unknown[], first?: string, second?: string): string {
     if (method === 'waitForTimeout') return this.invocation(PAGE, method, args);
     if (method === 'evaluate') {
-      const body = `await (await ${scope}.owner().elementHandle()).contentFrame()`;
-      return this.invocation(`(${body})`, method, args);
+      const owner = scope.replace(/\.contentFrame\(\)$/, '');
+      return this.invocation(`(await (await ${owner}.elementHandle()).contentFrame())`, method, args);
     }
     const found = this.located(scope, known(first));
     if (second) return this.invocation(found, 'dragTo', [new Verbatim(this.located(scope, second)), ...args.slice(2)]);
     const name = { waitForSelector: 'waitFor', $eval: 'evaluate' }[method] ?? method;
-    return this.invocation(`${found}.first()`, name, args.slice(1));
+    // These methods take the first match, where a locator's refuse several.
+    return this.invocation(REF_ALONE.test(first ?? '') ? found : `${found}.first()`, name, args.slice(1));
   }
 
   private invocation(receiver: string, method: string, args: unknown[]): string {
-    const given = args.slice(0, args.findLastIndex((arg) => arg !== undefined) + 1);
-    return `${receiver}.${method}(${given.map((arg) => this.value(arg)).join(', ')})`;
+    const written = args.map((arg) => this.value(arg));
+    // Playwright passes its own defaults on, but an empty object may be what a page's function is to get.
+    const saysNothing = /^(evaluate|\$eval|waitForFunction)$/.test(method) ? /^undefined$/ : /^(undefined|\{\})$/;
+    while (saysNothing.test(written.at(-1) ?? '')) written.pop();
+    return `${receiver}.${method}(${written.join(', ')})`;
   }
 
   private value(value: unknown): string {

@@ -24,7 +24,7 @@ export class Daemon {
   private readonly questions = new Map<number, (answer: Answer) => void>();
   private lastQuestion = 0;
 
-  constructor(private readonly onOrder: (order: Order) => void) {
+  constructor(private readonly on: { run(order: Order): void; ping(): void }) {
     // Playwright counts on its promises settling between one message and the next.
     readMessages<ToRunner>(this.socket, (message) => setImmediate(() => this.receive(message)));
     this.socket.on('close', () => process.exit());
@@ -47,10 +47,15 @@ export class Daemon {
     return value as ReturnType<Services[Name]>;
   }
 
+  private pong(): void {
+    this.on.ping();
+    this.tell({ type: 'pong' });
+  }
+
   private receive(message: ToRunner): void {
     if (message.type === 'cdp') this.transport.onmessage?.(message.message);
-    else if (message.type === 'run') this.onOrder(message.order);
-    else if (message.type === 'ping') this.tell({ type: 'pong' });
+    else if (message.type === 'run') this.on.run(message.order);
+    else if (message.type === 'ping') this.pong();
     else this.questions.get(message.id)?.(message);
   }
 }

@@ -3,6 +3,7 @@ import { wrapMethod } from './api.ts';
 
 /** The name of our selector engine. Playwright's own `aria-ref` cannot be replaced, so selectors are rewritten. */
 export const REF_ENGINE = 'tabyard-ref';
+export const REF_ALONE = new RegExp(`^${REF_ENGINE}=(e\\d+)$`);
 const PLAYWRIGHT_REF = /(?<=^|>>)(\s*)aria-ref\s*=\s*(?:@|ref=)?([^\s>]*)/g;
 const OUR_REF = new RegExp(`(?<=^|>>)\\s*${REF_ENGINE}=([^\\s>]*)`, 'g');
 

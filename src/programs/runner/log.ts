@@ -11,10 +11,7 @@ export class Log {
   constructor(private readonly daemon: Daemon) {
     const stdout = new Writable();
     // A stream's own `write` leaves a callback for later each time, and a loop that logs would pile them up.
-    stdout.write = (text: string): boolean => {
-      this.write(text);
-      return true;
-    };
+    stdout.write = this.write;
     this.console = new Console({ stdout, inspectOptions: { depth: 4, breakLength: 200 } });
   }
 
@@ -23,10 +20,12 @@ export class Log {
     this.room = MAX_LOG_LENGTH;
   }
 
-  private write(text: string): void {
-    if (this.room < 0) return;
+  readonly write = (chunk: unknown): true => {
+    if (this.room < 0) return true;
+    const text = String(chunk);
     const kept = text.length > this.room ? `${text.slice(0, this.room)}\n… the log is full\n` : text;
     this.room -= text.length;
     this.daemon.tell({ type: 'log', text: kept });
-  }
+    return true;
+  };
 }

@@ -16,13 +16,11 @@ import { compile, lineIn } from './source.ts';
 import { State } from './state.ts';
 import { Tabyard } from './tabyard.ts';
 
-/** How long Playwright is given to attach to a tab, before that is taken to be hung. */
-const PATIENCE_MS = { current: 6000, other: 1500 };
 const CHECKPOINT_MS = 200;
 const MAX_MESSAGE_LENGTH = 20_000;
 
 const [playwrightFolder = '', scratch = ''] = process.argv.slice(2);
-const daemon = new Daemon((order) => void serve(order));
+const daemon = new Daemon({ run: (order) => void serve(order), ping: () => state.checkpoint() });
 const log = new Log(daemon);
 const state = new State(daemon);
 const progress = new Progress(daemon, state);
@@ -31,6 +29,7 @@ const requireForProgram = createRequire(path.join(process.cwd(), 'program.js'));
 let isRunning = false;
 
 globalThis.console = log.console;
+process.stdout.write = process.stderr.write = log.write;
 guardRequests(daemon);
 // Such as a wait that an earlier program gave up on. It is no reason to fail this one.
 process.on('uncaughtException', (error) => log.console.log(`uncaught ${failureOf(error).message.split('\n')[0]}`));
@@ -45,7 +44,8 @@ async function serve(order: Order): Promise<void> {
   const unsaved = state.commit();
   const connection = await connected.catch(() => undefined);
   await connection?.recording.flushed();
-  if (ending.failure) finish(connection ? ending : { ...ending, fatal: true });
+  // Actions that a failed program has left on their way must not land after its receipt.
+  if (ending.failure) finish({ ...ending, fatal: !connection || progress.isActing });
   else finish(unsaved ? { failure: failureOf(unsaved) } : ending);
 }
 
@@ -54,11 +54,13 @@ async function run({ code, current, others }: Order): Promise<Ending> {
   const connection = await connected;
   const { context, tabs } = connection;
   const [page = unresponsivePage()] = await Promise.all([
-    tabs.pageOf(current, PATIENCE_MS.current),
-    ...others.map((targetId) => tabs.expect(targetId, PATIENCE_MS.other)),
+    tabs.pageOf(current),
+    ...others.map((targetId) => tabs.expect(targetId)),
   ]);
   const tabyard = new Tabyard(connection, page);
-  const json = resultJson(await program({ page, context, tabyard, require: requireForProgram }));
+  const value = await program({ page, context, tabyard, require: requireForProgram });
+  await progress.untilActionsEnd();
+  const json = resultJson(value);
   if (json === undefined || json.length <= MAX_RESULT_LENGTH) return { json };
   const message = `The program ran, but its result is over ${MAX_RESULT_LENGTH / 2 ** 20} MB.`;
   throw new Refusal('too_large', message, 'return less, or write it to a file');

@@ -1,10 +1,11 @@
+import { setImmediate } from 'node:timers/promises';
 import type { CallNote } from '../messages.ts';
-import type { ApiCall, Layer } from './api.ts';
+import { ACTIONS, type ApiCall, type Layer } from './api.ts';
 import type { Daemon } from './daemon.ts';
 import { REF_ENGINE } from './lineage.ts';
 import type { State } from './state.ts';
 
-/** The methods of pages and frames whose first argument says where: a selector, an address or an event. */
+/** The first argument of a page's or a frame's method is a selector, an address or an event, except for these. */
 const NAMES_NOTHING = /^(evaluate.*|setContent|waitForFunction|addInitScript)$/;
 const REF_LOCATOR = new RegExp(`locator\\('${REF_ENGINE}=([^']*)'\\)`, 'g');
 
@@ -24,6 +25,7 @@ export function noteOf({ kind, self, method, args: [first], line }: ApiCall): Ca
 export class Progress {
   /** The calls that have not returned, oldest first. */
   readonly waiting = new Map<ApiCall, CallNote>();
+  private onReturn = (): void => {};
   private readonly failedAt = new WeakMap<object, number | undefined>();
 
   constructor(
@@ -45,8 +47,24 @@ export class Progress {
       this.waiting.delete(call);
       const other = [...this.waiting.values()].at(-1);
       this.daemon.tell({ type: 'progress', call: other ?? note, waiting: other !== undefined });
+      this.onReturn();
     }
   };
+
+  get isActing(): boolean {
+    return [...this.waiting.keys()].some(({ method }) => ACTIONS.has(method));
+  }
+
+  /** For a program that did not await an action, as in `forEach(async …)`. Its receipt would come too soon. */
+  async untilActionsEnd(): Promise<void> {
+    while (this.isActing) {
+      await new Promise<void>((resolve) => {
+        this.onReturn = resolve;
+      });
+      // The one that has returned may lead to another.
+      await setImmediate();
+    }
+  }
 
   /** The line of the call that threw this error, which an asynchronous stack does not always have. */
   lineOf(error: unknown): number | undefined {

@@ -1,7 +1,7 @@
 import type { CallNote } from '../messages.ts';
 import { type Action, type Entry, SECRET } from '../replay/entry.ts';
 import { literal } from '../replay/literal.ts';
-import type { ApiCall, Layer, Proceed } from './api.ts';
+import { ACTIONS, type ApiCall, type Layer, type Proceed } from './api.ts';
 import { type CodeWriter, Verbatim } from './code.ts';
 import type { Daemon } from './daemon.ts';
 import { type Passwords, typedIndex } from './passwords.ts';
@@ -10,11 +10,6 @@ import type { Tabs } from './tabs.ts';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
-const ACTIONS = words(
-  'goto goBack goForward reload setContent setViewportSize close click dblclick tap hover focus blur fill clear type ' +
-    'press pressSequentially insertText check uncheck setChecked selectOption selectText setInputFiles dragTo ' +
-    'dragAndDrop dispatchEvent scrollIntoViewIfNeeded down up move wheel',
-);
 /** These may have changed the page, or only have read it. A script repeats them, and a receipt does not list them. */
 const SCRIPTS = words('evaluate $eval');
 const WAITS = words('waitFor waitForSelector waitForURL waitForLoadState waitForFunction waitForTimeout');
@@ -23,6 +18,8 @@ const UNREPEATABLE = words(
   'route routeWebSocket routeFromHAR exposeFunction exposeBinding addInitScript addScriptTag addCookies drop',
 );
 const REQUESTS = words('post put patch delete fetch');
+
+type Place = Pick<Action, 'tab' | 'url'>;
 
 /** Writes down what a program does, for its receipt and for `export`. */
 export class Recording {
@@ -68,9 +65,9 @@ export class Recording {
   }
 
   private async acting(call: ApiCall, proceed: Proceed): Promise<unknown> {
-    const page = await this.tabs.findPageBehind(call);
-    if (!page) return proceed(call);
-    const place = { tab: await this.tabs.idOf(page), url: page.url() };
+    const place = await this.placeOf(call).catch(() => undefined);
+    // The page has gone, and Playwright knows best what to say to that.
+    if (!place) return proceed(call);
     const codeWith = await this.writer.prepare(call);
     const writeDown = (): void =>
       this.write(this.entryOf(call, place, codeWith), ACTIONS.has(call.method) ? noteOf(call) : undefined);
@@ -87,7 +84,12 @@ export class Recording {
     }
   }
 
-  private entryOf(call: ApiCall, place: Pick<Action, 'tab' | 'url'>, codeWith: (args: unknown[]) => string): Entry {
+  private async placeOf(call: ApiCall): Promise<Place | undefined> {
+    const page = await this.tabs.findPageBehind(call);
+    return page && { tab: await this.tabs.idOf(page), url: page.url() };
+  }
+
+  private entryOf(call: ApiCall, place: Place, codeWith: (args: unknown[]) => string): Entry {
     const { method, args } = call;
     const typed = typedIndex(call) ?? -1;
     const isSecret = this.passwords.has(args[typed]);

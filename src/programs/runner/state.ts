@@ -24,7 +24,7 @@ export class State {
   /** For the middle of a program, which may yet mend a state that cannot be saved. */
   checkpoint(): void {
     const began = performance.now();
-    if (began < this.nextLookAt) return;
+    if (!this.sent || began < this.nextLookAt) return;
     const json = this.serialised();
     if (typeof json === 'string') this.send(json);
     const spent = performance.now() - began;

@@ -2,6 +2,11 @@ import type { BrowserContext, ElementHandle, Frame, Locator, Page } from 'playwr
 import type { ApiCall } from './api.ts';
 import type { Daemon } from './daemon.ts';
 
+const PROBE_AFTER_MS = 250;
+const USUAL_PATIENCE = 5;
+/** For a page that answers, but has no document yet. */
+const ATTACH_LIMIT_MS = 15_000;
+
 export interface Identity {
   tab: string;
   popup: boolean;
@@ -29,24 +34,19 @@ export class Tabs {
     return (await (this.identities.get(page) as Promise<Identity>)).tab;
   }
 
-  /** A page that is hung never finishes attaching, so this gives up after `patienceMs`. */
-  pageOf(targetId: string, patienceMs: number): Promise<Page | undefined> {
-    return new Promise((resolve) => {
-      const finish = (): void => {
-        clearTimeout(timer);
-        this.arrivals.delete(check);
-        resolve(this.byTarget.get(targetId));
-      };
-      const check = (): void => void (this.byTarget.has(targetId) && finish());
-      const timer = setTimeout(finish, patienceMs);
-      this.arrivals.add(check);
-      check();
-    });
+  /** A hung page never finishes attaching, so this gives up once it has left `patience` probes unanswered. */
+  async pageOf(targetId: string, patience = USUAL_PATIENCE): Promise<Page | undefined> {
+    const giveUpAt = performance.now() + ATTACH_LIMIT_MS;
+    for (let left = patience; left > 0 && performance.now() < giveUpAt; ) {
+      if (await this.arrival(targetId)) break;
+      if (!(await this.daemon.ask('responds', targetId))) left--;
+    }
+    return this.byTarget.get(targetId);
   }
 
-  /** Waits for a tab only once, so that a hung one does not delay every program. */
-  async expect(targetId: string, patienceMs: number): Promise<void> {
-    if (!this.overdue.has(targetId) && !(await this.pageOf(targetId, patienceMs))) this.overdue.add(targetId);
+  /** Waits for a tab only briefly and only once, so that a hung one does not delay every program. */
+  async expect(targetId: string): Promise<void> {
+    if (!this.overdue.has(targetId) && !(await this.pageOf(targetId, 1))) this.overdue.add(targetId);
   }
 
   /** The page that a call is about, where that can be told at once. */
@@ -61,6 +61,20 @@ export class Tabs {
   async findPageBehind(call: ApiCall): Promise<Page | undefined> {
     if (call.kind !== 'elementHandle') return this.pageBehind(call);
     return (await (call.self as ElementHandle).ownerFrame())?.page();
+  }
+
+  private async arrival(targetId: string): Promise<boolean> {
+    if (this.byTarget.has(targetId)) return true;
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        this.arrivals.delete(check);
+        resolve(this.byTarget.has(targetId));
+      };
+      const check = (): void => void (this.byTarget.has(targetId) && finish());
+      const timer = setTimeout(finish, PROBE_AFTER_MS);
+      this.arrivals.add(check);
+    });
   }
 
   private async identify(page: Page, context: BrowserContext): Promise<Identity> {

@@ -11,7 +11,6 @@ import { asTarget } from './targets.ts';
 const DEFAULT_MAX_CHARS = 2000;
 const CHARS_PER_TOKEN = 3.5;
 const MAX_FRAMES = 20;
-const CLAIM_PATIENCE_MS = 8000;
 /** For a look at one frame, which may be hung. */
 const FRAME_PATIENCE_MS = 2000;
 
@@ -66,7 +65,7 @@ export class Tabyard {
       const ids = [tab, ...others].map(({ id }) => id).join(', ');
       throw new Refusal('ambiguous', `${wanted} matches the tabs ${ids}.`, 'tabs --all, and claim one by its id');
     }
-    const page = await this.#tabs.pageOf(await this.#daemon.ask('claim', tab.id), CLAIM_PATIENCE_MS);
+    const page = await this.#tabs.pageOf(await this.#daemon.ask('claim', tab.id));
     if (!page) throw new Refusal('page_unresponsive', `Tab ${tab.id} is claimed, but does not answer.`, 'reload');
     this.#page = page;
     return page;
@@ -105,7 +104,7 @@ export class Tabyard {
     try {
       const result = await action();
       const { opened, ...effect } = await this.#daemon.ask('endWatch', watch, true);
-      const popup = opened === undefined ? undefined : await this.#tabs.pageOf(opened, CLAIM_PATIENCE_MS);
+      const popup = opened === undefined ? undefined : await this.#tabs.pageOf(opened);
       return { ...effect, url: page.url(), popup, download, result };
     } catch (error) {
       await this.#daemon.ask('endWatch', watch, false).catch(() => {});

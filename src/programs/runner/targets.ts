@@ -1,9 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import type { Locator } from 'playwright-core';
-import { lineageOf, REF_ENGINE } from './lineage.ts';
+import { lineageOf, REF_ALONE } from './lineage.ts';
 
 const MARK = 'data-tabyard-target';
-const REF_ALONE = new RegExp(`^${REF_ENGINE}=(e\\d+)$`);
 
 interface Marked {
   setAttribute(name: string, value: string): void;

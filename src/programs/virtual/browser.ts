@@ -21,6 +21,8 @@ export interface Client {
   guard: Guard;
   /** Where Playwright looks for finished downloads. */
   artifacts: string;
+  /** Whether a program is running now. */
+  isRunning(): boolean;
   send(message: object): void;
   refused(refusal: Refusal): void;
   /** The real browser has gone. */
@@ -84,6 +86,11 @@ export class VirtualBrowser implements PageWatcher {
     for (const { cdp, owned: holder } of this.lines.values()) {
       if (holder === owned) cdp.parent?.post('Target.detachFromTarget', { sessionId: cdp.id });
     }
+  }
+
+  /** Playwright tells a popup by its opener. */
+  needsOpeners(session: Session): boolean {
+    return session === this.session && this.client.isRunning();
   }
 
   receive(call: CdpCall): void {
