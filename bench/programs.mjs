@@ -1,4 +1,5 @@
 // What a program costs beyond Playwright itself. Usage: npm run build && node bench/programs.mjs
+import fs from 'node:fs';
 import os from 'node:os';
 import { chromium } from 'playwright-core';
 import { createHome } from '../tests/support/home.js';
@@ -73,5 +74,7 @@ try {
 } finally {
   await browser?.close();
   site.close();
-  await home.remove();
+  client.close();
+  await home.cli(['stop']);
+  fs.rmSync(home.dir, { recursive: true, force: true });
 }

@@ -147,13 +147,35 @@ describe('the policy', () => {
     const outcomes = await yard.value(
       `${OUTCOMES} return outcomes([
         page.goto('${otherUrl}/closed'), page.request.get('${otherUrl}/closed'), page.request.get('${url}/hop'),
-        fetch('${otherUrl}/closed')])`,
+        fetch('${otherUrl}/closed'), fetch('${url}/hop')])`,
       other,
     );
     for (const message of outcomes) expect(message).toContain('policy.blockedOrigins');
+    const rerouted = `await page.goto('${yard.site.page('')}');
+      await page.route('**/open', (route) => route.continue({ url: '${otherUrl}/closed' }).catch(() => {}), { times: 1 });
+      return page.evaluate(() => fetch('/open').then(() => 'answered', () => 'failed'))`;
+    expect(await yard.value(rerouted, other)).toBe('failed');
     expect(requests).toEqual([]);
     const file = yard.home.write('local.html', 'local');
     expect((await yard.run(`await page.goto('file://${file}')`, other)).refusal.code).toBe('denied');
+  });
+
+  test('leaves fetch to follow other redirects as it always does', async () => {
+    const { url, otherUrl } = yard.site;
+    yard.site.route('/echo', async (request, response) =>
+      response.end([request.method, request.headers.authorization, await request.toArray()].join()),
+    );
+    yard.site.route('/via', (request, response) => {
+      const { status, to } = Object.fromEntries(new URL(request.url, url).searchParams);
+      response.writeHead(Number(status), { location: `${to}/echo` }).end();
+    });
+    const hops = [302, 303, 307].flatMap((status) =>
+      [url, otherUrl].map((to) => `${url}/via?status=${status}&to=${to}`),
+    );
+    const post = async (hop) =>
+      (await fetch(hop, { method: 'POST', body: 'b', headers: { authorization: 'a' } })).text();
+    const code = `return Promise.all(${JSON.stringify(hops)}.map(${post}))`;
+    expect(await yard.value(code, other)).toEqual(await Promise.all(hops.map(post)));
   });
 
   test('keeps it from tabyard’s state and from files outside the working folder, by every way to name one', async () => {

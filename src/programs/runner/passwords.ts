@@ -69,6 +69,8 @@ export class Passwords {
       return (await Promise.all(frames.map((frame) => frame.locator(`${SECRET_FIELD}:focus`).count()))).some(Boolean);
     }
     const field = kind === 'locator' ? (self as Locator) : (self as Frame).locator(String(args[0])).first();
+    // One round trip settles it for most fields. It finds nothing while a field is still to come.
+    if ((await field.locator(`:scope:not(label, ${SECRET_FIELD})`).count()) > 0) return false;
     return field.evaluate(isSecretField as never, SECRET_FIELD, { signal, timeout: 0 });
   }
 }

@@ -102,7 +102,7 @@ export class VirtualBrowser implements PageWatcher {
       this.client.send({ id, sessionId, ...(given ?? closed) });
     };
     const fail = (error: unknown): void => {
-      if (error instanceof Refusal) this.client.refused(error);
+      if (error instanceof Refusal) this.refuse(call, error);
       const message = error instanceof CdpError ? error.reason : Refusal.from(error).message;
       answer(error instanceof CdpClosed ? undefined : { error: { message } });
     };
@@ -144,6 +144,14 @@ export class VirtualBrowser implements PageWatcher {
     relay();
     if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
     return undefined;
+  }
+
+  private refuse({ sessionId, method, params }: CdpCall, refusal: Refusal): void {
+    this.client.refused(refusal);
+    if (method !== 'Fetch.continueRequest') return;
+    // It would stay paused for ever.
+    const failure = { requestId: String(params?.requestId), errorReason: 'BlockedByClient' } as const;
+    this.lines.get(sessionId)?.cdp.post('Fetch.failRequest', failure);
   }
 
   private standsIn(method: string, { tab }: OwnedTab): boolean {
