@@ -58,7 +58,13 @@ export class Clearance {
 
   async permit(safety: SafetyClass, step: Step, repeatable: boolean): Promise<void> {
     const { policy } = this.runtime.enforcement;
-    if (policy.asksFor(safety)) policy.assertApproved({ class: safety, site: await this.siteOf(step), repeatable });
+    try {
+      if (policy.asksFor(safety)) policy.assertApproved({ class: safety, site: await this.siteOf(step), repeatable });
+    } catch (error) {
+      // The file may have been edited, and a call that ends here would never bring the browser up to date.
+      await this.op.race(this.runtime.enforcement.refresh());
+      throw error;
+    }
   }
 
   /** The arguments with their paths made absolute, and known to be allowed and usable. */

@@ -109,8 +109,9 @@ export function openSettings({ settings: location }: ProfilePaths): SettingsFile
   }
   if (bytes && bytes.length > LIMITS.settingsBytes) throw tooLarge(location, LIMITS.settingsBytes);
   const file = new SettingsFile(location, bytes ? decodeText(bytes, location) : `{\n  "version": ${FORMAT}\n}\n`);
-  const version = file.entries.find(({ key }) => key === 'version')?.value ?? FORMAT;
+  const { value: version = FORMAT, line = 1 } = file.entries.find(({ key }) => key === 'version') ?? {};
   if (version === FORMAT) return file;
+  if (typeof version !== 'number') throw file.fault(line, `version: expected the number ${FORMAT}`);
   const message = `${location} is in format ${JSON.stringify(version)}, and this tabyard reads format ${FORMAT}.`;
   throw new Refusal('unsupported', message, 'upgrade tabyard');
 }

@@ -58,6 +58,7 @@ describe('a file as people save it', () => {
     ['an object for a list', '{\n"policy.allowedOrigins": {}}', ':2: policy.allowedOrigins: expected array'],
     ['a path in an origin', '{"policy.allowedOrigins": ["a.example/x"]}', '"a.example/x" in policy.allowedOrigins'],
     ['a legacy code page', Buffer.from('{\n"label": "Büro"}', 'latin1'), ', line 2, is not text in UTF-8'],
+    ['a version in quotes', '{"version": "1"}', ':1: version: expected the number 1'],
     ['a later format', '{"version": 2}', 'is in format 2'],
   ])('with %s fails with its place and cause, and allows nothing', async (_, content, cause) => {
     save(content);
@@ -106,6 +107,14 @@ describe('config', () => {
     );
     expect(saved()).toBe(before);
     expect(JSON.stringify(await call('config get'))).not.toContain('hidden');
+  });
+
+  test('works without a daemon, starts none, and loses nothing to a change beside it', async () => {
+    const changes = { 'policy.act': 'ask', 'policy.read': 'ask', 'policy.files': 'deny' };
+    const cli = (...words) => home.json([...words, '--profile', 'cold']);
+    await Promise.all(Object.entries(changes).map((change) => cli('config', 'set', ...change)));
+    expect((await cli('config', 'get')).value).toMatchObject(changes);
+    expect((await cli('status')).value.daemon.pid).toBeNull();
   });
 
   test('any run of changes leaves plain JSON that says just that', () => {

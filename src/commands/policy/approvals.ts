@@ -3,7 +3,7 @@ import type { Grant } from '../../policy/grants.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { SAFETY_CLASSES } from '../../protocol/safety.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
-import { exactOrigin, managing } from './common.ts';
+import { alone, exactOrigin, managing } from './common.ts';
 
 const safety = z.enum(SAFETY_CLASSES);
 const site = z.string().describe('An origin, such as https://example.com');
@@ -20,9 +20,9 @@ const approve = defineCommand({
   args: z.object({ class: safety, site }),
   positionals: ['class', 'site'],
   readOnly: false,
-  async run({ runtime }, args) {
+  async run(call, args) {
     const grant = { class: args.class, site: siteOf(args.site) };
-    runtime.enforcement.policy.grants.add(grant);
+    await alone(call, () => call.runtime.enforcement.policy.grants.add(grant));
     return { text: `approved ${grantText(grant)}`, value: grant };
   },
 });
@@ -48,9 +48,9 @@ const revoke = defineCommand({
   args: z.object({ site: site.optional(), class: safety.optional().describe('Only this class') }),
   positionals: ['site'],
   readOnly: false,
-  async run({ runtime }, args) {
+  async run(call, args) {
     const filter = { class: args.class, site: args.site === undefined ? undefined : siteOf(args.site) };
-    const value = runtime.enforcement.policy.grants.revoke(filter);
+    const value = await alone(call, () => call.runtime.enforcement.policy.grants.revoke(filter));
     // A slip in the site's name must not pass for a withdrawal.
     if (value.length === 0 && filter.site)
       throw new Refusal('not_found', `Nothing of that kind is approved on ${filter.site}.`, 'approvals');

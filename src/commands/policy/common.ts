@@ -1,6 +1,8 @@
+import { withLock } from '../../platform/lock.ts';
 import { addressFrom } from '../../protocol/address.ts';
 import { quoted } from '../../protocol/argument-values.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Call } from '../define.ts';
 
 /** What the commands in this folder share. None starts a daemon, and none is journaled. */
 export const managing = {
@@ -10,6 +12,11 @@ export const managing = {
   paths: {},
   runs: 'standalone',
 } as const;
+
+/** Without a daemon each command has a process of its own, and two that rewrite one file would lose a change. */
+export function alone<T>({ op, runtime }: Call, change: () => T): Promise<T> {
+  return withLock(op, runtime.profile.paths.lock('settings'), async () => change());
+}
 
 /** The origin that `open` would go to. */
 export function exactOrigin(text: string): string {

@@ -16,7 +16,7 @@ import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { SAFETY_CLASSES } from '../../protocol/safety.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
-import { managing } from './common.ts';
+import { alone, managing } from './common.ts';
 
 const key = z.string().describe('The setting, as config get lists it');
 
@@ -59,7 +59,8 @@ const set = defineCommand({
       const message = 'In unrestricted mode, a page that misleads an agent can have it upload any of your files.';
       throw new Refusal('denied', message, 'add --unsafe if you mean it');
     }
-    const shown = withoutSecrets({ ...settingsSchema.parse({}), ...change(call, name, value) })[name];
+    await change(call, name, value);
+    const shown = withoutSecrets(settingsSchema.parse({ [name]: value }))[name];
     return applied(call, `${name} ${JSON.stringify(shown)}`, shown);
   },
 });
@@ -75,7 +76,7 @@ const unset = defineCommand({
   async run(call, args) {
     // A misspelt key in the file can be removed too.
     const isInFile = openSettings(call.runtime.profile.paths).entries.some((entry) => entry.key === args.key);
-    change(call, isInFile ? args.key : known(args.key), undefined);
+    await change(call, isInFile ? args.key : known(args.key), undefined);
     return applied(call, `${args.key} is unset`);
   },
 });
@@ -106,10 +107,8 @@ function valueFor(name: SettingKey, text: string): unknown {
   }
 }
 
-function change({ runtime }: Call, name: string, value: unknown): Partial<Settings> {
-  const changes = { [name]: value };
-  changeSettings(runtime.profile.paths, changes);
-  return changes;
+function change(call: Call, name: string, value: unknown): Promise<void> {
+  return alone(call, () => changeSettings(call.runtime.profile.paths, { [name]: value }));
 }
 
 async function applied(

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Secret } from '../../policy/secrets.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
-import { exactOrigin, managing } from './common.ts';
+import { alone, exactOrigin, managing } from './common.ts';
 
 const name = z.string().regex(/^\w[\w.@-]{0,63}$/, 'expected up to 64 letters, digits, "_", ".", "@" and "-"');
 
@@ -29,11 +29,12 @@ const set = defineCommand({
   positionals: ['name'],
   input: 'value',
   readOnly: false,
-  async run({ runtime }, { name, origin, totp, value }) {
+  async run(call, { name, origin, totp, value }) {
     if (!value) throw new Refusal('invalid_arguments', 'The secret is empty.', 'give its value on standard input');
     const origins = [...new Set(origin.map(exactOrigin))];
     const listed: Omit<Secret, 'value'> = { name, origins, kind: totp ? 'totp' : 'text' };
-    runtime.enforcement.policy.secrets.set({ ...listed, value: totp ? value.trim() : value });
+    const secret = { ...listed, value: totp ? value.trim() : value };
+    await alone(call, () => call.runtime.enforcement.policy.secrets.set(secret));
     return { text: `stored secret ${secretText(listed)}`, value: listed };
   },
 });
@@ -59,8 +60,8 @@ const remove = defineCommand({
   args: z.object({ name }),
   positionals: ['name'],
   readOnly: false,
-  async run({ runtime }, args) {
-    runtime.enforcement.policy.secrets.remove(args.name);
+  async run(call, args) {
+    await alone(call, () => call.runtime.enforcement.policy.secrets.remove(args.name));
     return { text: `removed secret ${args.name}` };
   },
 });
