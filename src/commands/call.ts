@@ -95,14 +95,18 @@ export class RunningCall implements Runtime {
     const { command } = step;
     const { clearance } = this;
     const args = clearance.withPaths(step);
-    let navigates = false;
+    const doings = { navigates: false, hadTab: false };
+    const give = (owned: OwnedTab): Tab => {
+      doings.hadTab = true;
+      return unlessHeld(command, owned);
+    };
     const call: Call = {
       op: this.op,
       budget,
       timeout: this.request.timeout,
       runtime: this,
-      tab: async () => unlessHeld(command, await this.ownedIfOpen()),
-      tabOrNew: async () => unlessHeld(command, await this.ownedOrNew()),
+      tab: async () => give(await this.ownedIfOpen()),
+      tabOrNew: async () => give(await this.ownedOrNew()),
       renewTab: async () => (await (await this.tabs()).renew(this.op, await this.owned())).tab,
       newFile: async (name) => this.session.newFile(name),
       invoke: async (invocation, share = budget) => this.runNested(resolve(invocation), share, depth),
@@ -110,7 +114,7 @@ export class RunningCall implements Runtime {
       permit: (safety) => clearance.permit(safety, step, false),
       allowUrl: (url) => {
         clearance.allowUrl(url);
-        navigates = command.safety === 'act';
+        doings.navigates = command.safety === 'act';
       },
       allowTab: (tab) => clearance.allowTab(tab),
       allowFile: (file, use) => clearance.files.allow(file, use),
@@ -120,7 +124,7 @@ export class RunningCall implements Runtime {
       mask: (text) => clearance.mask?.text(text) ?? text,
     };
     if (command.runs) return command.run(call, args);
-    this.takeBlockedNavigation();
+    clearance.takeBlockedNavigation();
     const handled = keepingSteps(
       call,
       () => this.subject?.tab.info,
@@ -130,18 +134,7 @@ export class RunningCall implements Runtime {
       if (isRefusal(error, 'navigation_failed')) return { text: '', refusal: error.details() };
       throw error;
     });
-    // A click that leads nowhere was still made, and a notice tells why. An address that does not open is refused.
-    const cause = (navigates || outcome.refusal?.code === 'navigation_failed') && this.takeBlockedNavigation();
-    if (!cause) return outcome;
-    return {
-      text: '',
-      refusal: { code: 'denied', message: `The tab was led to an address that is closed: ${cause}.` },
-    };
-  }
-
-  private takeBlockedNavigation(): string | undefined {
-    const { subject } = this;
-    return subject && this.enforcement.takeBlockedNavigation(subject);
+    return command.readOnly ? outcome : clearance.review(outcome, doings);
   }
 
   private async runNested(step: Step, budget: number, depth: number): Promise<Outcome> {

@@ -6,6 +6,7 @@ import { currentCode } from '../policy/one-time-code.ts';
 import { addressFrom } from '../protocol/address.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
+import type { Outcome } from '../protocol/receipt.ts';
 import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 import { filesFolderOf } from '../sessions/files.ts';
@@ -84,18 +85,29 @@ export class Clearance {
   }
 
   /** A tab can be where none may go: it was there before the rule, or a person took it there. */
-  allowTab({ id, info: { url } }: Tab): void {
-    if (PAGE_MADE.test(url)) return;
-    try {
-      this.allowUrl(url);
-    } catch (error) {
-      if (!isRefusal(error, 'denied')) throw error;
-      throw new Refusal(
-        'denied',
-        `Tab ${id} shows a page that is closed to agents. ${error.message}`,
-        'open URL, or tab close',
-      );
-    }
+  allowTab(tab: Tab): void {
+    const refusal = this.objectionTo(tab);
+    if (refusal) throw refusal;
+  }
+
+  /** The outcome of a changing command, unless the policy stopped it or it would show a closed page. */
+  review(outcome: Outcome, { navigates, hadTab }: { navigates: boolean; hadTab: boolean }): Outcome {
+    // A click that leads nowhere was still made, and a notice tells why. An address that does not open is refused.
+    const cause = (navigates || outcome.refusal?.code === 'navigation_failed') && this.takeBlockedNavigation();
+    if (cause)
+      return {
+        text: '',
+        refusal: { code: 'denied', message: `The tab was led to an address that is closed: ${cause}.` },
+      };
+    // History and service workers bring pages back without a request.
+    const tab = hadTab ? this.runtime.subject?.tab : undefined;
+    const closed = tab && this.objectionTo(tab)?.details();
+    return closed ? { text: '', refusal: { ...closed, message: `The command ran. ${closed.message}` } } : outcome;
+  }
+
+  takeBlockedNavigation(): string | undefined {
+    const { subject, enforcement } = this.runtime;
+    return subject && enforcement.takeBlockedNavigation(subject);
   }
 
   async secret(name: string, origin: string): Promise<string> {
@@ -105,6 +117,20 @@ export class Clearance {
     // It stays in the page after it has been replaced in the store, or removed.
     enforcement.conceal(session, typed);
     return typed;
+  }
+
+  private objectionTo({ id, info: { url } }: Tab): Refusal | undefined {
+    try {
+      if (!PAGE_MADE.test(url)) this.allowUrl(url);
+      return undefined;
+    } catch (error) {
+      if (!isRefusal(error, 'denied')) throw error;
+      return new Refusal(
+        'denied',
+        `Tab ${id} shows a page that is closed to agents. ${error.message}`,
+        'open URL, or tab close',
+      );
+    }
   }
 
   /** The origin that a command is about: where it goes, what it claims, or else where its tab is. */
