@@ -11,6 +11,8 @@ export class Transcript {
   /** How many actions were done, and the last few of them. */
   stepCount = 0;
   readonly lastSteps: CallNote[] = [];
+  /** Any of them may have changed the page too. */
+  evaluations = 0;
   /** The Playwright call that the program is waiting for, or else the last one that it made. */
   position: { call: CallNote; waiting: boolean } | undefined;
   private readonly refusals: Refusal[] = [];
@@ -19,6 +21,7 @@ export class Transcript {
     if (message.type === 'log') this.log += message.text;
     else if (message.type === 'progress') this.position = message;
     else if (message.note) this.addStep(message.note);
+    else if (message.entry.type === 'action' && !message.entry.waits) this.evaluations++;
   }
 
   addStep(note: CallNote): void {

@@ -225,12 +225,15 @@ const CASES = {
     return [message.type(), message.text(), error.message, await worker.evaluate('answer')];
   },
   emulation: async (page) => {
+    const sizes = [page.viewportSize()];
     await page.setViewportSize({ width: 500, height: 400 });
+    sizes.push(page.viewportSize());
     await page.emulateMedia({ colorScheme: 'dark' });
     await page.context().setOffline(true);
     const online = await page.evaluate('navigator.onLine');
     await page.context().setOffline(false);
     return [
+      sizes,
       online,
       await page.evaluate("[innerWidth, innerHeight, matchMedia('(prefers-color-scheme: dark)').matches]"),
     ];

@@ -151,14 +151,16 @@ describe('its receipt', () => {
 
   test('of a failure has the line, the steps before it, the log, the page and what to try', async () => {
     await yard.open('<title>Form</title><input aria-label="Name"><button disabled>Save</button>', warm);
-    const code = `await page.getByLabel('Name').fill('Ada');
+    const code = `await page.getByLabel('Name').fill('Ada'); await page.evaluate('1');
       console.log('filled');
       await page.getByRole('button').click({ timeout: 1000 });`;
     const { refusal, text } = await yard.run(code, warm);
     expect(refusal).toMatchObject({ code: 'script_error', message: 'line 3: locator.click: Timeout 1000ms exceeded.' });
     expect(refusal.next).toContain('only what is left');
     expect(text).toContain("> 3 | await page.getByRole('button').click");
-    expect(text).toContain("done before it: 1 action\n  getByLabel('Name').fill() (line 1)");
+    expect(text).toContain(
+      "done before it: 1 action, and 1 evaluation in the page\n  getByLabel('Name').fill() (line 1)",
+    );
     expect(text).toMatch(/log:\n {2}filled\npage t1 "Form".*button "Save" \[ref=e\d+\] \[disabled\]/s);
   });
 

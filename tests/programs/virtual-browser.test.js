@@ -114,10 +114,11 @@ describe('the browser that a program sees', () => {
       ['note.txt', 'noted'],
     ]);
 
-    const answered = await yard.run("page.once('dialog', (dialog) => dialog.dismiss()); await page.click('button')");
+    const answered = await yard.run("page.on('dialog', (dialog) => dialog.dismiss()); await page.click('button')");
     expect(answered.text).toContain('! confirm dialog "Sure?" was answered');
     expect((await yard.must('click', { target: 'button' })).text).toContain('is open');
-    await yard.must('dialog dismiss');
+    await yard.must('dialog accept');
+    await yard.value("page.removeAllListeners('dialog')");
 
     const held = await yard.run("await page.click('button');\nawait page.evaluate('log(`went on`)')");
     expect(held.refusal).toMatchObject({ code: 'dialog_open', message: expect.stringMatching(/^line 1: /) });
@@ -125,7 +126,7 @@ describe('the browser that a program sees', () => {
     expect((await yard.run('return 1')).refusal.code).toBe('dialog_open');
     await yard.must('dialog accept');
     await yard.must('eval', { code: "log('end')" });
-    expect(await yard.site.logged(4)).toEqual([false, false, true, 'end']);
+    expect(await yard.site.logged(4)).toEqual([false, true, true, 'end']);
   });
 
   test('starts though one of the session’s tabs is hung', async () => {

@@ -83,13 +83,14 @@ function noteText({ line, text }: CallNote): string {
   return `${plain(shortened(text, LINE_LENGTH))}${line === undefined ? '' : ` (line ${line})`}`;
 }
 
-function stepsDone({ stepCount, lastSteps }: Transcript): string[] {
-  if (stepCount === 0) return ['no action was done before it'];
-  const which = stepCount > lastSteps.length ? `, the last ${lastSteps.length} of them` : '';
-  return [`done before it: ${counted(stepCount, 'action')}${which}`, ...lastSteps.map((step) => block(noteText(step)))];
+function stepsDone({ stepCount, lastSteps, evaluations }: Transcript): string[] {
+  const scripts = evaluations > 0 ? `, and ${counted(evaluations, 'evaluation')} in the page` : '';
+  const which = stepCount > lastSteps.length ? `; the last ${lastSteps.length} actions` : '';
+  const count = stepCount > 0 ? counted(stepCount, 'action') : 'no action';
+  return [`done before it: ${count}${scripts}${which}`, ...lastSteps.map((step) => block(noteText(step)))];
 }
 
-function nextAfter({ name, message, code }: Failure, { stepCount, position }: Transcript): string {
+function nextAfter({ name, message, code }: Failure, { stepCount, evaluations, position }: Transcript): string {
   if (name === 'SyntaxError' && !position) {
     return 'a program is JavaScript: a function body, or async (page) => { … }, without import or export statements';
   }
@@ -101,6 +102,6 @@ function nextAfter({ name, message, code }: Failure, { stepCount, position }: Tr
   }
   if (message.startsWith('expect is not defined'))
     return 'there is no expect: use locator.waitFor(), or return the value';
-  const onward = stepCount > 0 ? 'run only what is left, since those actions are done' : 'run it again';
+  const onward = stepCount + evaluations > 0 ? 'run only what is left, since those steps are done' : 'run it again';
   return name === 'TimeoutError' ? `find the element with snapshot or find, then ${onward}` : `mend it, and ${onward}`;
 }

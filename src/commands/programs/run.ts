@@ -76,6 +76,8 @@ const run = defineCommand({
     const account = accountOf(ending, code, transcript);
     const files = reportFiles(call, host);
     if (account) return failed(call, account, transcript, files, host, current);
+    // Or else the next receipt would tell of the move again.
+    if (moved) current.sight.forget();
     const where = moved ? await whereNow(call, current) : '';
     return succeeded(call, (ending as { json?: string }).json, transcript, [...files, where], host);
   },

@@ -64,5 +64,8 @@ export async function logPart(call: Call, given: string, tokens: number): Promis
     if (room < 0) break;
     kept.unshift(text);
   }
-  return { text: [`log, ${counted(lines.length, 'line')} in ${note}, ending:`, ...kept].join('\n'), file };
+  return {
+    text: [`log, ${counted(lines.length, 'line')} in ${note}${kept.length > 0 ? ', ending:' : ''}`, ...kept].join('\n'),
+    file,
+  };
 }

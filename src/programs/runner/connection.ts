@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { BrowserContext, Page } from 'playwright-core';
+import type { BrowserContext, Dialog, Page } from 'playwright-core';
 import { Refusal } from '../../protocol/refusal.ts';
 import { ARTIFACTS_FOLDER } from '../messages.ts';
 import { Api, type Kind, type Layer, wrapMethod } from './api.ts';
@@ -24,6 +24,7 @@ export interface Setting {
   daemon: Daemon;
   progress: Progress;
   stop: Stop;
+  isRunning(): boolean;
   playwrightFolder: string;
   scratch: string;
 }
@@ -35,17 +36,21 @@ export class Connection {
   readonly refs: RefBinder;
   readonly recording: Recording;
   private readonly api: Api;
+  private readonly dialogs: Dialogs;
+  private readonly isRunning: () => boolean;
   private hasMetPage = false;
 
   private constructor(
     readonly context: BrowserContext,
-    { daemon, progress, stop, playwrightFolder }: Setting,
+    { daemon, progress, stop, isRunning, playwrightFolder }: Setting,
   ) {
     const tabs = new Tabs(daemon);
     const passwords = new Passwords(daemon, tabs);
     const dialogs = new Dialogs(tabs, progress, stop);
     this.daemon = daemon;
     this.tabs = tabs;
+    this.dialogs = dialogs;
+    this.isRunning = isRunning;
     this.refs = new RefBinder(daemon, tabs);
     this.recording = new Recording(daemon, tabs, new CodeWriter(this.refs.lasting), passwords);
     const layers = [
@@ -90,12 +95,21 @@ export class Connection {
   }
 
   private adoptClassesOf(page: Page): void {
-    const { api } = this;
+    const { api, dialogs, isRunning, tabs } = this;
     traceLocators(page);
     api.adopt('page', page);
     api.adopt('frame', page.mainFrame());
     api.adopt('locator', page.locator('html'));
     for (const device of ['keyboard', 'mouse', 'touchscreen'] as const) api.adopt(device, page[device]);
+    // Playwright knows only a size that it has set itself.
+    wrapMethod(
+      page,
+      'viewportSize',
+      (known) =>
+        function () {
+          return known.call(this) ?? tabs.sizeOf(this as Page);
+        },
+    );
     for (const emitter of [page, this.context]) {
       wrapMethod(
         emitter,
@@ -104,7 +118,10 @@ export class Connection {
           function (event, ...payload) {
             const kind = EVENT_KINDS[String(event)];
             if (kind) api.adopt(kind, payload[0] as object);
-            return emit.call(this, event, ...payload);
+            if (isRunning() || (kind !== 'dialog' && kind !== 'fileChooser')) return emit.call(this, event, ...payload);
+            // A listener that a program has left behind must not answer what a command has caused.
+            if (kind === 'dialog') dialogs.leaveOpen(payload[0] as Dialog);
+            return true;
           },
       );
     }

@@ -19,7 +19,7 @@ const listenersOf = (emitter: object): number =>
  * would wait behind it is stopped: its calls could not be taken back, and would go on once the dialog was answered.
  */
 export class Dialogs {
-  private readonly unanswered = new Map<Page, Dialog>();
+  private readonly unanswered = new WeakMap<Page, Dialog>();
 
   constructor(
     private readonly tabs: Tabs,
@@ -31,14 +31,18 @@ export class Dialogs {
     context.on('dialog', (dialog) => {
       const page = dialog.page();
       if (!page || listenersOf(page) + listenersOf(context) > 1) return;
-      this.unanswered.set(page, dialog);
-      page.once('close', () => this.unanswered.delete(page));
+      this.leaveOpen(dialog);
       const held = [...this.progress.waiting.keys()].findLast(
         (call) => this.holderOf(call) || (call.kind === 'elementHandle' && !UNHINDERED.has(call.method)),
       );
       if (held) this.stop(refusalFor(dialog, 'opened'), held);
     });
     context.on('dialogclosed', (dialog) => this.unanswered.delete(dialog.page() as Page));
+  }
+
+  leaveOpen(dialog: Dialog): void {
+    const page = dialog.page();
+    if (page) this.unanswered.set(page, dialog);
   }
 
   readonly layer: Layer = async (call, proceed) => {

@@ -24,7 +24,7 @@ const daemon = new Daemon({ run: (order) => void serve(order), ping: () => state
 const log = new Log(daemon);
 const state = new State(daemon);
 const progress = new Progress(daemon, state);
-const connected = Connection.open({ daemon, progress, stop, playwrightFolder, scratch });
+const connected = Connection.open({ daemon, progress, stop, isRunning: () => isRunning, playwrightFolder, scratch });
 const requireForProgram = createRequire(path.join(process.cwd(), 'program.js'));
 let isRunning = false;
 

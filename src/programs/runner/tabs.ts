@@ -1,4 +1,5 @@
-import type { BrowserContext, ElementHandle, Frame, Locator, Page } from 'playwright-core';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { BrowserContext, ElementHandle, Frame, Locator, Page, ViewportSize } from 'playwright-core';
 import type { ApiCall } from './api.ts';
 import type { Daemon } from './daemon.ts';
 
@@ -19,6 +20,7 @@ export class Tabs {
   private readonly arrivals = new Set<() => void>();
   /** The page of each keyboard, mouse and touchscreen. */
   private readonly devices = new WeakMap<object, Page>();
+  private readonly sizes = new WeakMap<Page, ViewportSize>();
   private readonly overdue = new Set<string>();
 
   constructor(private readonly daemon: Daemon) {}
@@ -31,7 +33,14 @@ export class Tabs {
   }
 
   async idOf(page: Page): Promise<string> {
-    return (await (this.identities.get(page) as Promise<Identity>)).tab;
+    const identity = this.identities.get(page);
+    if (!identity) throw new TypeError('That is none of this session’s pages.');
+    return (await identity).tab;
+  }
+
+  /** The size that the tab had when Playwright met it. */
+  sizeOf(page: Page): ViewportSize | null {
+    return this.sizes.get(page) ?? null;
   }
 
   /** A hung page never finishes attaching, so this gives up once it has left `patience` probes unanswered. */
@@ -80,7 +89,13 @@ export class Tabs {
   private async identify(page: Page, context: BrowserContext): Promise<Identity> {
     // It is never detached, since a session that leaves a page resets some of the page's emulation.
     const cdp = await context.newCDPSession(page);
+    const measured = cdp
+      .send('Runtime.evaluate', { expression: '({ width: innerWidth, height: innerHeight })', returnByValue: true })
+      .then(({ result }) => this.sizes.set(page, result.value))
+      .catch(() => {});
     const { targetId } = (await cdp.send('Target.getTargetInfo')).targetInfo;
+    // A dialog may hold the page by now.
+    await Promise.race([measured, delay(PROBE_AFTER_MS)]);
     this.byTarget.set(targetId, page);
     page.once('close', () => this.byTarget.get(targetId) === page && this.byTarget.delete(targetId));
     for (const check of this.arrivals) check();
