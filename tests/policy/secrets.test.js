@@ -108,6 +108,16 @@ test('a secret is typed only into a frame of its own origin, by every form of fi
   expect(await yard.site.logged()).toEqual([['Own', STORED]]);
 });
 
+test('a secret in a plain field stays unseen after it has been edited past the mask', async () => {
+  await store('key', 'Zq81kVwX27pL');
+  await yard.open('<input aria-label=Key oninput="log(this.value)">');
+  const commands = ['fill input --secret key', 'press Backspace', 'snapshot', 'find Key'];
+  const { text } = await yard.must('batch', { commands });
+  expect((await yard.site.logged(2)).at(-1)).toBe('Zq81kVwX27p');
+  expect(text).not.toContain('Zq81');
+  await yard.must('secret remove', { name: 'key' });
+});
+
 test('a seed gives the current one-time code, which is masked too', async () => {
   // The seed of RFC 6238's test vectors, as a site would show it.
   await store('code', 'gezd gnbv gy3t qojq gezd gnbv gy3t qojq', '--totp');
