@@ -227,8 +227,11 @@ export class Pages {
 }
 
 /** The browser's word on a page. It gives an untitled page its address as a title. */
-export function tabInfoOf(id: string, { url, title }: TargetInfo): TabInfo {
-  const isAddress = title === url || url.replace(/^\w+:\/\/|\/$/g, '') === title.replace(/\/$/, '');
+export function tabInfoOf(id: string, { url: whole, title }: TargetInfo): TabInfo {
+  // An address can hold an HTTP login.
+  const url = whole.replace(/^(https?:\/\/)[^/]*@/, '$1');
+  const bare = (address: string) => address.replace(/^\w+:\/\/([^/]*@)?|\/$/g, '');
+  const isAddress = bare(url) === bare(title);
   return { id, url: url || 'about:blank', title: isAddress ? '' : title };
 }
 

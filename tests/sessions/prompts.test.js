@@ -126,6 +126,8 @@ test.each([false, true])(
     expect(fetched.text).toContain(`asked for an HTTP login, and was given none: open http://USER:PASSWORD@127.0.0.1`);
     expect((await yard.call('open', { url })).text).toContain('Status 401');
     expect((await yard.call('open', { url: url.replace('//', '//me:wrong@') })).text).toContain('Status 401');
-    expect((await yard.must('open', { url: url.replace('//', '//me:secret@') })).text).toContain('Status 200');
+    const opened = await yard.must('open', { url: url.replace('//', '//me:secret@') });
+    expect(opened.text).toContain('Status 200');
+    expect(JSON.stringify([opened, await yard.must('tabs')])).not.toContain('secret');
   },
 );
