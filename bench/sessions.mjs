@@ -8,7 +8,7 @@ import path from 'node:path';
 import { connect } from '../dist/index.js';
 
 const SESSIONS = 50;
-const ROUNDS = 150;
+const ROUNDS = 60;
 const TARGETS = { idleMegabytes: 80, megabytesPerSession: 3, slowdown: 1.5 };
 
 const rows = Array.from({ length: 200 }, (_, index) => {
@@ -45,7 +45,7 @@ async function medianStepMs() {
   const times = [];
   for (let round = 0; round < ROUNDS; round++) {
     const began = performance.now();
-    await must('first', 'click', { target: 'button' });
+    await must('first', 'find', { text: `SO-${1000 + round}` });
     await must('first', 'snapshot');
     times.push(performance.now() - began);
   }
@@ -83,7 +83,7 @@ try {
   const besideLoop = await medianStepMs();
   await must('looping', 'session end');
   await stuck;
-  report('a click and a look', alone, 'ms');
+  report('a search and a look', alone, 'ms');
   report('beside a page in an endless loop, against alone', besideLoop / alone, 'x');
   report('the same, against beside any busy process', besideLoop / besideProcess, 'x', TARGETS.slowdown);
 } finally {

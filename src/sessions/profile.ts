@@ -49,7 +49,7 @@ export class Profile {
 
   /** Takes over the browser that an earlier daemon left, if there is one. */
   async resume(): Promise<void> {
-    await this.connect(async (op) => this.link.find(op));
+    if (!this.connected && !this.stopping) await this.connect(async (op) => this.link.find(op));
   }
 
   /** The browser's tabs, after starting it if need be. `session` hears what there is to say about the start. */
@@ -127,10 +127,7 @@ export class Profile {
     this.connecting ??= Operation.run({ timeoutMs: START_LIMIT_MS }, async (op) => {
       const browser = await reach(op);
       if (!browser) return void this.loseBrowser();
-      browser.cdp.browser.onClose(() => {
-        this.connected = undefined;
-        this.loseBrowser();
-      });
+      browser.cdp.browser.onClose(() => this.disconnected(browser));
       this.connected = await this.onBrowser(browser)
         .then(() => Tabs.of(op, browser, this.paths, this.log, this.sessions.live))
         .catch((error) => {
@@ -142,6 +139,19 @@ export class Profile {
       this.connecting = undefined;
     });
     return this.connecting;
+  }
+
+  /** A browser that has only dropped the connection still has its tabs, which are found as after a restart. */
+  private disconnected(browser: Browser): void {
+    this.connected = undefined;
+    if (this.stopping || !browser.isAlive()) {
+      this.loseBrowser();
+      return;
+    }
+    const working = this.sessions.live.filter(({ tabs }) => tabs.size > 0);
+    for (const session of working) session.rememberTabs();
+    // Once the old connection has been wound up.
+    if (working.length > 0) setImmediate(() => this.resume().catch((error) => this.logFault(error)));
   }
 
   private loseBrowser(): void {

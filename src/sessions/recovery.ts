@@ -7,7 +7,7 @@ export function recoverTabs(pages: Pages, sessions: Session[]): void {
   const held = new Map(pages.browser.held.map((page) => [page.attached.targetInfo.targetId, page]));
   for (const session of sessions) {
     const lost = session.remembered.filter(({ targetId }) => !held.has(targetId));
-    if (lost.length) session.reportLoss('The daemon was restarted, and some tabs had closed meanwhile.', lost);
+    if (lost.length) session.reportLoss('Some tabs closed while the daemon was away from the browser.', lost);
     session.remembered = session.remembered.filter(({ targetId }) => held.has(targetId));
     for (let record = session.remembered.shift(); record; record = session.remembered.shift()) {
       const page = held.get(record.targetId) as HeldPage;

@@ -34,7 +34,7 @@ export class Session implements TabHost {
   readonly calls = new Set<AbortController>();
   /** Called once, when the session ends. */
   readonly onEnd = new Set<() => void>();
-  /** Tabs of the previous daemon's time, until they are found again or given up. */
+  /** Tabs of an earlier connection, until they are found again or given up. */
   remembered: TabRecord[];
   name: string;
   ended: boolean;
@@ -148,6 +148,12 @@ export class Session implements TabHost {
 
   cancelCalls(reason: Refusal): void {
     for (const call of this.calls) call.abort(reason);
+  }
+
+  /** For when the connection has gone, and the tabs may still be there. */
+  rememberTabs(): void {
+    this.remembered = this.tabRecords();
+    this.tabs.clear();
   }
 
   /** For when the browser has gone. With a `cause`, the next receipt tells what went with it. */

@@ -147,6 +147,17 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     expect(desktop.xdotool('search', '--onlyvisible', '--name', ' - (tabyard|Chrom)')).toBe('');
   });
 
+  test('gives a program the popup of a link that it clicks', async () => {
+    await agent.must('open', {
+      url: site.page(`<a target="_blank" href="${site.page('<title>Far</title>')}">Out</a>`),
+    });
+    const code = `const [popup] = await Promise.all([page.waitForEvent('popup'), page.click('a')]);
+      await popup.waitForLoadState();
+      return popup.title();`;
+    expect((await agent.must('run', { code })).value).toBe('Far');
+    await expect.poll(desktop.activeTitle).toBe(OTHER_PROGRAM);
+  });
+
   test('keeps each session’s tabs in a group of its name, muted unless a person looks', async () => {
     const other = sessionIn(home, 'in*voices');
     const titled = (title) => ({ url: site.page(`<title>${title}</title>`) });

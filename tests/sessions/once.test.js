@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { refOf, useYard } from '../support/yard.js';
@@ -149,6 +151,24 @@ describe('recovery', () => {
     expect((await yard.must('snapshot')).text).toContain('button "Inner"');
     await yard.must('tab new', { url: popup });
     expect((await yard.must('eval', { code: 'document.cookie' })).value).toBe('a=1');
+  });
+
+  test('a daemon whose connection to the browser has dropped finds the tabs again', async () => {
+    const { text } = await yard.open(
+      '<button onclick="log(`one`)">One</button><button onclick="log(`two`)">Two</button>',
+    );
+    const before = processesOf(yard.home);
+    // The keeper serves one driver at a time, and hangs up on the last when another comes.
+    const rival = net.connect(path.join(yard.home.env.TABYARD_HOME, 'run/default.keeper.sock'));
+    rival.write('{"want":"drive"}\0');
+    await once(rival.resume(), 'close');
+
+    const fresh = await yard.must('snapshot');
+    expect([fresh.tab.id, fresh.events]).toEqual(['t1', []]);
+    expect((await yard.call('click', { target: refOf(text, 'Two') })).refusal.code).toBe('ref_stale');
+    await yard.must('click', { target: refOf(fresh.text, 'One') });
+    expect(await yard.site.logged(1)).toEqual(['one']);
+    expect(processesOf(yard.home)).toEqual(before);
   });
 
   test.each(['browsers', 'keepers'])('with one of the %s killed, the next call says what was lost', async (kind) => {
