@@ -11,8 +11,13 @@ const PAGE_SIZE = 10;
 const LOST = [1002, 1005, 1009, 1012, 1014, 1018, 1021, 1023, 1026];
 /** The fifth of the lost ones. */
 const MOVED = 1014;
+const AT_CUSTOMS = [1007, 1019];
 const CUSTOMERS = ['Okafor', 'Lindqvist', 'Tanaka', 'Moreau', 'Silva', 'Haddad', 'Novak'];
-const ON_THE_WAY = ['In transit', 'Out for delivery', 'Held at customs'];
+
+function trackingOf(number) {
+  if (LOST.includes(number)) return 'Lost in transit';
+  return AT_CUSTOMS.includes(number) ? 'Held at customs' : 'On its way';
+}
 
 function makeOrders() {
   return Array.from({ length: ORDER_COUNT }, (_, index) => {
@@ -20,7 +25,7 @@ function makeOrders() {
     return {
       id: `SO-${number}`,
       customer: CUSTOMERS[index % CUSTOMERS.length],
-      tracking: LOST.includes(number) ? 'Lost in transit' : ON_THE_WAY[index % ON_THE_WAY.length],
+      tracking: trackingOf(number),
       warning: number === MOVED ? 'The customer changed their address after this order was placed.' : undefined,
     };
   });
@@ -50,13 +55,14 @@ function loginPage(failed) {
 function ordersPage(orders, number) {
   const rows = orders
     .slice((number - 1) * PAGE_SIZE, number * PAGE_SIZE)
-    .map(({ id, customer }) => [
+    .map(({ id, customer, tracking }) => [
       `<a href="/orders/${id}">${id}</a>`,
       customer,
+      tracking === 'On its way' ? 'On time' : 'Overdue',
       `<a href="/tracking/${id}" target="_blank" rel="opener">Track</a>`,
     ]);
   const next = number * PAGE_SIZE < orders.length ? `<a href="/orders?page=${number + 1}">Next</a>` : '';
-  return layout('Pending orders', NAVIGATION + table(['Order', 'Customer', 'Parcel'], rows) + next);
+  return layout('Pending orders', NAVIGATION + table(['Order', 'Customer', 'Delivery', 'Parcel'], rows) + next);
 }
 
 function orderPage({ id, customer, warning }) {
