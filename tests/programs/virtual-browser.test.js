@@ -54,7 +54,7 @@ describe('the browser that a program sees', () => {
     expect(await yard.value('return page.title()', other)).toBe('Theirs');
   });
 
-  test('keeps its routes and init scripts to its own tabs, also those that commands open', async () => {
+  test('keeps its routes and init scripts to its own tabs, also those that commands open, until its runner ends', async () => {
     const url = yard.site.page('<title>Real</title>');
     await yard.value(`await context.addInitScript('globalThis.marked = true');
       await context.route('${url}', (route) => route.fulfill({ contentType: 'text/html', body: '<title>Mock</title>' }))`);
@@ -63,6 +63,9 @@ describe('the browser that a program sees', () => {
     await yard.must('open', { url }, other);
     expect((await yard.must('eval', { code })).value).toEqual(['Mock', 'boolean']);
     expect((await yard.must('eval', { code }, other)).value).toEqual(['Real', 'undefined']);
+    await yard.run('process.exit()');
+    await yard.must('reload');
+    expect((await yard.must('eval', { code })).value).toEqual(['Real', 'undefined']);
   });
 
   test('follows the session’s tabs, and the session follows its pages', async () => {

@@ -4,9 +4,10 @@ import type { ApiCall } from './api.ts';
 import type { Daemon } from './daemon.ts';
 
 const PROBE_AFTER_MS = 250;
-const USUAL_PATIENCE = 5;
+/** A probe takes a second, and a healthy page on a busy machine can miss several. */
+const USUAL_PATIENCE = 8;
 /** For a page that answers, but has no document yet. */
-const ATTACH_LIMIT_MS = 15_000;
+const ATTACH_LIMIT_MS = 20_000;
 
 export interface Identity {
   tab: string;

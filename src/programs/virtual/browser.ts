@@ -8,6 +8,7 @@ import type { Tabs } from '../../sessions/tabs.ts';
 import type { CdpCall } from '../messages.ts';
 import { browserCommand } from './browser-commands.ts';
 import { DownloadView } from './downloads.ts';
+import { EarlyScripts } from './early-scripts.ts';
 import { browserWide, checkTabCall, type Guard, VIEWPORT_COMMANDS } from './rules.ts';
 import { TabView } from './view.ts';
 import { Worlds } from './worlds.ts';
@@ -44,6 +45,7 @@ export class VirtualBrowser implements PageWatcher {
   readonly worlds = new Worlds();
   readonly view: TabView;
   private readonly downloads: DownloadView;
+  private readonly earlyScripts = new EarlyScripts();
   private readonly lines = new Map<string | undefined, Line>();
   private openCalls = 0;
   private closed = false;
@@ -78,6 +80,7 @@ export class VirtualBrowser implements PageWatcher {
     const { watchers, root } = this.tabs.pages;
     for (const watcher of this.watchers) watchers.splice(watchers.indexOf(watcher), 1);
     this.downloads.stop();
+    this.earlyScripts.close();
     root.post('Target.detachFromTarget', { sessionId: this.root.id });
   }
 
@@ -138,6 +141,7 @@ export class VirtualBrowser implements PageWatcher {
     if (this.standsIn(method, owned)) return void answer({ result: {} });
 
     const isTab = targetId === owned.tab.targetId;
+    if (isTab && this.earlyScripts.take(owned.tab.cdp, view.isHeld(targetId), method, params, answer)) return undefined;
     const through = isTab && VIEWPORT_COMMANDS.has(method) ? owned.tab.cdp : cdp;
     const relay = (): void => cdp.connection.relay(through, method, params, answer);
     if (approval) return approval.then(relay);

@@ -11,6 +11,7 @@ interface Shown {
   attached: Promise<string | undefined>;
   /** Playwright has set the page up. */
   prepared(): void;
+  isPrepared: boolean;
 }
 
 /** Keeps Playwright attached to exactly the session's tabs, as they come and go. */
@@ -53,7 +54,15 @@ export class TabView implements PageWatcher {
   }
 
   prepared(targetId: string): void {
-    this.shown.get(targetId)?.prepared();
+    const shown = this.shown.get(targetId);
+    if (!shown) return;
+    shown.isPrepared = true;
+    shown.prepared();
+  }
+
+  /** Whether it is a popup that still waits for Playwright. */
+  isHeld(targetId: string): boolean {
+    return this.popups.has(targetId) && this.shown.get(targetId)?.isPrepared === false;
   }
 
   private show({ cdp, targetId }: Page): Shown {
@@ -73,7 +82,7 @@ export class TabView implements PageWatcher {
       ({ sessionId }) => sessionId,
       () => void prepared(),
     );
-    const shown = { attached, prepared };
+    const shown = { attached, prepared, isPrepared: false };
     this.shown.set(targetId, shown);
     cdp.onClose(() => {
       this.popups.delete(targetId);
