@@ -64,9 +64,8 @@ function outOfDate(name: string): Refusal {
 
 /** The line that names a page, with what is wrong with it. */
 export function headerOf(tab: Tab): string {
-  const { failure, mimeType } = tab.state;
-  const pdf = mimeType === 'application/pdf' ? '\n! this is a PDF: read gives its text and the file' : '';
-  return `page ${tabText(tab.info)}${failure ? `\n! ${plain(failure.slice(0, 80))}` : ''}${pdf}`;
+  const { failure } = tab.state;
+  return `page ${tabText(tab.info)}${failure ? `\n! ${plain(failure.slice(0, 80))}` : ''}`;
 }
 
 export async function look(op: Operation, tab: Tab, budget: number, options: LookOptions = {}): Promise<string> {

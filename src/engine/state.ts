@@ -28,7 +28,6 @@ export class TabState extends Conditions {
   parsed = true;
   /** What went wrong with the document: an HTTP status, or the browser's name for a network error. */
   failure: string | undefined;
-  mimeType = 'text/html';
   private pendingFailure: string | undefined;
 
   constructor(
@@ -117,7 +116,7 @@ export class TabState extends Conditions {
     const url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
     const failure = frame.loaderId === this.pending?.id ? this.pendingFailure : undefined;
     const parsed = type === 'BackForwardCacheRestore';
-    this.endNavigation({ url, title: '', failure, parsed, mimeType: frame.mimeType, crashed: false });
+    this.endNavigation({ url, title: '', failure, parsed, crashed: false });
   }
 
   private endNavigation(changes: Partial<TabState>): void {

@@ -123,7 +123,8 @@ export class World {
 
   private limitFor(method: Method, options: unknown): number {
     if (method === 'quiet') return (options as Parameters<PageApi['quiet']>[0]).maxMs + 500;
-    const readsAll = method === 'walk' && (options as Parameters<PageApi['walk']>[0]).allowance === undefined;
+    const allowance = method === 'walk' ? (options as Parameters<PageApi['walk']>[0]).allowance : 0;
+    const readsAll = /^(markup|rows|pdf)$/.test(method) || (allowance ?? Number.POSITIVE_INFINITY) > 100_000;
     return readsAll && !this.stalled && this.cdp === this.state.cdp ? READING_LIMIT_MS : this.patienceMs;
   }
 

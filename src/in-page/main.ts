@@ -5,6 +5,7 @@ import { addressOf, cssOf } from './address.ts';
 import { forgetListener, noteListener } from './affordance.ts';
 import { aim, project } from './aim.ts';
 import { choices, chooseNative, scrollChoices } from './choices.ts';
+import { nextFrame, runsCallbacks } from './clock.ts';
 import { Describer } from './describe.ts';
 import { activeElement, adoptClosedRoot, isElement, isRendered, restartKeys, shadowOf } from './dom.ts';
 import { dragStarted, takesDrop } from './dragging.ts';
@@ -14,14 +15,20 @@ import { ownerOf, slotOf } from './frames.ts';
 import { rectOf, viewport } from './geometry.ts';
 import { liftGuard, listenFirst } from './guard.ts';
 import { elementOf, restartHandles } from './handles.ts';
+import { showLabels } from './labels.ts';
+import { markup } from './markup.ts';
+import { pdf } from './pdf.ts';
 import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
+import { property } from './properties.ts';
 import { isSeen, query, renderedText } from './query.ts';
 import { begin, nextChange, quiet } from './quiet.ts';
 import { noteTyping } from './records.ts';
 import { takeRemarks } from './remarks.ts';
 import { resolve } from './resolve.ts';
 import { isFrame } from './roles.ts';
+import { rows } from './rows.ts';
 import { scroll, scrollEnd, scrollIntoView } from './scroll.ts';
+import { storage } from './storage.ts';
 import { forgetStrays } from './strays.ts';
 import { surfaceOf } from './surface.ts';
 import { clickByScript } from './synthetic.ts';
@@ -45,6 +52,14 @@ const api: PageApi = {
     return isRendered(surface) ? rectOf(surface) : undefined;
   },
   isSeen: (handle) => isSeen(elementOf(handle)),
+  markup,
+  rows,
+  property,
+  pdf,
+  showLabels,
+  storage,
+  title: () => document.title,
+  nextFrame: async () => (runsCallbacks() ? nextFrame() : undefined),
   addressOf,
   frameSelector: (owner) => cssOf(ownerOf(owner)),
   origin: () => origin,

@@ -35,9 +35,10 @@ const UNREAD_TAGS = /^(head|script|style|noscript|template|title|textarea)$/;
 export function query(selector: Selector): Matches {
   const describer = new Describer();
   const frames = framesInDocument();
-  const matches: Matches = { visible: [], hidden: [], frames, unprobed: false };
+  const elements = new Set(elementsFor(selector, describer));
+  const matches: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
   const role = selector.kind === 'role' && GENERIC_ROLES.has(selector.role) ? selector.role : undefined;
-  for (const element of new Set(elementsFor(selector, describer))) {
+  for (const element of elements) {
     const list = isSeen(element) ? matches.visible : matches.hidden;
     if (list.length < MOST_MATCHES) list.push(describer.describe(element, role));
     if (matches.visible.length === MOST_MATCHES) break;

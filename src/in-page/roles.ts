@@ -1,5 +1,6 @@
 import { CONTROL_ROLES } from '../protocol/page-tree.ts';
 import { isCodeEditor } from './editors.ts';
+import { isPdf } from './pdf.ts';
 
 const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
 
@@ -93,6 +94,7 @@ export function isFrame(element: Element): boolean {
 
 /** The element's ARIA role, or nothing if it only holds text or other elements. */
 export function roleOf(element: Element): string | undefined {
+  if (isPdf(element)) return 'pdf';
   if (isFrame(element)) return 'iframe';
   if (element.localName === 'div' && isCodeEditor(element)) return 'textbox';
   const declared = element.getAttribute('role');

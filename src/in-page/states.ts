@@ -46,6 +46,7 @@ export function headingLevelOf(element: Element): number {
 /** The states that the element itself declares. Every word here is ours: none comes from the page. */
 export function statesOf(element: Element, role: string): string[] {
   if (role === 'heading') return [`level=${headingLevelOf(element)}`];
+  if (role === 'pdf') return ['read gives its text and file'];
   if (role === 'canvas') return ['needs screenshot'];
   const states: string[] = [];
   if (element instanceof HTMLInputElement && TOLD_TYPES.test(element.type)) states.push(`type=${element.type}`);

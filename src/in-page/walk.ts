@@ -9,6 +9,7 @@ import { slotOf } from './frames.ts';
 import { areaOf, contentRectOf, encloses, heightOf, rectOf, viewport } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { nameOf } from './names.ts';
+import { isPdf } from './pdf.ts';
 import { type Box, boxOf, distanceOf, isVisibleAt, locate, type Place, rootPlace } from './place.ts';
 import { hasUnprobed, suspectRoot } from './probe.ts';
 import { type Admission, Reach } from './reach.ts';
@@ -35,7 +36,7 @@ const UNRENDERED_TAGS = new Set(
   ),
 );
 /** Roles whose elements draw their own insides. */
-const LEAF_ROLES = /^(textbox|searchbox|slider|spinbutton|progressbar|meter|canvas|video|iframe)$/;
+const LEAF_ROLES = /^(textbox|searchbox|slider|spinbutton|progressbar|meter|canvas|video|iframe|pdf)$/;
 /** Lines that only give structure. They have no ref unless they can be clicked. */
 const STRUCTURE_ROLES = /^(row|listitem|cell|gridcell|columnheader|rowheader|alert|status|tooltip)$/;
 /** A closed list's later options count as far away, so that a tight budget leaves them for last. */
@@ -66,6 +67,7 @@ class Walker {
 
   run(): PageNode[] {
     if (!document.documentElement) return [];
+    if (isPdf(document.documentElement)) return [this.describer.describe(document.documentElement)];
     const root = rootPlace(this.screen);
     const roots =
       this.options.scope === undefined

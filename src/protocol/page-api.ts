@@ -43,6 +43,8 @@ export interface FramePart extends Probing {
 }
 
 export interface Matches extends FramePart {
+  /** All that match, of which only the first are described. */
+  count: number;
   visible: PageNode[];
   hidden: PageNode[];
 }
@@ -140,6 +142,19 @@ export interface ScrollState {
   moved: number;
 }
 
+export interface Row {
+  /** Each a column's name and a text. */
+  cells: [string, string][];
+  /** Grows down the list, and stays the same while that scrolls. */
+  place: number;
+}
+
+export interface StorageChange {
+  clear?: boolean;
+  remove?: string[];
+  set?: [string, string][];
+}
+
 /** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
 export interface PageApi {
   walk(options: WalkOptions): Walk;
@@ -150,6 +165,22 @@ export interface PageApi {
   /** The text that is rendered in this frame. */
   renderedText(): FramePart & { text: string };
   boxOf(handle: number): Rect | undefined;
+  /** Plain HTML of what is rendered. A child frame stands in it as a comment with its index. */
+  markup(options: {
+    scope?: number;
+    urls?: boolean;
+    whole?: boolean;
+  }): FramePart & { html: string; mainOnly: boolean; title: string };
+  rows(handle: number, options: { urls?: boolean; limit: number }): Row[];
+  property(handle: number, kind: 'text' | 'value' | 'attr' | 'html', name?: string): string | null;
+  /** The file, if the element or else the document is a PDF. */
+  pdf(handle?: number): Promise<{ url: string; base64: string } | undefined>;
+  /** Draws these over the page, in place of any before. */
+  showLabels(labels: { text: string; box: Rect }[]): void;
+  /** Makes the change, and gives all entries. */
+  storage(area: 'local' | 'session', change: StorageChange): [string, string][];
+  title(): string;
+  nextFrame(): Promise<void>;
   isSeen(handle: number): boolean;
   addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
   frameSelector(owner: number): string;

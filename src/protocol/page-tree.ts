@@ -14,7 +14,7 @@ export interface Rect {
 export interface PageNode {
   /** Names the DOM node that the line came from, so that two trees can be compared. */
   key: number;
-  /** An ARIA role, or one of ours: `text`, `clickable`, `draggable`, `scrollable`, `canvas`, `iframe`, `fold`. */
+  /** An ARIA role, or one of ours: `text`, `clickable`, `draggable`, `scrollable`, `canvas`, `iframe`, `pdf`, `fold`. */
   role: string;
   name?: string;
   /** A field's value, or the words of a `text` line or a row. */

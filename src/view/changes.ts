@@ -67,7 +67,12 @@ export function renderChanges(changes: Change[], budget: number, refOf: RefOf): 
 }
 
 /** Lines that have come into view, as a snapshot would show them. */
-export function renderRevealed(nodes: PageNode[], budget: number, refOf: RefOf): { text: string; shown: PageNode[] } {
+export function renderRevealed(
+  nodes: PageNode[],
+  budget: number,
+  refOf: RefOf,
+  title = 'now in view:',
+): { text: string; shown: PageNode[] } {
   const printer = new Printer(budget, refOf);
   const lines = linesOf(nodes);
   let room = roomIn(budget) - 20;
@@ -77,7 +82,7 @@ export function renderRevealed(nodes: PageNode[], budget: number, refOf: RefOf):
   });
   const body = shown.map(({ node, depth }) => printer.text(node, dashAt(depth)));
   if (shown.length < lines.length) body.push(`… ${counted(lines.length - shown.length, 'more line')}: snapshot`);
-  return { text: lines.length > 0 ? ['now in view:', ...body].join('\n') : '', shown: shown.map(({ node }) => node) };
+  return { text: lines.length > 0 ? [title, ...body].join('\n') : '', shown: shown.map(({ node }) => node) };
 }
 
 function urgentFirst(changes: Change[]): Change[] {

@@ -78,7 +78,9 @@ function isWrapper(node: PageNode): boolean {
   if (CELL_ROLES.has(node.role)) return node.handle === undefined;
   if (node.role === 'listitem') return children.length < 2 || children.every(({ role }) => role === 'link');
   if (node.role === 'row') return children.length < 2 || children.some(({ role }) => /^(table|row)$/.test(role));
-  return children.length === 0 && !node.name && !/^(text|fold|iframe|canvas|progressbar|img|video)$/.test(node.role);
+  return (
+    children.length === 0 && !node.name && !/^(text|fold|iframe|pdf|canvas|progressbar|img|video)$/.test(node.role)
+  );
 }
 
 /** A line that would say nothing of its own gives way to its children. */

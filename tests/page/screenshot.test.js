@@ -56,6 +56,16 @@ describe('at the usual zoom', () => {
     expect(small.y * Number(text.match(/× ([\d.]+)/)[1])).toBeCloseTo(1520, -1);
   });
 
+  test('labels are drawn for the picture alone, and listed with their controls', async () => {
+    await yard.open('<button style="margin:200px">Buy</button><p style="height:3000px"></p><button>Far</button>');
+    const { files, text } = await yard.must('screenshot', { annotate: true });
+    expect(text).toMatch(/^labelled:\n- button "Buy" \[ref=e\d+\]\nimage/);
+    expect(await inspect(yard, files[0])).toMatchObject({ x: expect.closeTo(220, -2), y: expect.closeTo(210, -2) });
+    const plain = await yard.must('screenshot', { snapshot: true });
+    expect((await inspect(yard, plain.files[0])).share).toBe(0);
+    expect(plain.text).toContain('button "Far"');
+  });
+
   test('a file’s name decides its format, and an unnamed one is not put in the working folder', async () => {
     await yard.open('');
     const { files } = await yard.must('screenshot', { output: 'a.jpg' });

@@ -7,6 +7,7 @@ import type { Point } from '../../protocol/page-tree.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { sizeText } from '../../view/events.ts';
+import { endOfPart, inertText } from '../../view/prose.ts';
 import type { Call } from '../define.ts';
 
 export const acting = { safety: 'act', readOnly: false, blockedByDialog: true, paths: {} } as const;
@@ -45,4 +46,12 @@ export async function savedAs(call: Call, file: string, content: string | Buffer
   const data = typeof content === 'string' ? call.mask(content) : content;
   await fs.writeFile(file, data);
   return { text: `saved ${file} (${sizeText(Buffer.byteLength(data))})`, files: [file] };
+}
+
+/** Text of the page's as an outcome: whole if it fits, and otherwise its beginning, with all of it in a file. */
+export async function withinBudget(call: Call, text: string, fileName: string): Promise<Outcome> {
+  const shown = inertText(call.mask(text));
+  if (endOfPart(shown, 0, call.budget) === shown.length) return { text: shown };
+  const saved = await savedAs(call, await call.newFile(fileName), text);
+  return { ...saved, text: `${shown.slice(0, endOfPart(shown, 0, call.budget / 2)).trimEnd()}\n… ${saved.text}` };
 }

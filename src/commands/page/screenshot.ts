@@ -2,7 +2,9 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
+import { withLabels } from '../../engine/labels.ts';
 import { locate } from '../../engine/locate.ts';
+import { look } from '../../engine/look.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, target } from './common.ts';
@@ -16,11 +18,13 @@ const screenshot = defineCommand({
   topic: 'Look',
   summary: 'Take a picture of the viewport, an element or the whole page',
   details: 'A picture over 2,000 px a side is saved whole, and a smaller copy is made for the model.',
-  examples: ['screenshot', 'screenshot --target e14', 'screenshot page.png --full'],
+  examples: ['screenshot', 'screenshot --annotate', 'screenshot --target e14', 'screenshot page.png --full'],
   args: z.object({
     output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
     target: target.optional().describe('Only this element'),
     full: z.boolean().optional().describe('The whole page'),
+    annotate: z.boolean().optional().describe('Draw each control’s ref on it, and list those controls'),
+    snapshot: z.boolean().optional().describe('Also give the page’s snapshot'),
     format: format.optional().describe('Default: the file’s, or png'),
     scale: scale.default('css').describe('A pixel for each CSS pixel, or for each of the screen’s'),
   }),
@@ -33,12 +37,18 @@ const screenshot = defineCommand({
     const tab = await call.tab();
     const type = args.format ?? formatOf(args.output);
     const element = args.target ? await locate(op, tab, args.target) : undefined;
-    const taken = await capture(op, tab, {
-      format: type,
-      element,
-      fullPage: args.full,
-      deviceScale: args.scale === 'device',
-    });
+    const take = () =>
+      capture(op, tab, {
+        format: type,
+        element,
+        fullPage: args.full,
+        deviceScale: args.scale === 'device',
+      });
+    const labelled = args.annotate
+      ? await withLabels(op, tab, Boolean(args.full || element), call.budget, take)
+      : undefined;
+    const taken = labelled?.result ?? (await take());
+    const tree = args.snapshot ? await look(op, tab, call.budget - 60) : labelled?.legend;
     const { original, forModel } = taken;
     const file = args.output ?? (await call.newFile(`screenshot.${type}`));
     await fs.writeFile(file, original.data);
@@ -61,7 +71,7 @@ const screenshot = defineCommand({
       origin: taken.origin,
     };
     return {
-      text: [whole, cut, coordinatesOf(taken)].filter(Boolean).join('\n'),
+      text: [whole, cut, coordinatesOf(taken), tree].filter(Boolean).join('\n'),
       value,
       files: [...new Set([file, shown])],
     };
@@ -86,6 +96,8 @@ const screenshotTool = defineTool({
   args: z.object({
     target: target.optional(),
     fullPage: z.boolean().optional(),
+    annotate: z.boolean().optional().describe('Draw refs'),
+    snapshot: z.boolean().optional(),
     type: format.optional(),
     scale: scale.optional(),
     filename: z.string().optional(),

@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { boxOf } from '../../engine/capture.ts';
+import { locate } from '../../engine/locate.ts';
+import { askAll } from '../../engine/reading.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { parseTarget } from '../../protocol/target.ts';
+import { mention, plain } from '../../view/line.ts';
+import { type Call, type Command, type CommandSet, defineCommand } from '../define.ts';
+import { looking, target, withinBudget } from './common.ts';
+
+const getting = { ...looking, topic: 'Get' };
+
+async function propertyOf(
+  call: Call,
+  written: string,
+  kind: 'text' | 'value' | 'attr' | 'html',
+  name?: string,
+): Promise<Outcome> {
+  const { world, handle, node } = await locate(call.op, await call.tab(), written);
+  const field = kind === 'value' ? await world.call(call.op, 'field', handle) : undefined;
+  if (field?.kind === 'none' && node.value === undefined)
+    throw new Refusal('unsupported', `${mention(node)} has no value.`, 'get text');
+  if (field?.kind === 'toggle') return { text: String(field.checked), value: field.checked };
+  const value = await world.call(call.op, 'property', field?.node.handle ?? handle, kind, name);
+  if (value === null) return { text: `${mention(node)} has no such attribute`, value };
+  return { ...(await withinBudget(call, value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`)), value };
+}
+
+function propertyCommand(kind: 'text' | 'value' | 'html', summary: string): Command {
+  const args = z.object({ target });
+  const name = `get ${kind}`;
+  return defineCommand({
+    ...getting,
+    name,
+    summary,
+    examples: [`${name} e5`],
+    args,
+    positionals: ['target'],
+    run: (call, { target }) => propertyOf(call, target, kind),
+  });
+}
+
+const attribute = defineCommand({
+  ...getting,
+  name: 'get attr',
+  summary: 'An element’s attribute',
+  examples: ['get attr e5 href'],
+  args: z.object({ target, name: z.string() }),
+  positionals: ['target', 'name'],
+  run: (call, { target, name }) => propertyOf(call, target, 'attr', name),
+});
+
+const count = defineCommand({
+  ...getting,
+  name: 'get count',
+  summary: 'How many elements match, in all frames, seen or not',
+  examples: ['get count "tbody tr"'],
+  args: z.object({ target }),
+  positionals: ['target'],
+  async run(call, args) {
+    const { op } = call;
+    const tab = await call.tab();
+    const target = parseTarget(args.target);
+    if (target.kind === 'ref') return locate(op, tab, args.target).then(() => ({ text: '1', value: 1 }));
+    const parts = await askAll(op, tab.frames, (world) => world.call(op, 'query', target));
+    const value = parts.reduce((sum, { answer }) => sum + answer.count, 0);
+    return { text: String(value), value };
+  },
+});
+
+const box = defineCommand({
+  ...getting,
+  name: 'get box',
+  summary: 'An element’s x, y, width and height in the viewport',
+  examples: ['get box e5'],
+  args: z.object({ target }),
+  positionals: ['target'],
+  async run(call, { target }) {
+    const element = await locate(call.op, await call.tab(), target);
+    const rect = await boxOf(call.op, element);
+    if (!rect) throw new Refusal('not_visible', `${mention(element.node)} is not rendered.`);
+    const value = { x: rect.left, y: rect.top, width: rect.right - rect.left, height: rect.bottom - rect.top };
+    return {
+      text: Object.entries(value)
+        .map(([name, length]) => `${name}=${Number(length.toFixed(1))}`)
+        .join(' '),
+      value,
+    };
+  },
+});
+
+const url = defineCommand({
+  ...getting,
+  name: 'get url',
+  summary: 'The page’s address',
+  examples: ['get url'],
+  args: z.object({}),
+  blockedByDialog: false,
+  async run(call) {
+    const value = (await call.tab()).info.url;
+    return { text: plain(value), value };
+  },
+});
+
+const title = defineCommand({
+  ...getting,
+  name: 'get title',
+  summary: 'The page’s title',
+  examples: ['get title'],
+  args: z.object({}),
+  async run(call) {
+    const value = await (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'title'));
+    return { ...(await withinBudget(call, value || '(empty)', 'title.txt')), value };
+  },
+});
+
+export const getCommands: CommandSet = {
+  commands: [
+    propertyCommand('text', 'An element’s text'),
+    propertyCommand('value', 'A field’s value; never a password'),
+    attribute,
+    propertyCommand('html', 'An element’s HTML'),
+    count,
+    box,
+    url,
+    title,
+  ],
+  tools: [],
+};

@@ -1,0 +1,54 @@
+import fs from 'node:fs/promises';
+import { z } from 'zod';
+import { sizeText } from '../../view/events.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+import { looking } from './common.ts';
+
+/** In inches. */
+const PAPERS = { letter: [8.5, 11], legal: [8.5, 14], a4: [8.27, 11.69], a3: [11.69, 16.54] } as const;
+const PRINT_LIMIT_MS = 25_000;
+
+const pdf = defineCommand({
+  ...looking,
+  name: 'pdf',
+  topic: 'Look',
+  summary: 'Print the page to a PDF file',
+  examples: ['pdf', 'pdf invoice.pdf --paper a4'],
+  args: z.object({
+    output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
+    paper: z.enum(['letter', 'legal', 'a4', 'a3']).default('letter').describe('Unless the page names its own'),
+    landscape: z.boolean().optional().describe('Turn the paper'),
+  }),
+  positionals: ['output'],
+  paths: { output: 'write' },
+  async run(call, { output, paper, landscape }) {
+    const { op } = call;
+    const { cdp, state } = await call.tab();
+    const [paperWidth, paperHeight] = PAPERS[paper];
+    const settings = {
+      paperWidth,
+      paperHeight,
+      landscape,
+      printBackground: true,
+      preferCSSPageSize: true,
+      transferMode: 'ReturnAsStream',
+    } as const;
+    const { stream: handle = '' } = await state.answer(
+      op,
+      (inner) => cdp.send(inner, 'Page.printToPDF', settings),
+      PRINT_LIMIT_MS,
+    );
+    async function* chunks(): AsyncGenerator<Buffer> {
+      for (let ended = false; !ended; ) {
+        const { data, base64Encoded, eof } = await cdp.send(op, 'IO.read', { handle });
+        yield Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+        ended = eof;
+      }
+    }
+    const file = output ?? (await call.newFile('page.pdf'));
+    await fs.writeFile(file, chunks()).finally(() => cdp.post('IO.close', { handle }));
+    return { text: `saved ${file} (${sizeText((await fs.stat(file)).size)})`, files: [file] };
+  },
+});
+
+export const pdfCommands: CommandSet = { commands: [pdf], tools: [] };

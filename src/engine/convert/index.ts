@@ -1,0 +1,29 @@
+// Conversions run in a thread of their own: their input is untrusted, and the daemon need not hold their libraries.
+import { once } from 'node:events';
+import path from 'node:path';
+import { Worker } from 'node:worker_threads';
+import type { Operation } from '../../protocol/operation.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+
+const resourceLimits = { maxOldGenerationSizeMb: 1024 };
+
+export function markdownOf(op: Operation, html: string): Promise<string> {
+  return convert(op, 'markdown-worker.cjs', 'The page', html);
+}
+
+export function textOfPdf(op: Operation, bytes: Uint8Array): Promise<string> {
+  return convert(op, 'pdf-worker.js', 'The PDF', bytes);
+}
+
+async function convert(op: Operation, script: string, subject: string, workerData: unknown): Promise<string> {
+  const worker = new Worker(path.join(import.meta.dirname, script), { workerData, resourceLimits, execArgv: [] });
+  const answer = once(worker, 'message').catch((error: Error) => {
+    throw new Refusal('unsupported', `${subject} cannot be read: ${error.message.slice(0, 200)}`);
+  });
+  op.waitingFor(`${subject.toLowerCase()} to be converted`);
+  try {
+    return (await op.race(answer))[0];
+  } finally {
+    void worker.terminate();
+  }
+}

@@ -1,0 +1,31 @@
+import type { PageApi } from '../protocol/page-api.ts';
+import { elementOf } from './handles.ts';
+import { roleOf } from './roles.ts';
+import { isSecret, rawValueOf, shownValueOf } from './values.ts';
+
+const LONGEST = 10_000_000;
+
+export const property: PageApi['property'] = (handle, kind, name = '') => {
+  const element = elementOf(handle);
+  if (kind === 'value' || (kind === 'attr' && /^value$/i.test(name) && isSecret(element))) {
+    if (element instanceof HTMLSelectElement) return element.value;
+    return isSecret(element) || !element.matches('input')
+      ? shownValueOf(element, roleOf(element) ?? '')
+      : rawValueOf(element);
+  }
+  if (kind === 'attr') return element.getAttribute(name);
+  const text =
+    kind === 'html' ? htmlOf(element) : element instanceof HTMLElement ? element.innerText : element.textContent;
+  return text?.slice(0, LONGEST) ?? null;
+};
+
+/** Frameworks copy a password into its field's attribute. */
+function htmlOf(element: Element): string {
+  const fieldsOf = (root: Element): Element[] => [root, ...root.querySelectorAll('input')];
+  // A copy in a document of its own loads no pictures and makes no custom elements.
+  const copy = document.implementation.createHTMLDocument().importNode(element, true);
+  const copies = fieldsOf(copy);
+  for (const [index, field] of fieldsOf(element).entries())
+    if (isSecret(field)) copies[index]?.removeAttribute('value');
+  return copy.outerHTML;
+}

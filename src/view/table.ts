@@ -1,0 +1,24 @@
+import type { Row } from '../protocol/page-api.ts';
+
+/** Rows as objects that all have the same keys, in the order in which the keys were met. */
+export function recordsOf(rows: Row[]): { columns: string[]; records: Record<string, string>[] } {
+  const columns = [...new Set(rows.flatMap(({ cells }) => cells.map(([name]) => name)))];
+  const records = rows.map(({ cells }) => {
+    const texts = new Map(cells);
+    return Object.fromEntries(columns.map((name) => [name, texts.get(name) ?? '']));
+  });
+  return { columns, records };
+}
+
+/** A spreadsheet would run a cell that begins like a formula, so such a cell gets the mark for text. */
+function csvCell(text: string): string {
+  const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^-\d[\d.,]*$/.test(text);
+  const cell = isFormula ? `'${text}` : text;
+  return /[",;\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
+}
+
+export function csvLines(columns: string[], records: Record<string, string>[]): string[] {
+  return [columns, ...records.map((record) => columns.map((name) => record[name] ?? ''))].map((cells) =>
+    cells.map(csvCell).join(','),
+  );
+}
