@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
+import { devices } from 'playwright-core';
 import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 
@@ -71,10 +72,8 @@ function bundle([source, output]) {
   });
 }
 
-const present = Object.entries(BUNDLES).filter(([source]) => fs.existsSync(inRoot(source)));
-const results = await Promise.allSettled(present.map(bundle));
+const results = await Promise.allSettled(Object.entries(BUNDLES).map(bundle));
 // esbuild has printed the cause of each failure.
 if (results.some(({ status }) => status === 'rejected')) process.exit(1);
-if (fs.existsSync(inRoot('src/extension/manifest.json'))) {
-  fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
-}
+fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
+fs.writeFileSync(inRoot('dist/devices.json'), JSON.stringify(devices));

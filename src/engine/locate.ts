@@ -47,6 +47,9 @@ export async function matchesOf(op: Operation, tab: Tab, target: Exclude<Target,
   const parts = await askAll(op, tab.frames, (world) => world.call(op, 'query', target));
   const found = (kind: 'visible' | 'hidden'): Located[] =>
     parts.flatMap(({ world, answer }) => answer[kind].map((node) => locatedAt(world, node)));
+  // As everywhere else, a CSS selector means the page itself. Frames are searched where that has no match.
+  const [main] = parts;
+  if (target.kind === 'css' && main?.answer.visible.length) parts.length = 1;
   const visible = found('visible');
   return visible.length > 0 ? visible : found('hidden');
 }

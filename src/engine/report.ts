@@ -95,7 +95,7 @@ async function reportRevealed(
 
 /** Hands the session what the frames said in passing. */
 export async function reportRemarks(op: Operation, tab: Tab, before: PageNode[]): Promise<void> {
-  const answers = await Promise.allSettled(tab.sight.worlds.map((world) => world.call(op, 'remarks')));
+  const answers = await Promise.allSettled(tab.sight.worlds.map((world) => world.call(op, 'end')));
   const remarks = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
   const messages = remarks.flatMap((remark) => remark.messages);
   // A message that the last receipt showed has not been missed.

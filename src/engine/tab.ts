@@ -5,6 +5,10 @@ import { Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';
 import { Frames } from './frames.ts';
+import { ConsoleLog } from './inspect/console.ts';
+import { Emulation } from './inspect/emulation.ts';
+import { Environment } from './inspect/environment.ts';
+import { RequestLog } from './inspect/requests.ts';
 import { Keyboard } from './keyboard.ts';
 import { locate } from './locate.ts';
 import { Cursors } from './look.ts';
@@ -37,6 +41,7 @@ export interface FileChooser {
   multiple: boolean;
 }
 
+const MOST_ORIGINS = 50;
 const RESPONSE_LIMIT_MS = 1000;
 /** The page's process keeps these, for whoever asks for a response's body. */
 const NETWORK_BUFFERS = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 5e6, maxPostDataSize: 64e3 };
@@ -51,6 +56,11 @@ export class Tab {
   readonly cursors = new Cursors();
   readonly keyboard: Keyboard;
   readonly mouse: Mouse;
+  readonly emulation: Emulation;
+  readonly console = new ConsoleLog((message) => this.report({ type: 'page_error', message }));
+  readonly requests = new RequestLog();
+  /** The web origins that it has shown, the latest last. */
+  readonly origins = new Set<string>();
   /** The file chooser that the page has opened, and that nobody has answered. */
   chooser: FileChooser | undefined;
   /** While an upload waits for a chooser of its own, that is no news. */
@@ -68,6 +78,7 @@ export class Tab {
     this.frames = new Frames(targetId, this.state, (session) => this.prepare(session));
     this.refs = new Refs(() => host.nextRef());
     this.sight = new Sight(this.frames);
+    this.emulation = new Emulation(this.state);
     this.keyboard = new Keyboard(this.state);
     this.mouse = new Mouse(this.state, this.keyboard, this.frames);
   }
@@ -75,11 +86,7 @@ export class Tab {
   /** Takes over an attached page. It never waits for the page, which may be hung, paused or held by a dialog. */
   static over(cdp: CdpSession, id: string, targetId: string, host: TabHost): Tab {
     const tab = new Tab(id, targetId, cdp, host);
-    cdp.on('Page.frameNavigated', ({ frame }) => {
-      if (frame.parentId) return;
-      tab.refs.clear();
-      tab.chooser = undefined;
-    });
+    cdp.on('Page.frameNavigated', ({ frame }) => frame.parentId || tab.turnPage(frame));
     // Without it, a tab in the background draws no frames, and a headed one drops clicks.
     cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });
     tab.frames.follow(cdp, targetId);
@@ -126,16 +133,25 @@ export class Tab {
   }
 
   private prepare(cdp: CdpSession): void {
-    this.activity.follow(cdp);
     cdp.on('Page.fileChooserOpened', (event) => this.noteChooser(cdp, event));
-    cdp.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text } }) => {
-      const message = String(exception?.description ?? exception?.value ?? text).replace(/\n\s+at .*/s, '');
-      this.report({ type: 'page_error', message: message.slice(0, 500) });
-    });
     cdp.post('Page.enable');
     cdp.post('Runtime.enable');
     cdp.post('Network.enable', NETWORK_BUFFERS);
     cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });
+    for (const part of [this.activity, this.console, this.requests, this.emulation, Environment.of(this.host)]) part.follow(cdp);
+  }
+
+  private turnPage({ loaderId, url }: Protocol.Page.Frame): void {
+    this.refs.clear();
+    this.chooser = undefined;
+    this.console.turnPage();
+    this.requests.turnPage(loaderId);
+    this.noteOrigin(url);
+  }
+
+  private noteOrigin(url: string): void {
+    if (/^https?:/.test(url)) this.origins.add(new URL(url).origin);
+    if (this.origins.size > MOST_ORIGINS) this.origins.delete(this.origins.values().next().value as string);
   }
 
   private noteChooser(cdp: CdpSession, { backendNodeId, mode }: Protocol.Page.FileChooserOpenedEvent): void {
@@ -160,6 +176,8 @@ export class Tab {
   private async learnAddress(): Promise<void> {
     const asked = Operation.run({ timeoutMs: 10_000 }, (op) => this.cdp.send(op, 'Target.getTargetInfo', {}));
     const url = (await asked.catch(() => undefined))?.targetInfo.url;
-    if (url && this.state.navigations === 0) this.state.url = url;
+    if (!url || this.state.navigations > 0) return;
+    this.state.url = url;
+    this.noteOrigin(url);
   }
 }

@@ -21,7 +21,7 @@ import { pdf } from './pdf.ts';
 import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
 import { property } from './properties.ts';
 import { isSeen, query, renderedText } from './query.ts';
-import { begin, nextChange, quiet } from './quiet.ts';
+import { begin, end, nextChange, quiet } from './quiet.ts';
 import { noteTyping } from './records.ts';
 import { takeRemarks } from './remarks.ts';
 import { resolve } from './resolve.ts';
@@ -89,7 +89,10 @@ const api: PageApi = {
   },
   quiet,
   nextChange,
-  remarks: takeRemarks,
+  end() {
+    end();
+    return takeRemarks();
+  },
 };
 
 function adoptRootsAround(node: Node): void {

@@ -13,6 +13,7 @@ const TELLING_PROPERTY =
 
 /** A node that keeps changing, with no long pause. */
 interface Streak {
+  /** Of the changes that came while no action ran. */
   count: number;
   first: number;
   last: number;
@@ -23,7 +24,8 @@ const streaks = new WeakMap<Node, Streak>();
 const styledAt = new WeakMap<Node, number>();
 const waiters = new Set<() => void>();
 /** Until the first action, the page is loading, and no beginning parts what went before. */
-let action: { at: number; changes: number; animations: WeakSet<Animation> } | undefined;
+let action: { changes: number; animations: WeakSet<Animation> } | undefined;
+let isActing = false;
 let changes = 0;
 let changesTold = 0;
 
@@ -45,7 +47,7 @@ function isBackground(node: Node, now: number): boolean {
     streak = { count: 0, first: now, last: 0 };
     streaks.set(node, streak);
   }
-  if (streak.last !== now) streak.count++;
+  if (streak.last !== now && !isActing) streak.count++;
   streak.last = now;
   return isRestless(node, now);
 }
@@ -54,7 +56,7 @@ function isBackground(node: Node, now: number): boolean {
 export function isRestless(node: Node, now: number): boolean {
   const streak = streaks.get(node);
   if (!streak || now - streak.last > LONGEST_PAUSE_MS) return false;
-  return streak.count > 3 && (action ? streak.first < action.at - 150 : now - streak.first > 600);
+  return streak.count >= 3 && (isActing || now - streak.first > 600);
 }
 
 /** Whether a script may be moving the element, frame by frame. */
@@ -63,11 +65,16 @@ export function wasJustStyled(element: Element): boolean {
 }
 
 export function begin(): Progress {
-  action = { at: performance.now(), changes: watch.changes, animations: new WeakSet(document.getAnimations()) };
+  action = { changes: watch.changes, animations: new WeakSet(document.getAnimations()) };
+  isActing = true;
   changesTold = changes;
   pageSetTimers();
   pageAskedForFrames();
   return watch.progress;
+}
+
+export function end(): void {
+  isActing = false;
 }
 
 /** Resolves at the next change that is not background, or after `maxMs`. */

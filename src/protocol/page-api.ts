@@ -226,8 +226,8 @@ export interface PageApi {
   quiet(options: QuietOptions): Promise<Quiet>;
   /** Waits for the document to change, at most this long. */
   nextChange(maxMs: number): Promise<void>;
-  /** Each remark is given once. */
-  remarks(): Remarks;
+  /** Marks the end of an action. Each remark is given once. */
+  end(): Remarks;
 }
 
 /** The global `tabyard` in the isolated world: the API, and the calls that pass DOM nodes, which JSON cannot. */

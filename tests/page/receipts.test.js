@@ -85,6 +85,14 @@ describe('a click tells', () => {
   });
 });
 
+test('a line that one action after another changes is not taken for a clock', async () => {
+  await yard.open(
+    `<button onclick="this.nextSibling.textContent = '10:' + (10 + ++window.n)">Later</button><output>10:10</output><script>n = 0</script>`,
+  );
+  for (let round = 1; round < 7; round++)
+    expect((await yard.must('click', { target: 'button' })).text).toContain(`10:1${round}`);
+});
+
 test('what comes later heads the next receipt', async () => {
   let answer;
   yard.site.route('/job', (_, response) => (answer = () => response.end()));

@@ -1,4 +1,5 @@
 import type { CommandSet } from '../define.ts';
+import { inspectCommands } from '../inspect/index.ts';
 import { batchCommands } from './batch.ts';
 import { dialogCommands } from './dialog.ts';
 import { enterCommands } from './enter.ts';
@@ -30,4 +31,5 @@ export const pageCommands: CommandSet[] = [
   rawInputCommands,
   evaluateCommands,
   batchCommands,
+  ...inspectCommands,
 ];

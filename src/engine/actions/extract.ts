@@ -36,6 +36,8 @@ export async function extract(action: Action, first: Located, options: ExtractOp
     const element = await list.find();
     return (await element?.world.call(op, 'rows', element.handle, { urls, limit: limit + 1 })) ?? [];
   };
+  // Rows above the present place are not drawn either.
+  if (options.scroll) await scrollBy(action, first, -1e6);
   let page = await read();
   if (page.length === 0) {
     throw new Refusal(
@@ -78,7 +80,6 @@ export async function extract(action: Action, first: Located, options: ExtractOp
     if (!(error instanceof Refusal)) throw error;
     found.stopped = error.message;
   }
-  if (options.scroll) found.rows.sort((a, b) => a.place - b.place);
   if (found.rows.length <= limit) return found;
   return {
     ...found,
@@ -132,21 +133,23 @@ async function pager(action: Action, written: string): Promise<() => Promise<boo
 
 /** Returns the way to scroll on, which answers false at the end, once nothing more has come. */
 function scroller(action: Action, list: Lasting): () => Promise<boolean> {
-  const { op, tab } = action;
-  let isFirst = true;
   return async () => {
     const element = await list.find();
-    if (!element) return false;
-    const { world, handle } = element;
-    const scroll = (amount: number) => world.call(op, 'scroll', handle, { axis: 'y', amount, unit: 'pages' });
-    tab.activity.beginAction();
-    action.sent = true;
-    // Rows above the present place are not drawn either.
-    const wentUp = isFirst && (await scroll(-1e6)).moved > 0;
-    isFirst = false;
-    const { moved, position, limit } = wentUp ? { moved: 1, position: 0, limit: 1 } : await scroll(1);
-    await world.call(op, 'nextFrame');
-    await settle(op, tab, { lingers: position >= limit, world });
-    return moved > 0 || (await scroll(1)).moved > 0;
+    return element !== undefined && scrollBy(action, element, 1);
   };
+}
+
+async function scrollBy(action: Action, { world, handle }: Located, screens: number): Promise<boolean> {
+  const { op, tab } = action;
+  tab.activity.beginAction();
+  action.sent = true;
+  const { moved, position, limit } = await world.call(op, 'scroll', handle, {
+    axis: 'y',
+    amount: screens,
+    unit: 'pages',
+  });
+  await world.call(op, 'nextFrame');
+  // It is at its end that a list loads more.
+  await settle(op, tab, { lingers: position >= limit, world });
+  return moved > 0;
 }

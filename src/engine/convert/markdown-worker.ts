@@ -10,6 +10,5 @@ const markdown = NodeHtmlMarkdown.translate(workerData as string, {
 });
 // The padding that lines up a table's columns costs tokens.
 const unpadded = (line: string): string => line.replace(/ {2,}/g, ' ').replace(/-{4,}/g, '---');
-parentPort?.postMessage(
-  markdown.replace(/^```[\s\S]*?^```$|^\|.*\|$/gm, (part) => (part.startsWith('|') ? unpadded(part) : part)),
-);
+const tidied = (part: string): string => (part.startsWith('```') ? part : part.startsWith('|') ? unpadded(part) : '');
+parentPort?.postMessage(markdown.replace(/^```[\s\S]*?^```$|^\|.*\|$| +$(?=\n\n)/gm, tidied));

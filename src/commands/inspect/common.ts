@@ -1,0 +1,34 @@
+// What the commands for debugging and state share.
+import { z } from 'zod';
+import { Environment } from '../../engine/inspect/environment.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { estimateTokens } from '../../protocol/tokens.ts';
+import { counted, fitted } from '../../view/line.ts';
+import { roomIn } from '../../view/lines.ts';
+import type { Call } from '../define.ts';
+import { savedAs } from '../page/common.ts';
+
+export const HIDDEN = '***';
+export const reveal = z.boolean().optional().describe('Show cookies and credentials');
+
+export function environmentOf({ runtime: { session } }: Call): Environment {
+  const environment = Environment.of(session);
+  if (!endsWithSession.has(environment)) session.onEnd.add(() => Environment.forget(session));
+  endsWithSession.add(environment);
+  return environment;
+}
+
+const endsWithSession = new WeakSet<Environment>();
+
+/** A log as an outcome: all of it in a file, or its latest lines within the budget. */
+export async function listing(call: Call, lines: string[], value: unknown, empty: string, file?: string): Promise<Outcome> {
+  if (file) return { ...(await savedAs(call, file, lines.map((line) => `${line}\n`).join(''))), value };
+  const shown = lines.map((line) => fitted(call.mask(line), Math.max(20, call.budget / 4)));
+  let room = roomIn(call.budget) - 20;
+  const cut = shown.findLastIndex((line) => {
+    room -= estimateTokens(`${line}\n`);
+    return room < 0;
+  });
+  const note = cut < 0 ? [] : [`… ${counted(cut + 1, 'earlier line')}: raise the budget, or write them to a file`];
+  return { text: [...note, ...shown.slice(cut + 1)].join('\n') || empty, value };
+}

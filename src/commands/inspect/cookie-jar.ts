@@ -1,0 +1,51 @@
+import type { Protocol } from 'devtools-protocol';
+import { CdpError, type CdpSession } from '../../cdp/session.ts';
+import type { Operation } from '../../protocol/operation.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import type { Call } from '../define.ts';
+
+export type Cookie = Protocol.Network.Cookie;
+
+/** The cookies that a call's tab uses: the profile's, or its session's own. */
+export class CookieJar {
+  private constructor(
+    private readonly op: Operation,
+    private readonly root: CdpSession,
+    private readonly browserContextId: string | undefined,
+    /** The hosts that the session's tabs are on, or have been on. */
+    private readonly hosts: string[],
+  ) {}
+
+  static async of({ op, runtime }: Call): Promise<CookieJar> {
+    const { session } = runtime;
+    const tabs = await runtime.tabs();
+    const owned = session.tabs.has(session.currentTab ?? '') ? await runtime.owned() : undefined;
+    const hosts = originsOf(session.tabs.values()).map((origin) => new URL(origin).hostname);
+    return new CookieJar(op, tabs.pages.root, await tabs.contextOf(op, session, owned), hosts);
+  }
+
+  /** Other sessions share the profile's cookies, so only those of this session's sites are meant unless it asks for all. */
+  async list({ all, domain, path, name }: { all?: boolean; domain?: string; path?: string; name?: string }): Promise<Cookie[]> {
+    const { cookies } = await this.root.send(this.op, 'Storage.getCookies', { browserContextId: this.browserContextId });
+    const isSentTo = (cookie: Cookie, host: string): boolean => (cookie.domain.startsWith('.') ? `.${host}`.endsWith(cookie.domain) : cookie.domain === host);
+    const isMeant = (cookie: Cookie): boolean => {
+      if (domain) return `.${cookie.domain}`.endsWith(`.${domain.replace(/^\./, '')}`);
+      return all === true || this.browserContextId !== undefined || this.hosts.some((host) => isSentTo(cookie, host));
+    };
+    return cookies.filter((cookie) => isMeant(cookie) && (!path || cookie.path.startsWith(path)) && (name === undefined || cookie.name === name));
+  }
+
+  async set(cookies: Protocol.Network.CookieParam[]): Promise<void> {
+    await this.root.send(this.op, 'Storage.setCookies', { cookies, browserContextId: this.browserContextId }).catch((error) => {
+      throw error instanceof CdpError ? new Refusal('invalid_arguments', `The browser refuses the cookie: ${error.reason}.`) : error;
+    });
+  }
+
+  remove(cookies: Cookie[]): Promise<void> {
+    return this.set(cookies.map(({ name, domain, path, secure, partitionKey }) => ({ name, domain, path, secure, partitionKey, value: 'gone', expires: 1 })));
+  }
+}
+
+export function originsOf(tabs: Iterable<{ tab: { origins: ReadonlySet<string> } }>): string[] {
+  return [...new Set([...tabs].flatMap(({ tab }) => [...tab.origins]))];
+}

@@ -1,0 +1,77 @@
+import { z } from 'zod';
+import { Refusal } from '../../protocol/refusal.ts';
+import { webOriginOf } from '../../sessions/permissions.ts';
+import { counted, plain, shortened } from '../../view/line.ts';
+import { type CommandSet, defineCommand } from '../define.ts';
+import { HIDDEN, listing } from './common.ts';
+import { CookieJar } from './cookie-jar.ts';
+
+const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: false, paths: {} } as const;
+const filters = {
+  domain: z.string().optional().describe('Those of this domain and its subdomains, in place of the session’s sites'),
+  path: z.string().optional().describe('Only those under this path'),
+  all: z.boolean().optional().describe('Those of every site in the profile'),
+};
+
+const list = defineCommand({
+  ...storing,
+  name: 'cookies',
+  summary: 'List the cookies of the sites that the session’s tabs have been on',
+  examples: ['cookies', 'cookies --name theme --reveal'],
+  args: z.object({ name: z.string().optional().describe('Only this one'), ...filters, reveal: z.boolean().optional().describe('Show their values') }),
+  readOnly: true,
+  async run(call, { reveal, ...filter }) {
+    const cookies = await (await CookieJar.of(call)).list(filter);
+    const shown = cookies.map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({ name, value: reveal ? value : HIDDEN, domain, path, expires, httpOnly, secure, sameSite }));
+    const lines = shown.map(({ name, value, domain, path }) => `- ${plain(`${name}=${shortened(value, 500)} (${domain}${path})`)}`);
+    return listing(call, lines, shown, 'no cookies');
+  },
+});
+
+const set = defineCommand({
+  ...storing,
+  name: 'cookies set',
+  summary: 'Set a cookie',
+  examples: ['cookies set theme dark', 'cookies set id 42 --domain .example.com --secure'],
+  args: z.object({
+    name: z.string(),
+    value: z.string(),
+    domain: z.string().optional().describe('Default: the tab’s host'),
+    path: z.string().default('/').describe('Where it is sent'),
+    expires: z.number().optional().describe('In seconds since 1970 (default: with the browser)'),
+    httpOnly: z.boolean().optional().describe('Keep it from scripts'),
+    secure: z.boolean().optional().describe('Send it over https alone'),
+    sameSite: z.enum(['Strict', 'Lax', 'None']).optional().describe('Whether other sites may cause it to be sent'),
+  }),
+  positionals: ['name', 'value'],
+  input: 'value',
+  async run(call, cookie) {
+    const origin = cookie.domain ? undefined : webOriginOf((await call.tab()).info.url);
+    const domain = cookie.domain ?? (origin && new URL(origin).hostname);
+    if (!domain) throw new Refusal('invalid_arguments', 'This tab is on no site.', 'name a domain');
+    const jar = await CookieJar.of(call);
+    await jar.set([{ ...cookie, domain }]);
+    const isExpired = cookie.expires !== undefined && cookie.expires >= 0 && cookie.expires * 1000 < Date.now();
+    const kept = (await jar.list({ domain, name: cookie.name })).some(({ value }) => value === cookie.value);
+    if (!kept && !isExpired) throw new Refusal('value_mismatch', 'The browser did not keep the cookie.', 'SameSite None and names that begin with __ need secure');
+    return { text: `set cookie ${plain(cookie.name)} for ${plain(domain)}` };
+  },
+});
+
+const clear = defineCommand({
+  ...storing,
+  name: 'cookies clear',
+  summary: 'Delete one cookie, or all of the session’s sites',
+  details: 'The profile’s other sessions lose them too, and may be logged out.',
+  examples: ['cookies clear theme', 'cookies clear --domain example.com'],
+  args: z.object({ name: z.string().optional(), ...filters }),
+  positionals: ['name'],
+  async run(call, filter) {
+    const jar = await CookieJar.of(call);
+    const cookies = await jar.list(filter);
+    await jar.remove(cookies);
+    return { text: `deleted ${counted(cookies.length, 'cookie')}` };
+  },
+});
+
+export const cookieCommands: CommandSet = { commands: [list, set, clear], tools: [] };

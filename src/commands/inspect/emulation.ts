@@ -1,0 +1,147 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import type { Action } from '../../engine/action.ts';
+import { nearest } from '../../protocol/nearest.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { acting } from '../page/common.ts';
+import { perform } from '../../engine/action.ts';
+
+interface Device {
+  userAgent: string;
+  viewport: { width: number; height: number };
+  deviceScaleFactor: number;
+  isMobile: boolean;
+  hasTouch: boolean;
+}
+
+const emulating = { ...acting, topic: 'Emulate' };
+const side = z.number().int().min(50).max(10_000);
+const MEDIA = {
+  colorScheme: ['prefers-color-scheme', 'light', 'dark'],
+  reducedMotion: ['prefers-reduced-motion', 'reduce', 'no-preference'],
+  forcedColors: ['forced-colors', 'active', 'none'],
+  contrast: ['prefers-contrast', 'more', 'no-preference'],
+  media: ['media', 'screen', 'print'],
+} as const;
+
+/** The page lays itself out anew, and the receipt tells what that changes. */
+async function emulate(call: Call, name: string, args: Record<string, unknown>, change: (action: Action) => Promise<string>) {
+  return perform(await call.tabOrNew(), call, { lingers: false }, async (action) => {
+    const did = await action.step(name, undefined, args);
+    did(await change(action));
+    await action.send((op) => action.tab.frames.inMain(op, (world) => world.call(op, 'nextFrame')));
+  });
+}
+
+const viewport = defineCommand({
+  ...emulating,
+  name: 'set viewport',
+  summary: 'Give the tab a size, in CSS pixels',
+  examples: ['set viewport 1920 1080', 'set viewport 390 844 --scale 3'],
+  args: z.object({ width: side, height: side, scale: z.number().min(0.25).max(5).optional().describe('Device pixels for each CSS pixel') }),
+  positionals: ['width', 'height'],
+  run: (call, screen) =>
+    emulate(call, 'set viewport', screen, async ({ op, tab }) => {
+      await tab.emulation.setScreen(op, screen);
+      return `the viewport is ${screen.width}x${screen.height}`;
+    }),
+});
+
+/** The build copies Playwright's list, so that the daemon need not load Playwright. */
+function deviceNamed(name: string): Device {
+  const devices: Record<string, Device> = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, 'devices.json'), 'utf8'));
+  const names = Object.keys(devices);
+  const device = devices[names.find((known) => known.toLowerCase() === name.toLowerCase()) ?? ''];
+  if (device) return device;
+  const meant = nearest(name, names) ?? 'iPhone 15';
+  throw new Refusal('invalid_arguments', `There is no device ${JSON.stringify(name.slice(0, 60))}.`, `set device "${meant}"`);
+}
+
+const DESKTOP: Device = { userAgent: '', viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1, isMobile: false, hasTouch: false };
+
+const device = defineCommand({
+  ...emulating,
+  name: 'set device',
+  summary: 'Give the tab a phone’s or a tablet’s screen, touch and user agent',
+  details: 'The names are Playwright’s. The name none undoes it.',
+  examples: ['set device "iPhone 15"', 'set device none'],
+  args: z.object({ name: z.string() }),
+  positionals: ['name'],
+  run(call, { name }) {
+    const { viewport, userAgent, hasTouch, isMobile, deviceScaleFactor } = name === 'none' ? DESKTOP : deviceNamed(name);
+    return emulate(call, 'set device', { name }, async ({ op, tab }) => {
+      await tab.emulation.setScreen(op, { ...viewport, scale: deviceScaleFactor, mobile: isMobile });
+      await tab.emulation.change(op, { userAgent, touch: hasTouch });
+      return `the viewport is ${viewport.width}x${viewport.height}; the server learns of the device with the next load`;
+    });
+  },
+});
+
+const choice = <Name extends keyof typeof MEDIA>(name: Name) => z.enum([MEDIA[name][1], MEDIA[name][2], 'default']).optional();
+const mediaArgs = {
+  colorScheme: choice('colorScheme'),
+  reducedMotion: choice('reducedMotion'),
+  forcedColors: choice('forcedColors'),
+  contrast: choice('contrast'),
+  media: choice('media'),
+};
+
+const media = defineCommand({
+  ...emulating,
+  name: 'set media',
+  summary: 'Set what the tab’s media queries match',
+  examples: ['set media dark', 'set media --media print --reduced-motion reduce'],
+  args: z.object({
+    colorScheme: mediaArgs.colorScheme,
+    reducedMotion: mediaArgs.reducedMotion.describe('prefers-reduced-motion'),
+    forcedColors: mediaArgs.forcedColors.describe('forced-colors'),
+    contrast: mediaArgs.contrast.describe('prefers-contrast'),
+    media: mediaArgs.media.describe('The media type'),
+  }),
+  positionals: ['colorScheme'],
+  run: (call, args) =>
+    emulate(call, 'set media', args, async ({ op, tab }) => {
+      const given = Object.entries(args).flatMap(([name, value]) => (value ? [[MEDIA[name as keyof typeof MEDIA][0], value]] : []));
+      const all = Object.entries<string>({ ...tab.emulation.pretence.media, ...Object.fromEntries(given) });
+      const set = all.filter(([, value]) => value !== 'default');
+      await tab.emulation.change(op, { media: Object.fromEntries(set) });
+      return set.map((pair) => pair.join(': ')).join(', ') || 'no media is emulated';
+    }),
+});
+
+const geo = defineCommand({
+  ...emulating,
+  name: 'set geo',
+  summary: 'Give the tab a location, or with no arguments its real one again',
+  details: 'A site still has to be allowed to know it, with permission.',
+  examples: ['set geo 52.52 13.405'],
+  args: z.object({ latitude: z.number().min(-90).max(90).optional(), longitude: z.number().min(-180).max(180).optional() }),
+  positionals: ['latitude', 'longitude'],
+  run(call, { latitude, longitude }) {
+    if ((latitude === undefined) !== (longitude === undefined)) throw new Refusal('invalid_arguments', 'set geo takes a latitude and a longitude.');
+    return emulate(call, 'set geo', { latitude, longitude }, async ({ op, tab }) => {
+      await tab.emulation.change(op, { geolocation: { latitude, longitude, accuracy: 10 } });
+      return latitude === undefined ? 'no location is emulated' : `the location is ${latitude}, ${longitude}`;
+    });
+  },
+});
+
+const resizeTool = defineTool({
+  name: 'browser_resize',
+  description: 'Resize the viewport.',
+  args: z.object({ width: z.number(), height: z.number() }),
+  readOnly: false,
+  invocation: (args) => ({ command: 'set viewport', args }),
+});
+
+const mediaTool = defineTool({
+  name: 'browser_emulate_media',
+  description: 'Emulate media features.',
+  args: z.object(mediaArgs),
+  readOnly: false,
+  invocation: (args) => ({ command: 'set media', args }),
+});
+
+export const emulationCommands: CommandSet = { commands: [viewport, device, media, geo], tools: [resizeTool, mediaTool] };

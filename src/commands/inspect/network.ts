@@ -1,0 +1,135 @@
+import { isUtf8 } from 'node:buffer';
+import { z } from 'zod';
+import { type Archived, harOf } from '../../engine/inspect/har.ts';
+import { type Exchange, type Headers, isStatic } from '../../engine/inspect/requests.ts';
+import { patternForRegex, placesOf } from '../../engine/search.ts';
+import type { Tab } from '../../engine/tab.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { counted, plain, shortened } from '../../view/line.ts';
+import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { looking, output, savedAs, withinBudget } from '../page/common.ts';
+import { HIDDEN, listing, reveal } from './common.ts';
+
+const debugging = { ...looking, topic: 'Debug', paths: { output: 'write' } } as const;
+const anyPart = z.enum(['request-headers', 'request-body', 'response-headers', 'response-body']);
+const CREDENTIALS = /cookie|authorization|token|secret|api-?key|x-auth/;
+const LARGEST_HAR_BODIES = 64 * 2 ** 20;
+
+async function shownAs(call: Call, isRevealed: boolean | undefined): Promise<(exchange: Exchange) => Exchange> {
+  if (isRevealed) await call.permit('storage');
+  const masked = (headers: Headers): Headers =>
+    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, !isRevealed && CREDENTIALS.test(name) ? HIDDEN : value]));
+  return (exchange) => ({
+    ...exchange,
+    requestHeaders: masked(exchange.requestHeaders),
+    responseHeaders: exchange.responseHeaders && masked(exchange.responseHeaders),
+  });
+}
+
+function lineOf({ index, method, url, status, error }: Exchange): string {
+  return `${index}. ${plain(method)} ${plain(shortened(url, 200))} ${status ?? error ?? 'pending'}`;
+}
+
+function bodyOf(call: Call, tab: Tab, exchange: Exchange, of: 'request' | 'response'): Promise<Buffer | undefined> {
+  return tab.state.answer(call.op, (op) => tab.requests.body(op, exchange, of));
+}
+
+const requests = defineCommand({
+  ...debugging,
+  name: 'network requests',
+  summary: 'The page’s requests, numbered',
+  examples: ['network requests', 'network requests --filter /api/ --static'],
+  args: z.object({
+    filter: z.string().optional().describe('A regular expression for the address'),
+    static: z.boolean().optional().describe('Also pictures, scripts, styles and fonts that arrived'),
+    all: z.boolean().optional().describe('Also those of the tab’s earlier pages'),
+    clear: z.boolean().optional().describe('Forget them afterwards'),
+    output,
+  }),
+  blockedByDialog: false,
+  async run(call, { filter, all = false, clear, output, ...args }) {
+    const { requests } = await call.tab();
+    const kept = requests.list(all).filter((exchange) => args.static || !isStatic(exchange));
+    const places = filter ? placesOf(patternForRegex(filter), kept.map(({ url }) => url)) : [];
+    const listed = kept.filter((_, index) => places[index] !== -1);
+    if (clear) requests.clear();
+    const value = listed.map(({ requestHeaders, responseHeaders, ...facts }) => facts);
+    return listing(call, listed.map(lineOf), value, 'no requests', output);
+  },
+});
+
+const request = defineCommand({
+  ...debugging,
+  name: 'network request',
+  summary: 'One request’s headers and bodies',
+  examples: ['network request 7', 'network request 7 --part response-body'],
+  args: z.object({ index: z.number().int().positive(), part: anyPart.optional().describe('Only this, and all of it'), reveal, output }),
+  positionals: ['index'],
+  async run(call, { index, part, output, reveal }) {
+    const tab = await call.tab();
+    const found = tab.requests.list(true).find((exchange) => exchange.index === index);
+    if (!found) throw new Refusal('not_found', `This tab keeps no request ${index}.`, 'network requests');
+    const exchange = (await shownAs(call, reveal))(found);
+    const read = async (name: z.output<typeof anyPart>): Promise<string | Buffer> => {
+      const of = name.startsWith('request') ? 'request' : 'response';
+      if (name.endsWith('headers')) return Object.entries(exchange[`${of}Headers`] ?? {}).map((pair) => pair.join(': ')).join('\n');
+      const body = await bodyOf(call, tab, found, of);
+      return body && !isUtf8(body) ? body : (body?.toString() ?? '');
+    };
+    const content = part ? await read(part) : await overview(exchange, read);
+    if (output || typeof content !== 'string') return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content);
+    const shown = await withinBudget(call, content || '(none, or no longer kept by the browser)', `request-${index}.txt`);
+    return { ...shown, value: part ? content : exchange };
+  },
+});
+
+async function overview(exchange: Exchange, read: (name: z.output<typeof anyPart>) => Promise<string | Buffer>): Promise<string> {
+  const sections = [lineOf(exchange)];
+  for (const name of anyPart.options) {
+    const content = await read(name);
+    const text = typeof content === 'string' ? shortened(content, name.endsWith('body') ? 1000 : 4000) : `(${counted(content.length, 'byte')})`;
+    if (text) sections.push(`${name}:\n${text.replace(/^/gm, '  ')}`);
+  }
+  return sections.join('\n');
+}
+
+const har = defineCommand({
+  ...debugging,
+  name: 'network har',
+  summary: 'Save the tab’s requests as an HTTP archive',
+  details: 'It needs no start: the latest 400 requests are always kept, with the bodies that the browser still has.',
+  examples: ['network har', 'network har checkout.har'],
+  args: z.object({ output: z.string().optional().describe('The file (default: a new one in the session’s folder)'), reveal }),
+  positionals: ['output'],
+  async run(call, { output, reveal }) {
+    const tab = await call.tab();
+    const shown = await shownAs(call, reveal);
+    const archived: Archived[] = [];
+    let room = LARGEST_HAR_BODIES;
+    for (const exchange of tab.requests.list(true)) {
+      const [sent, received] = room > 0 ? [await bodyOf(call, tab, exchange, 'request'), await bodyOf(call, tab, exchange, 'response')] : [];
+      room -= (sent?.length ?? 0) + (received?.length ?? 0);
+      archived.push({ exchange: shown(exchange), sent, received });
+    }
+    const saved = await savedAs(call, output ?? (await call.newFile('requests.har')), JSON.stringify(harOf(archived)));
+    return { ...saved, text: `${counted(archived.length, 'request')} ${saved.text}` };
+  },
+});
+
+const requestsTool = defineTool({
+  name: 'browser_network_requests',
+  description: 'List the page’s requests, numbered.',
+  args: z.object({ filter: z.string().optional().describe('Regex'), static: z.boolean().optional(), all: z.boolean().optional(), filename: z.string().optional() }),
+  readOnly: true,
+  invocation: ({ filename, ...args }) => ({ command: 'network requests', args: { ...args, output: filename } }),
+});
+
+const requestTool = defineTool({
+  name: 'browser_network_request',
+  description: 'Get one request’s headers and bodies.',
+  args: z.object({ index: z.number().int(), part: anyPart.optional(), filename: z.string().optional() }),
+  readOnly: true,
+  invocation: ({ filename, ...args }) => ({ command: 'network request', args: { ...args, output: filename } }),
+});
+
+export const networkCommands: CommandSet = { commands: [requests, request, har], tools: [requestsTool, requestTool] };

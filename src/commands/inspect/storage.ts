@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { StorageChange } from '../../protocol/page-api.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { plain, shortened } from '../../view/line.ts';
+import { type Call, type CommandSet, defineCommand } from '../define.ts';
+import { withinBudget } from '../page/common.ts';
+import { listing } from './common.ts';
+
+const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: true, paths: {} } as const;
+const area = z.enum(['local', 'session']);
+
+async function entriesAfter(call: Call, where: 'local' | 'session', change: StorageChange): Promise<[string, string][]> {
+  return (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'storage', where, change));
+}
+
+const get = defineCommand({
+  ...storing,
+  name: 'storage get',
+  summary: 'List the page’s localStorage or sessionStorage, or get one value',
+  examples: ['storage get local', 'storage get session cart'],
+  args: z.object({ area, key: z.string().optional() }),
+  positionals: ['area', 'key'],
+  readOnly: true,
+  async run(call, { area, key }) {
+    const entries = await entriesAfter(call, area, {});
+    if (key === undefined) {
+      const lines = entries.map(([name, value]) => `- ${plain(shortened(name, 100))}: ${plain(shortened(call.mask(value), 100))}`);
+      return listing(call, lines, Object.fromEntries(entries), 'no entries');
+    }
+    const value = new Map(entries).get(key);
+    if (value === undefined) throw new Refusal('not_found', `There is no entry ${JSON.stringify(key.slice(0, 60))}.`, `storage get ${area}`);
+    return { ...(await withinBudget(call, value || '(empty)', 'storage.txt')), value };
+  },
+});
+
+const set = defineCommand({
+  ...storing,
+  name: 'storage set',
+  summary: 'Set an entry',
+  examples: ['storage set local theme dark'],
+  args: z.object({ area, key: z.string(), value: z.string() }),
+  positionals: ['area', 'key', 'value'],
+  input: 'value',
+  async run(call, { area, key, value }) {
+    await entriesAfter(call, area, { set: [[key, value]] });
+    return { text: `set ${plain(shortened(key, 100))} in ${area}Storage` };
+  },
+});
+
+const clear = defineCommand({
+  ...storing,
+  name: 'storage clear',
+  summary: 'Delete one entry, or all',
+  examples: ['storage clear local theme', 'storage clear session'],
+  args: z.object({ area, key: z.string().optional() }),
+  positionals: ['area', 'key'],
+  async run(call, { area, key }) {
+    await entriesAfter(call, area, key === undefined ? { clear: true } : { remove: [key] });
+    return { text: key === undefined ? `cleared ${area}Storage` : `deleted ${plain(shortened(key, 100))} from ${area}Storage` };
+  },
+});
+
+export const storageCommands: CommandSet = { commands: [get, set, clear], tools: [] };

@@ -1,0 +1,63 @@
+import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from '../../cdp/session.ts';
+import type { Operation } from '../../protocol/operation.ts';
+import type { TabState } from '../state.ts';
+
+export interface Screen {
+  /** In CSS pixels, whatever the browser's zoom. */
+  width: number;
+  height: number;
+  scale?: number;
+  mobile?: boolean;
+}
+
+export interface Pretence {
+  /** `media` is the type, and every other key a media feature. */
+  media?: Record<string, string>;
+  userAgent?: string;
+  touch?: boolean;
+  geolocation?: Protocol.Emulation.SetGeolocationOverrideRequest;
+}
+
+/** What one tab pretends about its device. */
+export class Emulation {
+  pretence: Pretence = {};
+  private readonly sessions = new Set<CdpSession>();
+
+  constructor(private readonly state: TabState) {}
+
+  /** A frame in another process has to be told by itself. */
+  follow(cdp: CdpSession): void {
+    this.sessions.add(cdp);
+    cdp.onClose(() => this.sessions.delete(cdp));
+    tell(cdp, this.pretence);
+  }
+
+  async change(op: Operation, changes: Pretence): Promise<void> {
+    Object.assign(this.pretence, changes);
+    for (const cdp of this.sessions) tell(cdp, changes);
+    // Calls are answered in order.
+    await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Page.getLayoutMetrics'));
+  }
+
+  async setScreen(op: Operation, { width, height, scale = 1, mobile = false }: Screen): Promise<void> {
+    const { state } = this;
+    const { cssVisualViewport } = await state.answer(op, (inner) => state.cdp.send(inner, 'Page.getLayoutMetrics'));
+    // The browser applies its zoom on top, except to a mobile screen.
+    const zoom = mobile ? 1 : (cssVisualViewport.zoom ?? 1);
+    const size = { width: Math.round(width * zoom), height: Math.round(height * zoom) };
+    const metrics = { ...size, screenWidth: size.width, screenHeight: size.height, deviceScaleFactor: scale / zoom, mobile };
+    await state.answer(op, (inner) => state.cdp.send(inner, 'Emulation.setDeviceMetricsOverride', metrics));
+  }
+}
+
+function tell(cdp: CdpSession, { media, userAgent, touch, geolocation }: Pretence): void {
+  if (media) {
+    const features = Object.entries(media).flatMap(([name, value]) => (name === 'media' ? [] : { name, value }));
+    cdp.post('Emulation.setEmulatedMedia', { media: media.media ?? '', features });
+  }
+  if (userAgent !== undefined) cdp.post('Emulation.setUserAgentOverride', { userAgent });
+  if (touch !== undefined) cdp.post('Emulation.setTouchEmulationEnabled', { enabled: touch });
+  if (geolocation?.latitude !== undefined) cdp.post('Emulation.setGeolocationOverride', geolocation);
+  else if (geolocation) cdp.post('Emulation.clearGeolocationOverride');
+}

@@ -1,0 +1,47 @@
+// HTTP Archive 1.2.
+import { isUtf8 } from 'node:buffer';
+import type { Exchange, Headers } from './requests.ts';
+
+export interface Archived {
+  exchange: Exchange;
+  sent: Buffer | undefined;
+  received: Buffer | undefined;
+}
+
+const pairsOf = (headers: Headers = {}) => Object.entries(headers).flatMap(([name, values]) => values.split('\n').map((value) => ({ name, value })));
+
+export function harOf(archived: Archived[]): object {
+  return { log: { version: '1.2', creator: { name: 'tabyard', version: VERSION }, entries: archived.map(entryOf) } };
+}
+
+function entryOf({ exchange, sent, received }: Archived): object {
+  const { url, method, requestHeaders, responseHeaders, durationMs: time = 0 } = exchange;
+  const common = { httpVersion: exchange.protocol?.toUpperCase() ?? '', cookies: [], headersSize: -1 };
+  const query = URL.canParse(url) ? [...new URL(url).searchParams] : [];
+  const text = received && (isUtf8(received) ? { text: received.toString() } : { text: received.toString('base64'), encoding: 'base64' });
+  return {
+    startedDateTime: new Date(exchange.startedAt).toISOString(),
+    time,
+    request: {
+      ...common,
+      method,
+      url,
+      headers: pairsOf(requestHeaders),
+      queryString: query.map(([name, value]) => ({ name, value })),
+      postData: sent && { mimeType: requestHeaders['content-type'] ?? '', text: sent.toString() },
+      bodySize: sent?.length ?? 0,
+    },
+    response: {
+      ...common,
+      status: exchange.status ?? 0,
+      statusText: exchange.statusText ?? '',
+      headers: pairsOf(responseHeaders),
+      content: { size: received?.length ?? 0, mimeType: exchange.mimeType ?? 'x-unknown', ...text },
+      redirectURL: responseHeaders?.location ?? '',
+      bodySize: exchange.bytes ?? -1,
+    },
+    cache: {},
+    timings: { send: 0, wait: time, receive: 0 },
+    comment: exchange.error,
+  };
+}

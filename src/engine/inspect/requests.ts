@@ -1,0 +1,143 @@
+import type { Protocol } from 'devtools-protocol';
+import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
+import { withoutLogin } from '../../protocol/address.ts';
+import type { Operation } from '../../protocol/operation.ts';
+
+export type Headers = Record<string, string>;
+
+export interface Exchange {
+  /** From 1, and never given twice in a tab. */
+  index: number;
+  method: string;
+  url: string;
+  type: string;
+  /** In milliseconds since 1970. */
+  startedAt: number;
+  durationMs?: number;
+  status?: number;
+  statusText?: string;
+  mimeType?: string;
+  protocol?: string;
+  bytes?: number;
+  error?: string;
+  requestHeaders: Headers;
+  responseHeaders?: Headers;
+}
+
+interface Entry {
+  exchange: Exchange;
+  cdp: CdpSession;
+  id: string;
+  loaderId: string;
+  timestamp: number;
+  hasBody: boolean;
+  /** Its id has passed to the request that followed. */
+  redirected?: true;
+}
+
+const MOST_EXCHANGES = 400;
+const LONGEST_TEXT = 4000;
+
+const bounded = (text: string): string => (text.length > LONGEST_TEXT ? structuredClone(text.slice(0, LONGEST_TEXT)) : text);
+const boundedHeaders = (headers: Protocol.Network.Headers): Headers =>
+  Object.fromEntries(Object.entries(headers).slice(0, 100).map(([name, value]) => [name.toLowerCase(), bounded(String(value))]));
+
+/** Pictures, styles and the like that arrived. They seldom explain anything. */
+export function isStatic({ type, status = 0, error }: Exchange): boolean {
+  return !/^(XHR|Fetch|Document|EventSource|Ping)$/.test(type) && error === undefined && status < 400;
+}
+
+/** A tab's latest requests. Their bodies stay in the browser until they are asked for. */
+export class RequestLog {
+  private readonly entries: Entry[] = [];
+  private readonly open = new Map<string, Entry>();
+  /** Headers as they went over the wire, cookies included, can be told before the request itself is. */
+  private readonly earlyHeaders = new Map<string, Headers>();
+  private lastIndex = 0;
+  private pageStart = 0;
+
+  list(allPages: boolean): Exchange[] {
+    return this.entries.map(({ exchange }) => exchange).filter(({ index }) => allPages || index >= this.pageStart);
+  }
+
+  clear(): void {
+    this.entries.length = 0;
+    this.open.clear();
+  }
+
+  turnPage(loaderId: string): void {
+    this.pageStart = this.entries.find((entry) => entry.loaderId === loaderId)?.exchange.index ?? this.lastIndex + 1;
+  }
+
+  /** Nothing if there was none, or the browser has dropped it, as it does those of earlier pages. */
+  async body(op: Operation, { index }: Exchange, of: 'request' | 'response'): Promise<Buffer | undefined> {
+    const entry = this.entries.find(({ exchange }) => exchange.index === index);
+    if (!entry || (of === 'request' ? !entry.hasBody : entry.redirected)) return undefined;
+    const { cdp, id: requestId } = entry;
+    try {
+      if (of === 'request') {
+        const { postData, base64Encoded } = await cdp.send(op, 'Network.getRequestPostData', { requestId });
+        return Buffer.from(postData, base64Encoded ? 'base64' : 'utf8');
+      }
+      const { body, base64Encoded } = await cdp.send(op, 'Network.getResponseBody', { requestId });
+      return Buffer.from(body, base64Encoded ? 'base64' : 'utf8');
+    } catch (error) {
+      if (error instanceof CdpError || error instanceof CdpClosed) return undefined;
+      throw error;
+    }
+  }
+
+  follow(cdp: CdpSession): void {
+    cdp.on('Network.requestWillBeSent', (event) => this.begin(cdp, event));
+    cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
+      const entry = this.open.get(requestId);
+      if (entry) entry.exchange.requestHeaders = boundedHeaders(headers);
+      else if (this.earlyHeaders.set(requestId, boundedHeaders(headers)).size > 50) this.earlyHeaders.clear();
+    });
+    cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
+      const entry = this.entries.findLast(({ id, exchange }) => id === requestId && (exchange.status ?? statusCode) === statusCode);
+      if (entry) entry.exchange.responseHeaders = boundedHeaders(headers);
+    });
+    cdp.on('Network.responseReceived', ({ requestId, response }) => {
+      const entry = this.open.get(requestId);
+      if (entry) answer(Object.assign(entry, { cdp }), response);
+    });
+    cdp.on('Network.loadingFinished', ({ requestId, timestamp, encodedDataLength }) => this.end(requestId, timestamp, { bytes: encodedDataLength }));
+    cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText }) => this.end(requestId, timestamp, { error: errorText.replace('net::', '') }));
+  }
+
+  private begin(cdp: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
+    const { requestId: id, request, redirectResponse, loaderId, timestamp } = event;
+    if (request.url.startsWith('data:')) return;
+    const redirected = this.open.get(id);
+    if (redirected && redirectResponse) {
+      answer(Object.assign(redirected, { redirected: true }), redirectResponse);
+      this.end(id, timestamp, {});
+    }
+    const exchange: Exchange = {
+      index: ++this.lastIndex,
+      method: request.method,
+      url: bounded(withoutLogin(request.url)),
+      type: event.type ?? 'Other',
+      startedAt: event.wallTime * 1000,
+      requestHeaders: this.earlyHeaders.get(id) ?? boundedHeaders(request.headers),
+    };
+    const entry = { exchange, cdp, id, loaderId, timestamp, hasBody: request.hasPostData === true };
+    this.earlyHeaders.delete(id);
+    this.open.set(id, entry);
+    if (this.entries.push(entry) <= MOST_EXCHANGES) return;
+    const [dropped] = this.entries.splice(Math.max(0, this.entries.findIndex((old) => isStatic(old.exchange))), 1);
+    if (dropped && this.open.get(dropped.id) === dropped) this.open.delete(dropped.id);
+  }
+
+  private end(id: string, timestamp: number, outcome: Partial<Exchange>): void {
+    const entry = this.open.get(id);
+    this.open.delete(id);
+    if (entry) Object.assign(entry.exchange, outcome, { durationMs: Math.round((timestamp - entry.timestamp) * 1000) });
+  }
+}
+
+function answer({ exchange }: Entry, { status, statusText, mimeType, protocol, headers }: Protocol.Network.Response): void {
+  Object.assign(exchange, { status, statusText, mimeType, protocol });
+  exchange.responseHeaders ??= boundedHeaders(headers);
+}
