@@ -138,7 +138,8 @@ export class Tab {
     cdp.post('Runtime.enable');
     cdp.post('Network.enable', NETWORK_BUFFERS);
     cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });
-    for (const part of [this.activity, this.console, this.requests, this.emulation, Environment.of(this.host)]) part.follow(cdp);
+    for (const part of [this.activity, this.console, this.requests, this.emulation, Environment.of(this.host)])
+      part.follow(cdp);
   }
 
   private turnPage({ loaderId, url }: Protocol.Page.Frame): void {

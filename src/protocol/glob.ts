@@ -12,7 +12,10 @@ function choicesOf(pattern: string): string[] {
   const [, before = '', group, after = ''] = /^([^{]*)\{([^}]*)\}(.*)$/s.exec(pattern) ?? [];
   if (group === undefined) return [pattern];
   const rests = choicesOf(after);
-  return group.split(',').flatMap((choice) => rests.map((rest) => before + choice + rest)).slice(0, MOST_CHOICES);
+  return group
+    .split(',')
+    .flatMap((choice) => rests.map((rest) => before + choice + rest))
+    .slice(0, MOST_CHOICES);
 }
 
 /** Follows every place in the pattern that the text so far can have led to. */

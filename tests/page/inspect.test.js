@@ -6,7 +6,8 @@ import { useYard } from '../support/yard.js';
 const yard = useYard();
 const answer = async (command, args, options) => (await yard.must(command, args, options)).value;
 const run = (code, options) => answer('eval', { code }, options);
-const fetched = (url, options) => run(`fetch('${url}').then(async (r) => r.status + ' ' + await r.text(), () => 'failed')`, options);
+const fetched = (url, options) =>
+  run(`fetch('${url}').then(async (r) => r.status + ' ' + await r.text(), () => 'failed')`, options);
 
 /** Runs `work` with the options of a second session, which has a page open too. */
 async function besides(work, { url = yard.site.page(''), ...more } = {}) {
@@ -31,30 +32,41 @@ test('the console is listed by level and by page, and errors with their stacks',
 
 describe('requests', () => {
   async function post() {
-    yard.site.route('/api', (_, response) => response.writeHead(201, { 'set-cookie': 'sid=canary-out', 'content-type': 'application/json' }).end('{"id":7}'));
+    yard.site.route('/api', (_, response) =>
+      response.writeHead(201, { 'set-cookie': 'sid=canary-out', 'content-type': 'application/json' }).end('{"id":7}'),
+    );
     yard.site.route('/moved', (_, response) => response.writeHead(307, { location: '/api' }).end());
     yard.site.route('/style.css', (_, response) => response.writeHead(200, { 'content-type': 'text/css' }).end());
     await yard.open('<link rel=stylesheet href=/style.css><script>document.cookie = "sid=canary-in"</script>');
-    await run(`fetch('/moved', { method: 'POST', body: 'name=Ann', headers: { Authorization: 'Bearer canary' } }).then((r) => r.text())`);
+    await run(
+      `fetch('/moved', { method: 'POST', body: 'name=Ann', headers: { Authorization: 'Bearer canary' } }).then((r) => r.text())`,
+    );
     return (await answer('network requests', { filter: 'api$' }))[0].index;
   }
 
   test('are listed, with headers and bodies on request, and credentials only if asked for', async () => {
     const index = await post();
-    expect((await yard.must('network requests')).text).toMatch(/^1\. GET \S+ 200\n\d\. POST \S+\/moved 307\n\d\. POST \S+\/api 201$/);
+    expect((await yard.must('network requests')).text).toMatch(
+      /^1\. GET \S+ 200\n\d\. POST \S+\/moved 307\n\d\. POST \S+\/api 201$/,
+    );
     expect((await yard.must('network requests', { static: true })).text).toContain('style.css');
     const shown = await yard.must('network request', { index });
     expect(shown.text).toMatch(/authorization: \*\*\*.*name=Ann.*set-cookie: \*\*\*.*\{"id":7\}/s);
     expect(JSON.stringify(shown)).not.toContain('canary');
     expect(await answer('network request', { index, part: 'response-body' })).toBe('{"id":7}');
-    expect(await answer('network request', { index, part: 'request-headers', reveal: true })).toContain('Bearer canary');
+    expect(await answer('network request', { index, part: 'request-headers', reveal: true })).toContain(
+      'Bearer canary',
+    );
   });
 
   test('are saved as an archive', async () => {
     await post();
     const { log } = JSON.parse(fs.readFileSync((await yard.must('network har')).files[0], 'utf8'));
     const entry = log.entries.find(({ request }) => request.url.endsWith('/api'));
-    expect(entry).toMatchObject({ request: { method: 'POST', postData: { text: 'name=Ann' } }, response: { status: 201, content: { text: '{"id":7}' } } });
+    expect(entry).toMatchObject({
+      request: { method: 'POST', postData: { text: 'name=Ann' } },
+      response: { status: 201, content: { text: '{"id":7}' } },
+    });
     expect(JSON.stringify(entry)).not.toContain('canary');
   });
 });
@@ -68,10 +80,18 @@ describe('for its session alone', () => {
     expect(await yard.site.logged()).toEqual(['mocked']);
     await yard.must('network route', { pattern: '**/echo', header: ['X-Test: added'] });
     await yard.must('network route', { pattern: '**/*.{png,gif}', abort: true });
-    expect([await fetched('/api/users'), await fetched('/api/users/1'), await fetched('/echo'), await fetched('/a.gif')]).toEqual(['418 mocked', '404 ', '200 added', 'failed']);
+    expect([
+      await fetched('/api/users'),
+      await fetched('/api/users/1'),
+      await fetched('/echo'),
+      await fetched('/a.gif'),
+    ]).toEqual(['418 mocked', '404 ', '200 added', 'failed']);
     await besides(async (other) => expect(await fetched('/api/users', other)).toBe('404 '));
     await yard.must('network unroute', { pattern: '**/api/*' });
-    expect([await fetched('/api/users'), await answer('network routes')]).toEqual(['404 ', ['**/echo', '**/*.{png,gif}']]);
+    expect([await fetched('/api/users'), await answer('network routes')]).toEqual([
+      '404 ',
+      ['**/echo', '**/*.{png,gif}'],
+    ]);
   });
 
   test('the network is cut off', async () => {
@@ -99,10 +119,17 @@ describe('for its session alone', () => {
 
   test('all of these, and emulation, outlast a program that ends its runner', async () => {
     await yard.open('');
-    await yard.must('batch', { commands: ['network route **/api --body mocked', 'set viewport 500 400', 'set media dark'] });
-    expect(await answer('run', { code: `return page.evaluate(() => fetch('/api').then((r) => r.text()))` })).toBe('mocked');
+    await yard.must('batch', {
+      commands: ['network route **/api --body mocked', 'set viewport 500 400', 'set media dark'],
+    });
+    expect(await answer('run', { code: `return page.evaluate(() => fetch('/api').then((r) => r.text()))` })).toBe(
+      'mocked',
+    );
     expect((await yard.call('run', { code: 'for (;;);' }, { timeout: 1000 })).refusal.code).toBe('timeout');
-    expect([await fetched('/api'), await run(`[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]`)]).toEqual(['200 mocked', [500, true]]);
+    expect([
+      await fetched('/api'),
+      await run(`[innerWidth, matchMedia('(prefers-color-scheme: dark)').matches]`),
+    ]).toEqual(['200 mocked', [500, true]]);
   });
 });
 
@@ -115,7 +142,9 @@ describe('emulation', () => {
   test('of a device gives its screen, touch and user agent, and clicks still land', async () => {
     await yard.must('set device', { name: 'iphone 15' });
     await yard.open('<p style="height:3000px"></p><button style="margin-left:800px" onclick="log(1)">Go</button>');
-    expect(await run('[screen.width, devicePixelRatio, navigator.maxTouchPoints, /iPhone/.test(navigator.userAgent)]')).toEqual([393, 3, 1, true]);
+    expect(
+      await run('[screen.width, devicePixelRatio, navigator.maxTouchPoints, /iPhone/.test(navigator.userAgent)]'),
+    ).toEqual([393, 3, 1, true]);
     await yard.must('click', { target: 'button' });
     expect(await yard.site.logged()).toEqual([1]);
     await yard.must('set device', { name: 'none' });
@@ -125,18 +154,24 @@ describe('emulation', () => {
 
   test('of media adds up, and of a place reaches a site that may know it', async () => {
     await yard.open('');
-    await yard.must('batch', { commands: ['set media dark', 'set media --media print', 'set geo 52.5 -13.4', 'permission allow geolocation'] });
+    await yard.must('batch', {
+      commands: ['set media dark', 'set media --media print', 'set geo 52.5 -13.4', 'permission allow geolocation'],
+    });
     const matching = `matchMedia('print and (prefers-color-scheme: dark)').matches`;
     expect(await run(matching)).toBe(true);
     await yard.must('set media', { media: 'default' });
     expect(await run(matching)).toBe(false);
-    expect(await run('new Promise((r) => navigator.geolocation.getCurrentPosition((p) => r(p.coords.longitude)))')).toBe(-13.4);
+    expect(
+      await run('new Promise((r) => navigator.geolocation.getCurrentPosition((p) => r(p.coords.longitude)))'),
+    ).toBe(-13.4);
   });
 });
 
 describe('stored state', () => {
   test('cookies are those of the session’s sites, and masked', async () => {
-    await besides((other) => yard.must('cookies set', { name: 'theirs', value: 'x' }, other), { url: `${yard.site.otherUrl}/slow` });
+    await besides((other) => yard.must('cookies set', { name: 'theirs', value: 'x' }, other), {
+      url: `${yard.site.otherUrl}/slow`,
+    });
     await yard.open('');
     await yard.must('cookies clear');
     await yard.must('cookies set', { name: 'mine', value: 'canary', httpOnly: true });
@@ -149,7 +184,9 @@ describe('stored state', () => {
 
   test.each(['local', 'session'])('%sStorage is set, read and cleared', async (area) => {
     await yard.open('');
-    await yard.must('batch', { commands: [`storage set ${area} a 1`, `storage set ${area} b 2`, `storage clear ${area} a`] });
+    await yard.must('batch', {
+      commands: [`storage set ${area} a 1`, `storage set ${area} b 2`, `storage clear ${area} a`],
+    });
     expect([await run(`${area}Storage.b`), await answer('storage get', { area })]).toEqual(['2', { b: '2' }]);
     await yard.must('storage clear', { area });
     expect((await yard.call('storage get', { area, key: 'b' })).refusal.code).toBe('not_found');
@@ -167,13 +204,22 @@ describe('stored state', () => {
       expect(await run('[document.cookie, localStorage.token]', other)).toEqual(['login=ann', 'tök']);
     };
     await besides(check, { isolated: true });
-    expect((await yard.call('state load', { filename: yard.home.write('bad.json', '{"cookies":[{}]}') })).text).toContain('cookies.0.name');
+    expect(
+      (await yard.call('state load', { filename: yard.home.write('bad.json', '{"cookies":[{}]}') })).text,
+    ).toContain('cookies.0.name');
   });
 
   test('the clipboard is written for a page to paste, and read after it has copied', async () => {
     await yard.open('<input>');
     await yard.must('clipboard write', { text: 'Zoë 🙂' });
-    await yard.must('batch', { commands: ['press ControlOrMeta+v --target input', 'type input !', 'press ControlOrMeta+a', 'press ControlOrMeta+c'] });
+    await yard.must('batch', {
+      commands: [
+        'press ControlOrMeta+v --target input',
+        'type input !',
+        'press ControlOrMeta+a',
+        'press ControlOrMeta+c',
+      ],
+    });
     expect(await answer('clipboard read')).toBe('Zoë 🙂!');
   });
 });
@@ -182,7 +228,19 @@ test('a film shows what happened', async () => {
   await yard.open(`<body style="background:#00f;height:700px" onclick="this.style.background = '#f00'">`);
   await yard.must('batch', { commands: ['video start --size 320x200', 'wait 200', 'click body', 'screenshot'] });
   const [file] = (await yard.must('video stop')).files;
-  const pixels = execFileSync('ffmpeg', ['-v', 'error', '-i', file, '-vf', 'scale=1:1', '-f', 'rawvideo', '-pix_fmt', 'rgb24', '-']);
+  const pixels = execFileSync('ffmpeg', [
+    '-v',
+    'error',
+    '-i',
+    file,
+    '-vf',
+    'scale=1:1',
+    '-f',
+    'rawvideo',
+    '-pix_fmt',
+    'rgb24',
+    '-',
+  ]);
   expect([pixels[2], pixels.at(-3)].map((channel) => channel > 200)).toEqual([true, true]);
   expect((await yard.call('video stop')).refusal.code).toBe('not_found');
 });

@@ -21,7 +21,13 @@ export function environmentOf({ runtime: { session } }: Call): Environment {
 const endsWithSession = new WeakSet<Environment>();
 
 /** A log as an outcome: all of it in a file, or its latest lines within the budget. */
-export async function listing(call: Call, lines: string[], value: unknown, empty: string, file?: string): Promise<Outcome> {
+export async function listing(
+  call: Call,
+  lines: string[],
+  value: unknown,
+  empty: string,
+  file?: string,
+): Promise<Outcome> {
   if (file) return { ...(await savedAs(call, file, lines.map((line) => `${line}\n`).join(''))), value };
   const shown = lines.map((line) => fitted(call.mask(line), Math.max(20, call.budget / 4)));
   let room = roomIn(call.budget) - 20;

@@ -25,24 +25,54 @@ export class CookieJar {
   }
 
   /** Other sessions share the profile's cookies, so only those of this session's sites are meant unless it asks for all. */
-  async list({ all, domain, path, name }: { all?: boolean; domain?: string; path?: string; name?: string }): Promise<Cookie[]> {
-    const { cookies } = await this.root.send(this.op, 'Storage.getCookies', { browserContextId: this.browserContextId });
-    const isSentTo = (cookie: Cookie, host: string): boolean => (cookie.domain.startsWith('.') ? `.${host}`.endsWith(cookie.domain) : cookie.domain === host);
+  async list({
+    all,
+    domain,
+    path,
+    name,
+  }: {
+    all?: boolean;
+    domain?: string;
+    path?: string;
+    name?: string;
+  }): Promise<Cookie[]> {
+    const { cookies } = await this.root.send(this.op, 'Storage.getCookies', {
+      browserContextId: this.browserContextId,
+    });
+    const isSentTo = (cookie: Cookie, host: string): boolean =>
+      cookie.domain.startsWith('.') ? `.${host}`.endsWith(cookie.domain) : cookie.domain === host;
     const isMeant = (cookie: Cookie): boolean => {
       if (domain) return `.${cookie.domain}`.endsWith(`.${domain.replace(/^\./, '')}`);
       return all === true || this.browserContextId !== undefined || this.hosts.some((host) => isSentTo(cookie, host));
     };
-    return cookies.filter((cookie) => isMeant(cookie) && (!path || cookie.path.startsWith(path)) && (name === undefined || cookie.name === name));
+    return cookies.filter(
+      (cookie) =>
+        isMeant(cookie) && (!path || cookie.path.startsWith(path)) && (name === undefined || cookie.name === name),
+    );
   }
 
   async set(cookies: Protocol.Network.CookieParam[]): Promise<void> {
-    await this.root.send(this.op, 'Storage.setCookies', { cookies, browserContextId: this.browserContextId }).catch((error) => {
-      throw error instanceof CdpError ? new Refusal('invalid_arguments', `The browser refuses the cookie: ${error.reason}.`) : error;
-    });
+    await this.root
+      .send(this.op, 'Storage.setCookies', { cookies, browserContextId: this.browserContextId })
+      .catch((error) => {
+        throw error instanceof CdpError
+          ? new Refusal('invalid_arguments', `The browser refuses the cookie: ${error.reason}.`)
+          : error;
+      });
   }
 
   remove(cookies: Cookie[]): Promise<void> {
-    return this.set(cookies.map(({ name, domain, path, secure, partitionKey }) => ({ name, domain, path, secure, partitionKey, value: 'gone', expires: 1 })));
+    return this.set(
+      cookies.map(({ name, domain, path, secure, partitionKey }) => ({
+        name,
+        domain,
+        path,
+        secure,
+        partitionKey,
+        value: 'gone',
+        expires: 1,
+      })),
+    );
   }
 }
 

@@ -18,12 +18,27 @@ const list = defineCommand({
   name: 'cookies',
   summary: 'List the cookies of the sites that the session’s tabs have been on',
   examples: ['cookies', 'cookies --name theme --reveal'],
-  args: z.object({ name: z.string().optional().describe('Only this one'), ...filters, reveal: z.boolean().optional().describe('Show their values') }),
+  args: z.object({
+    name: z.string().optional().describe('Only this one'),
+    ...filters,
+    reveal: z.boolean().optional().describe('Show their values'),
+  }),
   readOnly: true,
   async run(call, { reveal, ...filter }) {
     const cookies = await (await CookieJar.of(call)).list(filter);
-    const shown = cookies.map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({ name, value: reveal ? value : HIDDEN, domain, path, expires, httpOnly, secure, sameSite }));
-    const lines = shown.map(({ name, value, domain, path }) => `- ${plain(`${name}=${shortened(value, 500)} (${domain}${path})`)}`);
+    const shown = cookies.map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({
+      name,
+      value: reveal ? value : HIDDEN,
+      domain,
+      path,
+      expires,
+      httpOnly,
+      secure,
+      sameSite,
+    }));
+    const lines = shown.map(
+      ({ name, value, domain, path }) => `- ${plain(`${name}=${shortened(value, 500)} (${domain}${path})`)}`,
+    );
     return listing(call, lines, shown, 'no cookies');
   },
 });
@@ -53,7 +68,12 @@ const set = defineCommand({
     await jar.set([{ ...cookie, domain }]);
     const isExpired = cookie.expires !== undefined && cookie.expires >= 0 && cookie.expires * 1000 < Date.now();
     const kept = (await jar.list({ domain, name: cookie.name })).some(({ value }) => value === cookie.value);
-    if (!kept && !isExpired) throw new Refusal('value_mismatch', 'The browser did not keep the cookie.', 'SameSite None and names that begin with __ need secure');
+    if (!kept && !isExpired)
+      throw new Refusal(
+        'value_mismatch',
+        'The browser did not keep the cookie.',
+        'SameSite None and names that begin with __ need secure',
+      );
     return { text: `set cookie ${plain(cookie.name)} for ${plain(domain)}` };
   },
 });

@@ -2,11 +2,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
+import { perform } from '../../engine/action.ts';
 import { nearest } from '../../protocol/nearest.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { acting } from '../page/common.ts';
-import { perform } from '../../engine/action.ts';
 
 interface Device {
   userAgent: string;
@@ -27,7 +27,12 @@ const MEDIA = {
 } as const;
 
 /** The page lays itself out anew, and the receipt tells what that changes. */
-async function emulate(call: Call, name: string, args: Record<string, unknown>, change: (action: Action) => Promise<string>) {
+async function emulate(
+  call: Call,
+  name: string,
+  args: Record<string, unknown>,
+  change: (action: Action) => Promise<string>,
+) {
   return perform(await call.tabOrNew(), call, { lingers: false }, async (action) => {
     const did = await action.step(name, undefined, args);
     did(await change(action));
@@ -40,7 +45,11 @@ const viewport = defineCommand({
   name: 'set viewport',
   summary: 'Give the tab a size, in CSS pixels',
   examples: ['set viewport 1920 1080', 'set viewport 390 844 --scale 3'],
-  args: z.object({ width: side, height: side, scale: z.number().min(0.25).max(5).optional().describe('Device pixels for each CSS pixel') }),
+  args: z.object({
+    width: side,
+    height: side,
+    scale: z.number().min(0.25).max(5).optional().describe('Device pixels for each CSS pixel'),
+  }),
   positionals: ['width', 'height'],
   run: (call, screen) =>
     emulate(call, 'set viewport', screen, async ({ op, tab }) => {
@@ -51,15 +60,27 @@ const viewport = defineCommand({
 
 /** The build copies Playwright's list, so that the daemon need not load Playwright. */
 function deviceNamed(name: string): Device {
-  const devices: Record<string, Device> = JSON.parse(fs.readFileSync(path.join(import.meta.dirname, 'devices.json'), 'utf8'));
+  const devices: Record<string, Device> = JSON.parse(
+    fs.readFileSync(path.join(import.meta.dirname, 'devices.json'), 'utf8'),
+  );
   const names = Object.keys(devices);
   const device = devices[names.find((known) => known.toLowerCase() === name.toLowerCase()) ?? ''];
   if (device) return device;
   const meant = nearest(name, names) ?? 'iPhone 15';
-  throw new Refusal('invalid_arguments', `There is no device ${JSON.stringify(name.slice(0, 60))}.`, `set device "${meant}"`);
+  throw new Refusal(
+    'invalid_arguments',
+    `There is no device ${JSON.stringify(name.slice(0, 60))}.`,
+    `set device "${meant}"`,
+  );
 }
 
-const DESKTOP: Device = { userAgent: '', viewport: { width: 1280, height: 800 }, deviceScaleFactor: 1, isMobile: false, hasTouch: false };
+const DESKTOP: Device = {
+  userAgent: '',
+  viewport: { width: 1280, height: 800 },
+  deviceScaleFactor: 1,
+  isMobile: false,
+  hasTouch: false,
+};
 
 const device = defineCommand({
   ...emulating,
@@ -70,7 +91,8 @@ const device = defineCommand({
   args: z.object({ name: z.string() }),
   positionals: ['name'],
   run(call, { name }) {
-    const { viewport, userAgent, hasTouch, isMobile, deviceScaleFactor } = name === 'none' ? DESKTOP : deviceNamed(name);
+    const { viewport, userAgent, hasTouch, isMobile, deviceScaleFactor } =
+      name === 'none' ? DESKTOP : deviceNamed(name);
     return emulate(call, 'set device', { name }, async ({ op, tab }) => {
       await tab.emulation.setScreen(op, { ...viewport, scale: deviceScaleFactor, mobile: isMobile });
       await tab.emulation.change(op, { userAgent, touch: hasTouch });
@@ -79,7 +101,8 @@ const device = defineCommand({
   },
 });
 
-const choice = <Name extends keyof typeof MEDIA>(name: Name) => z.enum([MEDIA[name][1], MEDIA[name][2], 'default']).optional();
+const choice = <Name extends keyof typeof MEDIA>(name: Name) =>
+  z.enum([MEDIA[name][1], MEDIA[name][2], 'default']).optional();
 const mediaArgs = {
   colorScheme: choice('colorScheme'),
   reducedMotion: choice('reducedMotion'),
@@ -103,7 +126,9 @@ const media = defineCommand({
   positionals: ['colorScheme'],
   run: (call, args) =>
     emulate(call, 'set media', args, async ({ op, tab }) => {
-      const given = Object.entries(args).flatMap(([name, value]) => (value ? [[MEDIA[name as keyof typeof MEDIA][0], value]] : []));
+      const given = Object.entries(args).flatMap(([name, value]) =>
+        value ? [[MEDIA[name as keyof typeof MEDIA][0], value]] : [],
+      );
       const all = Object.entries<string>({ ...tab.emulation.pretence.media, ...Object.fromEntries(given) });
       const set = all.filter(([, value]) => value !== 'default');
       await tab.emulation.change(op, { media: Object.fromEntries(set) });
@@ -117,10 +142,14 @@ const geo = defineCommand({
   summary: 'Give the tab a location, or with no arguments its real one again',
   details: 'A site still has to be allowed to know it, with permission.',
   examples: ['set geo 52.52 13.405'],
-  args: z.object({ latitude: z.number().min(-90).max(90).optional(), longitude: z.number().min(-180).max(180).optional() }),
+  args: z.object({
+    latitude: z.number().min(-90).max(90).optional(),
+    longitude: z.number().min(-180).max(180).optional(),
+  }),
   positionals: ['latitude', 'longitude'],
   run(call, { latitude, longitude }) {
-    if ((latitude === undefined) !== (longitude === undefined)) throw new Refusal('invalid_arguments', 'set geo takes a latitude and a longitude.');
+    if ((latitude === undefined) !== (longitude === undefined))
+      throw new Refusal('invalid_arguments', 'set geo takes a latitude and a longitude.');
     return emulate(call, 'set geo', { latitude, longitude }, async ({ op, tab }) => {
       await tab.emulation.change(op, { geolocation: { latitude, longitude, accuracy: 10 } });
       return latitude === undefined ? 'no location is emulated' : `the location is ${latitude}, ${longitude}`;
@@ -144,4 +173,7 @@ const mediaTool = defineTool({
   invocation: (args) => ({ command: 'set media', args }),
 });
 
-export const emulationCommands: CommandSet = { commands: [viewport, device, media, geo], tools: [resizeTool, mediaTool] };
+export const emulationCommands: CommandSet = {
+  commands: [viewport, device, media, geo],
+  tools: [resizeTool, mediaTool],
+};

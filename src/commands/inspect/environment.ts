@@ -17,14 +17,22 @@ function headersFrom(lines: string[]): Record<string, string> {
       validateHeaderValue(name, value);
       return [name.toLowerCase(), value];
     } catch {
-      throw new Refusal('invalid_arguments', `${JSON.stringify(line.slice(0, 60))} is no header.`, 'write it as Name: value');
+      throw new Refusal(
+        'invalid_arguments',
+        `${JSON.stringify(line.slice(0, 60))} is no header.`,
+        'write it as Name: value',
+      );
     }
   });
   return Object.fromEntries(pairs);
 }
 
 function routeText({ pattern, abort, status, body }: Route): string {
-  const effect = abort ? 'fails' : status === undefined && body === undefined ? 'goes on with other headers' : `is answered with ${status ?? 200}`;
+  const effect = abort
+    ? 'fails'
+    : status === undefined && body === undefined
+      ? 'goes on with other headers'
+      : `is answered with ${status ?? 200}`;
   return `${plain(pattern)} ${effect}`;
 }
 
@@ -32,14 +40,21 @@ const route = defineCommand({
   ...changing,
   name: 'network route',
   summary: 'Answer, change or fail the requests that match a pattern',
-  details: 'In a pattern, * is anything but a slash, ** is anything, and {a,b} is either. The latest route that matches decides.',
-  examples: [`network route "**/api/users" --body '[]' --content-type application/json`, 'network route "**/*.{png,jpg}" --abort'],
+  details:
+    'In a pattern, * is anything but a slash, ** is anything, and {a,b} is either. The latest route that matches decides.',
+  examples: [
+    `network route "**/api/users" --body '[]' --content-type application/json`,
+    'network route "**/*.{png,jpg}" --abort',
+  ],
   args: z.object({
     pattern: z.string().min(1).max(1000),
     status: z.number().int().min(200).max(599).optional().describe('Answer with this status'),
     body: z.string().optional().describe('Answer with this text'),
     contentType: z.string().optional().describe('The answer’s type'),
-    header: z.array(z.string()).optional().describe('"Name: value", for the answer or else for the request; may be repeated'),
+    header: z
+      .array(z.string())
+      .optional()
+      .describe('"Name: value", for the answer or else for the request; may be repeated'),
     removeHeader: z.array(z.string()).optional().describe('Take this header off the request; may be repeated'),
     abort: z.boolean().optional().describe('Fail the request'),
   }),
@@ -49,13 +64,20 @@ const route = defineCommand({
   safety: 'evaluate',
   async run(call, { header = [], removeHeader, ...args }) {
     if (!/^(\*|\w+:\/\/)/.test(args.pattern)) {
-      throw new Refusal('invalid_arguments', 'A pattern stands for the whole address.', `try **${args.pattern.slice(0, 60)}`);
+      throw new Refusal(
+        'invalid_arguments',
+        'A pattern stands for the whole address.',
+        `try **${args.pattern.slice(0, 60)}`,
+      );
     }
     const typed = args.contentType ? [`content-type: ${args.contentType}`] : [];
     const { 'content-type': contentType } = headersFrom(typed);
     const added = { ...args, contentType, headers: headersFrom(header), removeHeaders: removeHeader };
     const environment = environmentOf(call);
-    await environment.setRoutes(call.op, [...environment.routes.filter(({ pattern }) => pattern !== added.pattern), added]);
+    await environment.setRoutes(call.op, [
+      ...environment.routes.filter(({ pattern }) => pattern !== added.pattern),
+      added,
+    ]);
     return { text: routeText(added) };
   },
 });
@@ -70,7 +92,10 @@ const routes = defineCommand({
   readOnly: true,
   async run(call) {
     const { routes } = environmentOf(call);
-    return { text: routes.map((route) => `- ${routeText(route)}`).join('\n') || 'no routes', value: routes.map(({ pattern }) => pattern) };
+    return {
+      text: routes.map((route) => `- ${routeText(route)}`).join('\n') || 'no routes',
+      value: routes.map(({ pattern }) => pattern),
+    };
   },
 });
 
@@ -86,7 +111,8 @@ const unroute = defineCommand({
     const environment = environmentOf(call);
     const { routes } = environment;
     const kept = routes.filter((route) => pattern !== undefined && route.pattern !== pattern);
-    if (pattern !== undefined && kept.length === routes.length) throw new Refusal('not_found', 'No route has this pattern.', 'network routes');
+    if (pattern !== undefined && kept.length === routes.length)
+      throw new Refusal('not_found', 'No route has this pattern.', 'network routes');
     await environment.setRoutes(call.op, kept);
     return { text: `removed ${counted(routes.length - kept.length, 'route')}` };
   },
@@ -136,4 +162,7 @@ const clearScripts = defineCommand({
   },
 });
 
-export const environmentCommands: CommandSet = { commands: [route, routes, unroute, addScript, clearScripts, offline], tools: [] };
+export const environmentCommands: CommandSet = {
+  commands: [route, routes, unroute, addScript, clearScripts, offline],
+  tools: [],
+};

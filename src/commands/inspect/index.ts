@@ -10,4 +10,14 @@ import { stateCommands } from './state.ts';
 import { storageCommands } from './storage.ts';
 
 /** The commands for debugging, emulation and a site's stored state. */
-export const inspectCommands: CommandSet[] = [consoleCommands, networkCommands, environmentCommands, recordingCommands, emulationCommands, cookieCommands, storageCommands, stateCommands, clipboardCommands];
+export const inspectCommands: CommandSet[] = [
+  consoleCommands,
+  networkCommands,
+  environmentCommands,
+  recordingCommands,
+  emulationCommands,
+  cookieCommands,
+  storageCommands,
+  stateCommands,
+  clipboardCommands,
+];

@@ -18,7 +18,9 @@ const LARGEST_HAR_BODIES = 64 * 2 ** 20;
 async function shownAs(call: Call, isRevealed: boolean | undefined): Promise<(exchange: Exchange) => Exchange> {
   if (isRevealed) await call.permit('storage');
   const masked = (headers: Headers): Headers =>
-    Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, !isRevealed && CREDENTIALS.test(name) ? HIDDEN : value]));
+    Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, !isRevealed && CREDENTIALS.test(name) ? HIDDEN : value]),
+    );
   return (exchange) => ({
     ...exchange,
     requestHeaders: masked(exchange.requestHeaders),
@@ -50,7 +52,12 @@ const requests = defineCommand({
   async run(call, { filter, all = false, clear, output, ...args }) {
     const { requests } = await call.tab();
     const kept = requests.list(all).filter((exchange) => args.static || !isStatic(exchange));
-    const places = filter ? placesOf(patternForRegex(filter), kept.map(({ url }) => url)) : [];
+    const places = filter
+      ? placesOf(
+          patternForRegex(filter),
+          kept.map(({ url }) => url),
+        )
+      : [];
     const listed = kept.filter((_, index) => places[index] !== -1);
     if (clear) requests.clear();
     const value = listed.map(({ requestHeaders, responseHeaders, ...facts }) => facts);
@@ -63,7 +70,12 @@ const request = defineCommand({
   name: 'network request',
   summary: 'One request’s headers and bodies',
   examples: ['network request 7', 'network request 7 --part response-body'],
-  args: z.object({ index: z.number().int().positive(), part: anyPart.optional().describe('Only this, and all of it'), reveal, output }),
+  args: z.object({
+    index: z.number().int().positive(),
+    part: anyPart.optional().describe('Only this, and all of it'),
+    reveal,
+    output,
+  }),
   positionals: ['index'],
   async run(call, { index, part, output, reveal }) {
     const tab = await call.tab();
@@ -72,22 +84,36 @@ const request = defineCommand({
     const exchange = (await shownAs(call, reveal))(found);
     const read = async (name: z.output<typeof anyPart>): Promise<string | Buffer> => {
       const of = name.startsWith('request') ? 'request' : 'response';
-      if (name.endsWith('headers')) return Object.entries(exchange[`${of}Headers`] ?? {}).map((pair) => pair.join(': ')).join('\n');
+      if (name.endsWith('headers'))
+        return Object.entries(exchange[`${of}Headers`] ?? {})
+          .map((pair) => pair.join(': '))
+          .join('\n');
       const body = await bodyOf(call, tab, found, of);
       return body && !isUtf8(body) ? body : (body?.toString() ?? '');
     };
     const content = part ? await read(part) : await overview(exchange, read);
-    if (output || typeof content !== 'string') return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content);
-    const shown = await withinBudget(call, content || '(none, or no longer kept by the browser)', `request-${index}.txt`);
+    if (output || typeof content !== 'string')
+      return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content);
+    const shown = await withinBudget(
+      call,
+      content || '(none, or no longer kept by the browser)',
+      `request-${index}.txt`,
+    );
     return { ...shown, value: part ? content : exchange };
   },
 });
 
-async function overview(exchange: Exchange, read: (name: z.output<typeof anyPart>) => Promise<string | Buffer>): Promise<string> {
+async function overview(
+  exchange: Exchange,
+  read: (name: z.output<typeof anyPart>) => Promise<string | Buffer>,
+): Promise<string> {
   const sections = [lineOf(exchange)];
   for (const name of anyPart.options) {
     const content = await read(name);
-    const text = typeof content === 'string' ? shortened(content, name.endsWith('body') ? 1000 : 4000) : `(${counted(content.length, 'byte')})`;
+    const text =
+      typeof content === 'string'
+        ? shortened(content, name.endsWith('body') ? 1000 : 4000)
+        : `(${counted(content.length, 'byte')})`;
     if (text) sections.push(`${name}:\n${text.replace(/^/gm, '  ')}`);
   }
   return sections.join('\n');
@@ -99,7 +125,10 @@ const har = defineCommand({
   summary: 'Save the tab’s requests as an HTTP archive',
   details: 'It needs no start: the latest 400 requests are always kept, with the bodies that the browser still has.',
   examples: ['network har', 'network har checkout.har'],
-  args: z.object({ output: z.string().optional().describe('The file (default: a new one in the session’s folder)'), reveal }),
+  args: z.object({
+    output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
+    reveal,
+  }),
   positionals: ['output'],
   async run(call, { output, reveal }) {
     const tab = await call.tab();
@@ -107,7 +136,8 @@ const har = defineCommand({
     const archived: Archived[] = [];
     let room = LARGEST_HAR_BODIES;
     for (const exchange of tab.requests.list(true)) {
-      const [sent, received] = room > 0 ? [await bodyOf(call, tab, exchange, 'request'), await bodyOf(call, tab, exchange, 'response')] : [];
+      const [sent, received] =
+        room > 0 ? [await bodyOf(call, tab, exchange, 'request'), await bodyOf(call, tab, exchange, 'response')] : [];
       room -= (sent?.length ?? 0) + (received?.length ?? 0);
       archived.push({ exchange: shown(exchange), sent, received });
     }
@@ -119,7 +149,12 @@ const har = defineCommand({
 const requestsTool = defineTool({
   name: 'browser_network_requests',
   description: 'List the page’s requests, numbered.',
-  args: z.object({ filter: z.string().optional().describe('Regex'), static: z.boolean().optional(), all: z.boolean().optional(), filename: z.string().optional() }),
+  args: z.object({
+    filter: z.string().optional().describe('Regex'),
+    static: z.boolean().optional(),
+    all: z.boolean().optional(),
+    filename: z.string().optional(),
+  }),
   readOnly: true,
   invocation: ({ filename, ...args }) => ({ command: 'network requests', args: { ...args, output: filename } }),
 });

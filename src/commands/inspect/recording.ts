@@ -24,15 +24,21 @@ const startVideo = defineCommand({
   args: z.object({
     output: file,
     fps: z.number().int().min(1).max(60).default(15).describe('Frames a second'),
-    size: z.string().regex(/^\d{2,4}x\d{2,4}$/, 'expected WIDTHxHEIGHT').optional().describe('WIDTHxHEIGHT (default: the viewport’s)'),
+    size: z
+      .string()
+      .regex(/^\d{2,4}x\d{2,4}$/, 'expected WIDTHxHEIGHT')
+      .optional()
+      .describe('WIDTHxHEIGHT (default: the viewport’s)'),
   }),
   positionals: ['output'],
   safety: 'read',
   paths: { output: 'write' },
   async run(call, { output, fps, size }) {
     const { op, runtime } = call;
-    if (videos.has(runtime.session)) throw new Refusal('invalid_arguments', 'This session is filming already.', 'video stop');
-    if (output && !/\.(webm|mp4)$/.test(output)) throw new Refusal('invalid_arguments', 'A film’s name ends in .webm or .mp4.');
+    if (videos.has(runtime.session))
+      throw new Refusal('invalid_arguments', 'This session is filming already.', 'video stop');
+    if (output && !/\.(webm|mp4)$/.test(output))
+      throw new Refusal('invalid_arguments', 'A film’s name ends in .webm or .mp4.');
     const tab = await call.tabOrNew();
     const viewport = await tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
     const [width = viewport.width, height = viewport.height] = size?.split('x').map(Number) ?? [];
@@ -70,7 +76,8 @@ const startTrace = defineCommand({
   ...recording,
   name: 'trace start',
   summary: 'Begin a Playwright trace',
-  details: 'It has the session’s pictures, requests and console, and the steps of its programs. It ends unsaved with the runner.',
+  details:
+    'It has the session’s pictures, requests and console, and the steps of its programs. It ends unsaved with the runner.',
   examples: ['trace start'],
   args: z.object({}),
   safety: 'program',

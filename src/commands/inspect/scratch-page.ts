@@ -17,7 +17,14 @@ export class ScratchPage {
     const page = await tabs.blankPage(op, session, jar);
     const { cdp } = page;
     try {
-      cdp.on('Fetch.requestPaused', ({ requestId }) => cdp.post('Fetch.fulfillRequest', { requestId, responseCode: 200, body: '', responseHeaders: [{ name: 'content-type', value: 'text/html' }] }));
+      cdp.on('Fetch.requestPaused', ({ requestId }) =>
+        cdp.post('Fetch.fulfillRequest', {
+          requestId,
+          responseCode: 200,
+          body: '',
+          responseHeaders: [{ name: 'content-type', value: 'text/html' }],
+        }),
+      );
       cdp.post('Network.enable', {});
       cdp.post('Network.setBypassServiceWorker', { bypass: true });
       cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });
@@ -36,8 +43,12 @@ export class ScratchPage {
   }
 
   async evaluate(expression: string): Promise<unknown> {
-    const { result, exceptionDetails } = await this.cdp.send(this.call.op, 'Runtime.evaluate', { expression, returnByValue: true });
-    if (exceptionDetails) throw new Refusal('unsupported', `${exceptionDetails.exception?.description?.split('\n')[0]}`);
+    const { result, exceptionDetails } = await this.cdp.send(this.call.op, 'Runtime.evaluate', {
+      expression,
+      returnByValue: true,
+    });
+    if (exceptionDetails)
+      throw new Refusal('unsupported', `${exceptionDetails.exception?.description?.split('\n')[0]}`);
     return result.value;
   }
 }

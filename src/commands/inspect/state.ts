@@ -27,12 +27,18 @@ const stateSchema = z.object({
     )
     .default([]),
   origins: z
-    .array(z.object({ origin: z.url({ protocol: /^https?$/ }), localStorage: z.array(z.object({ name: z.string(), value: z.string() })).default([]) }))
+    .array(
+      z.object({
+        origin: z.url({ protocol: /^https?$/ }),
+        localStorage: z.array(z.object({ name: z.string(), value: z.string() })).default([]),
+      }),
+    )
     .default([]),
 });
 type State = z.output<typeof stateSchema>;
 
-const countsOf = ({ cookies, origins }: State): string => `${counted(cookies.length, 'cookie')} and the localStorage of ${counted(origins.length, 'origin')}`;
+const countsOf = ({ cookies, origins }: State): string =>
+  `${counted(cookies.length, 'cookie')} and the localStorage of ${counted(origins.length, 'origin')}`;
 
 const save = defineCommand({
   ...storing,
@@ -40,7 +46,10 @@ const save = defineCommand({
   summary: 'Save the cookies and localStorage of the session’s sites, as Playwright storage state',
   details: 'The file holds logins, and is readable by its owner alone.',
   examples: ['state save login.json'],
-  args: z.object({ output: z.string().optional().describe('The file'), all: z.boolean().optional().describe('The cookies of every site in the profile') }),
+  args: z.object({
+    output: z.string().optional().describe('The file'),
+    all: z.boolean().optional().describe('The cookies of every site in the profile'),
+  }),
   positionals: ['output'],
   readOnly: true,
   paths: { output: 'write' },
@@ -50,7 +59,8 @@ const save = defineCommand({
       const found: unknown[] = [];
       for (const origin of originsOf(call.runtime.session.tabs.values())) {
         await page.become(origin);
-        const read = 'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
+        const read =
+          'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
         const localStorage = (await page.evaluate(read)) as unknown[];
         if (localStorage.length > 0) found.push({ origin, localStorage });
       }
@@ -75,7 +85,8 @@ async function stateIn(file: string): Promise<State> {
   }
   const { data, error } = stateSchema.safeParse(json);
   if (!data) throw refuse(`${error.issues[0]?.path.join('.')}: ${error.issues[0]?.message}`);
-  if (!Object.keys(json as object).some((key) => key === 'cookies' || key === 'origins')) throw refuse('it has neither cookies nor origins');
+  if (!Object.keys(json as object).some((key) => key === 'cookies' || key === 'origins'))
+    throw refuse('it has neither cookies nor origins');
   return data;
 }
 
@@ -92,12 +103,16 @@ const load = defineCommand({
   async run(call, { filename }) {
     const state = await stateIn(filename);
     for (const { origin } of state.origins) call.allowUrl(origin);
-    await (await CookieJar.of(call)).set(state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })));
+    await (await CookieJar.of(call)).set(
+      state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })),
+    );
     if (state.origins.length > 0) {
       await ScratchPage.with(call, async (page) => {
         for (const { origin, localStorage } of state.origins) {
           await page.become(new URL(origin).origin);
-          await page.evaluate(`for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`);
+          await page.evaluate(
+            `for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`,
+          );
         }
       });
     }

@@ -9,7 +9,11 @@ import { listing } from './common.ts';
 const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: true, paths: {} } as const;
 const area = z.enum(['local', 'session']);
 
-async function entriesAfter(call: Call, where: 'local' | 'session', change: StorageChange): Promise<[string, string][]> {
+async function entriesAfter(
+  call: Call,
+  where: 'local' | 'session',
+  change: StorageChange,
+): Promise<[string, string][]> {
   return (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'storage', where, change));
 }
 
@@ -24,11 +28,14 @@ const get = defineCommand({
   async run(call, { area, key }) {
     const entries = await entriesAfter(call, area, {});
     if (key === undefined) {
-      const lines = entries.map(([name, value]) => `- ${plain(shortened(name, 100))}: ${plain(shortened(call.mask(value), 100))}`);
+      const lines = entries.map(
+        ([name, value]) => `- ${plain(shortened(name, 100))}: ${plain(shortened(call.mask(value), 100))}`,
+      );
       return listing(call, lines, Object.fromEntries(entries), 'no entries');
     }
     const value = new Map(entries).get(key);
-    if (value === undefined) throw new Refusal('not_found', `There is no entry ${JSON.stringify(key.slice(0, 60))}.`, `storage get ${area}`);
+    if (value === undefined)
+      throw new Refusal('not_found', `There is no entry ${JSON.stringify(key.slice(0, 60))}.`, `storage get ${area}`);
     return { ...(await withinBudget(call, value || '(empty)', 'storage.txt')), value };
   },
 });
@@ -56,7 +63,9 @@ const clear = defineCommand({
   positionals: ['area', 'key'],
   async run(call, { area, key }) {
     await entriesAfter(call, area, key === undefined ? { clear: true } : { remove: [key] });
-    return { text: key === undefined ? `cleared ${area}Storage` : `deleted ${plain(shortened(key, 100))} from ${area}Storage` };
+    return {
+      text: key === undefined ? `cleared ${area}Storage` : `deleted ${plain(shortened(key, 100))} from ${area}Storage`,
+    };
   },
 });
 

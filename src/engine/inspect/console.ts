@@ -15,7 +15,13 @@ export interface ConsoleMessage {
 
 const MOST_MESSAGES = 300;
 const LONGEST_MESSAGE = 2000;
-const LEVEL_OF: Record<string, Level> = { error: 'error', assert: 'error', warning: 'warning', debug: 'debug', verbose: 'debug' };
+const LEVEL_OF: Record<string, Level> = {
+  error: 'error',
+  assert: 'error',
+  warning: 'warning',
+  debug: 'debug',
+  verbose: 'debug',
+};
 
 /** A tab's latest console messages, as text. */
 export class ConsoleLog {
@@ -57,7 +63,8 @@ export class ConsoleLog {
 
   private add(message: ConsoleMessage): void {
     // A slice of a string keeps all of it alive. A copy does not.
-    if (message.text.length > LONGEST_MESSAGE) message.text = structuredClone(`${message.text.slice(0, LONGEST_MESSAGE)}…`);
+    if (message.text.length > LONGEST_MESSAGE)
+      message.text = structuredClone(`${message.text.slice(0, LONGEST_MESSAGE)}…`);
     if (this.kept.push({ message, page: this.page }) > MOST_MESSAGES) this.kept.shift();
   }
 }
@@ -78,7 +85,8 @@ function formatted([first, ...rest]: Protocol.Runtime.RemoteObject[]): string {
 }
 
 function shown({ value, description, preview, subtype, type }: Protocol.Runtime.RemoteObject): string {
-  if (!preview || (subtype !== undefined && subtype !== 'array')) return String(description ?? (type === 'undefined' ? type : value));
+  if (!preview || (subtype !== undefined && subtype !== 'array'))
+    return String(description ?? (type === 'undefined' ? type : value));
   const parts = preview.properties.map((part) => {
     const text = part.type === 'string' ? JSON.stringify(part.value) : part.value;
     return subtype === 'array' ? text : `${part.name}: ${text}`;

@@ -46,7 +46,13 @@ export class Emulation {
     // The browser applies its zoom on top, except to a mobile screen.
     const zoom = mobile ? 1 : (cssVisualViewport.zoom ?? 1);
     const size = { width: Math.round(width * zoom), height: Math.round(height * zoom) };
-    const metrics = { ...size, screenWidth: size.width, screenHeight: size.height, deviceScaleFactor: scale / zoom, mobile };
+    const metrics = {
+      ...size,
+      screenWidth: size.width,
+      screenHeight: size.height,
+      deviceScaleFactor: scale / zoom,
+      mobile,
+    };
     await state.answer(op, (inner) => state.cdp.send(inner, 'Emulation.setDeviceMetricsOverride', metrics));
   }
 }

@@ -40,7 +40,10 @@ export class Environment {
 
   /** Called before the page or frame runs. */
   follow(cdp: CdpSession): void {
-    this.sessions.set(cdp, this.scripts.map((source) => addScript(cdp, source)));
+    this.sessions.set(
+      cdp,
+      this.scripts.map((source) => addScript(cdp, source)),
+    );
     cdp.onClose(() => this.sessions.delete(cdp));
     if (this.offline) cdp.post('Network.emulateNetworkConditions', this.conditions);
     if (this.routes.length > 0) cdp.post('Fetch.enable', {});
@@ -50,7 +53,9 @@ export class Environment {
   async setRoutes(op: Operation, routes: Route[]): Promise<void> {
     if (routes.length > MOST_ROUTES) throw new Refusal('too_large', `A session may have ${MOST_ROUTES} routes.`);
     this.routes = routes;
-    await this.everywhere(op, (cdp) => (routes.length > 0 ? cdp.send(op, 'Fetch.enable', {}) : cdp.send(op, 'Fetch.disable')));
+    await this.everywhere(op, (cdp) =>
+      routes.length > 0 ? cdp.send(op, 'Fetch.enable', {}) : cdp.send(op, 'Fetch.disable'),
+    );
   }
 
   async setOffline(op: Operation, offline: boolean): Promise<void> {
@@ -59,7 +64,8 @@ export class Environment {
   }
 
   async addScript(op: Operation, source: string): Promise<void> {
-    if (this.scripts.length >= MOST_SCRIPTS) throw new Refusal('too_large', `A session may have ${MOST_SCRIPTS} init scripts.`);
+    if (this.scripts.length >= MOST_SCRIPTS)
+      throw new Refusal('too_large', `A session may have ${MOST_SCRIPTS} init scripts.`);
     this.scripts.push(source);
     await this.everywhere(op, async (cdp) => {
       const added = addScript(cdp, source);
@@ -90,17 +96,27 @@ export class Environment {
   /** The latest route that matches decides. */
   private answer(cdp: CdpSession, { requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
     const route = this.routes.findLast(({ pattern }) => matchesGlob(pattern, request.url));
-    const listed = (headers: object) => Object.entries(headers).map(([name, value]) => ({ name, value: String(value) }));
+    const listed = (headers: object) =>
+      Object.entries(headers).map(([name, value]) => ({ name, value: String(value) }));
     if (!route) cdp.post('Fetch.continueRequest', { requestId });
     else if (route.abort) cdp.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
     else if (route.status === undefined && route.body === undefined) {
-      const dropped = [...(route.removeHeaders ?? []), ...Object.keys(route.headers ?? {})].map((name) => name.toLowerCase());
+      const dropped = [...(route.removeHeaders ?? []), ...Object.keys(route.headers ?? {})].map((name) =>
+        name.toLowerCase(),
+      );
       const kept = listed(request.headers).filter(({ name }) => !dropped.includes(name.toLowerCase()));
       cdp.post('Fetch.continueRequest', { requestId, headers: [...kept, ...listed(route.headers ?? {})] });
     } else {
       // A mocked server of another origin has to allow the call, or the page would never see the answer.
-      const allowing = request.headers.Origin && { 'access-control-allow-origin': request.headers.Origin, 'access-control-allow-credentials': 'true' };
-      const responseHeaders = listed({ ...allowing, 'content-type': route.contentType ?? 'text/plain; charset=utf-8', ...route.headers });
+      const allowing = request.headers.Origin && {
+        'access-control-allow-origin': request.headers.Origin,
+        'access-control-allow-credentials': 'true',
+      };
+      const responseHeaders = listed({
+        ...allowing,
+        'content-type': route.contentType ?? 'text/plain; charset=utf-8',
+        ...route.headers,
+      });
       const body = Buffer.from(route.body ?? '').toString('base64');
       cdp.post('Fetch.fulfillRequest', { requestId, responseCode: route.status ?? 200, responseHeaders, body });
     }
@@ -108,7 +124,9 @@ export class Environment {
 }
 
 function addScript(cdp: CdpSession, source: string): Promise<string | undefined> {
-  return Operation.run({ timeoutMs: 60_000 }, (op) => cdp.send(op, 'Page.addScriptToEvaluateOnNewDocument', { source })).then(
+  return Operation.run({ timeoutMs: 60_000 }, (op) =>
+    cdp.send(op, 'Page.addScriptToEvaluateOnNewDocument', { source }),
+  ).then(
     ({ identifier }) => identifier,
     () => undefined,
   );

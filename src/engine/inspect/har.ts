@@ -8,7 +8,8 @@ export interface Archived {
   received: Buffer | undefined;
 }
 
-const pairsOf = (headers: Headers = {}) => Object.entries(headers).flatMap(([name, values]) => values.split('\n').map((value) => ({ name, value })));
+const pairsOf = (headers: Headers = {}) =>
+  Object.entries(headers).flatMap(([name, values]) => values.split('\n').map((value) => ({ name, value })));
 
 export function harOf(archived: Archived[]): object {
   return { log: { version: '1.2', creator: { name: 'tabyard', version: VERSION }, entries: archived.map(entryOf) } };
@@ -18,7 +19,9 @@ function entryOf({ exchange, sent, received }: Archived): object {
   const { url, method, requestHeaders, responseHeaders, durationMs: time = 0 } = exchange;
   const common = { httpVersion: exchange.protocol?.toUpperCase() ?? '', cookies: [], headersSize: -1 };
   const query = URL.canParse(url) ? [...new URL(url).searchParams] : [];
-  const text = received && (isUtf8(received) ? { text: received.toString() } : { text: received.toString('base64'), encoding: 'base64' });
+  const text =
+    received &&
+    (isUtf8(received) ? { text: received.toString() } : { text: received.toString('base64'), encoding: 'base64' });
   return {
     startedDateTime: new Date(exchange.startedAt).toISOString(),
     time,

@@ -38,9 +38,14 @@ interface Entry {
 const MOST_EXCHANGES = 400;
 const LONGEST_TEXT = 4000;
 
-const bounded = (text: string): string => (text.length > LONGEST_TEXT ? structuredClone(text.slice(0, LONGEST_TEXT)) : text);
+const bounded = (text: string): string =>
+  text.length > LONGEST_TEXT ? structuredClone(text.slice(0, LONGEST_TEXT)) : text;
 const boundedHeaders = (headers: Protocol.Network.Headers): Headers =>
-  Object.fromEntries(Object.entries(headers).slice(0, 100).map(([name, value]) => [name.toLowerCase(), bounded(String(value))]));
+  Object.fromEntries(
+    Object.entries(headers)
+      .slice(0, 100)
+      .map(([name, value]) => [name.toLowerCase(), bounded(String(value))]),
+  );
 
 /** Pictures, styles and the like that arrived. They seldom explain anything. */
 export function isStatic({ type, status = 0, error }: Exchange): boolean {
@@ -95,15 +100,21 @@ export class RequestLog {
       else if (this.earlyHeaders.set(requestId, boundedHeaders(headers)).size > 50) this.earlyHeaders.clear();
     });
     cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
-      const entry = this.entries.findLast(({ id, exchange }) => id === requestId && (exchange.status ?? statusCode) === statusCode);
+      const entry = this.entries.findLast(
+        ({ id, exchange }) => id === requestId && (exchange.status ?? statusCode) === statusCode,
+      );
       if (entry) entry.exchange.responseHeaders = boundedHeaders(headers);
     });
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
       const entry = this.open.get(requestId);
       if (entry) answer(Object.assign(entry, { cdp }), response);
     });
-    cdp.on('Network.loadingFinished', ({ requestId, timestamp, encodedDataLength }) => this.end(requestId, timestamp, { bytes: encodedDataLength }));
-    cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText }) => this.end(requestId, timestamp, { error: errorText.replace('net::', '') }));
+    cdp.on('Network.loadingFinished', ({ requestId, timestamp, encodedDataLength }) =>
+      this.end(requestId, timestamp, { bytes: encodedDataLength }),
+    );
+    cdp.on('Network.loadingFailed', ({ requestId, timestamp, errorText }) =>
+      this.end(requestId, timestamp, { error: errorText.replace('net::', '') }),
+    );
   }
 
   private begin(cdp: CdpSession, event: Protocol.Network.RequestWillBeSentEvent): void {
@@ -126,7 +137,13 @@ export class RequestLog {
     this.earlyHeaders.delete(id);
     this.open.set(id, entry);
     if (this.entries.push(entry) <= MOST_EXCHANGES) return;
-    const [dropped] = this.entries.splice(Math.max(0, this.entries.findIndex((old) => isStatic(old.exchange))), 1);
+    const [dropped] = this.entries.splice(
+      Math.max(
+        0,
+        this.entries.findIndex((old) => isStatic(old.exchange)),
+      ),
+      1,
+    );
     if (dropped && this.open.get(dropped.id) === dropped) this.open.delete(dropped.id);
   }
 
@@ -137,7 +154,10 @@ export class RequestLog {
   }
 }
 
-function answer({ exchange }: Entry, { status, statusText, mimeType, protocol, headers }: Protocol.Network.Response): void {
+function answer(
+  { exchange }: Entry,
+  { status, statusText, mimeType, protocol, headers }: Protocol.Network.Response,
+): void {
   Object.assign(exchange, { status, statusText, mimeType, protocol });
   exchange.responseHeaders ??= boundedHeaders(headers);
 }

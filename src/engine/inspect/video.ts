@@ -51,11 +51,28 @@ export class Video {
     const [width, height] = [options.width, options.height].map((side) => side - (side % 2));
     const fit = `scale=${width}:${height}:force_original_aspect_ratio=decrease,pad=${width}:${height}:(ow-iw)/2:(oh-ih)/2`;
     const codec = file.endsWith('.webm') ? ['-c:v', 'libvpx', '-deadline', 'realtime', '-b:v', '1M'] : [];
-    const input = ['-loglevel', 'error', '-f', 'image2pipe', '-c:v', 'mjpeg', '-framerate', String(fps), '-i', 'pipe:0'];
-    const ffmpeg = spawn('ffmpeg', [...input, '-vf', fit, '-pix_fmt', 'yuv420p', ...codec, '-y', `file:${file}`], { windowsHide: true });
+    const input = [
+      '-loglevel',
+      'error',
+      '-f',
+      'image2pipe',
+      '-c:v',
+      'mjpeg',
+      '-framerate',
+      String(fps),
+      '-i',
+      'pipe:0',
+    ];
+    const ffmpeg = spawn('ffmpeg', [...input, '-vf', fit, '-pix_fmt', 'yuv420p', ...codec, '-y', `file:${file}`], {
+      windowsHide: true,
+    });
     await op.race(once(ffmpeg, 'spawn')).catch(() => {
       ffmpeg.kill();
-      throw new Refusal('unsupported', 'Video needs ffmpeg, which is not on the daemon’s PATH.', 'install it, then stop and try again');
+      throw new Refusal(
+        'unsupported',
+        'Video needs ffmpeg, which is not on the daemon’s PATH.',
+        'install it, then stop and try again',
+      );
     });
     const video = new Video(cdp, ffmpeg, options);
     try {
