@@ -5,11 +5,13 @@ import { build } from 'esbuild';
 import { devices } from 'playwright-core';
 import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
+import { writeTypes } from './build/types.mjs';
 
 /** What the CLI loads only when it is asked for. */
 const LAZY_PARTS = {
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
+  'src/cli/mcp/index.ts': 'mcp-start.cjs',
   'src/mcp/main.ts': 'mcp.cjs',
 };
 
@@ -77,3 +79,4 @@ const results = await Promise.allSettled(Object.entries(BUNDLES).map(bundle));
 if (results.some(({ status }) => status === 'rejected')) process.exit(1);
 fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
 fs.writeFileSync(inRoot('dist/devices.json'), JSON.stringify(devices));
+await writeTypes();

@@ -19,7 +19,7 @@ const MAY_IMPORT = {
   programs: ['sessions', 'cdp'],
   commands: ['programs', 'policy'],
   daemon: ['commands', 'mcp'],
-  client: ['protocol', 'platform'],
+  client: ['protocol', 'platform', 'tabyard:catalogue'],
   mcp: FRONT_END,
   agent: FRONT_END,
   dashboard: FRONT_END,

@@ -1,4 +1,5 @@
 import type { CommandEntry } from '../protocol/catalogue.ts';
+import { MCP_FLAGS } from './mcp/flags.ts';
 
 const topic = 'Agents and help';
 
@@ -9,17 +10,8 @@ export const LOCAL_COMMANDS: CommandEntry[] = [
     topic,
     summary: 'Serve the tools over MCP, on standard input and output or over HTTP',
     details: 'The shared flags, such as --profile and --budget, become the defaults of every tool call.',
-    examples: ['mcp', 'mcp --profile work --headed', 'mcp --http --port 8931'],
-    args: {
-      type: 'object',
-      properties: {
-        http: {
-          type: 'boolean',
-          description: 'Have the daemon serve them on loopback, and print the address and token',
-        },
-        port: { type: 'integer', description: 'The port for --http, which it implies' },
-      },
-    },
+    examples: ['mcp', 'mcp --tools lean', 'mcp --profile work --headed --caps vision,pdf', 'mcp --http --port 8931'],
+    args: { type: 'object', properties: MCP_FLAGS },
   },
   {
     name: 'hook claude-code',

@@ -1,10 +1,9 @@
 #!/usr/bin/env node
 import { grammar } from 'tabyard:catalogue';
 import { approve, type Send } from '../client/approval.ts';
-import { connect } from '../client/index.ts';
+import { Client } from '../client/client.ts';
 import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
-import { queryOf } from '../protocol/query.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
@@ -29,14 +28,13 @@ async function run(): Promise<Receipt | undefined> {
     return localReceipt(VERSION);
   }
 
+  // It reads its own line, which may hold another server's flags.
+  if (commandWordsIn(early)[0] === 'mcp') return (await import('./mcp/index.ts')).runMcp(words, commands);
+
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
   if (command === 'help') return help((args.command as string[] | undefined) ?? []);
-  if (command === 'mcp' && (args.http || args.port !== undefined)) return serveHttp(args.port, options);
-  if (command === 'mcp') {
-    const { tab, timeout, budget } = options;
-    (await import('../mcp/main.ts')).serve(connectOptions(options), { tab, timeout, budget });
-  } else if (command === 'hook claude-code') {
+  if (command === 'hook claude-code') {
     write('stdout', (await import('./hook.ts')).answerHook(await readText()));
   } else if (command === 'secret set') {
     return call(command, { ...args, value: await secretValue(args, options) }, options);
@@ -48,7 +46,7 @@ async function run(): Promise<Receipt | undefined> {
 
 async function call(command: string, args: Args, options: SharedOptions): Promise<Receipt> {
   const { session = callerSession, tab, timeout, budget, requestId } = options;
-  const client = connect(connectOptions(options));
+  const client = new Client(connectOptions(options));
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());
   const send: Send = (request) => client.call(request, { signal: interrupt.signal });
@@ -63,20 +61,6 @@ async function call(command: string, args: Args, options: SharedOptions): Promis
   } finally {
     client.close();
   }
-}
-
-async function serveHttp(port: unknown, options: SharedOptions): Promise<Receipt> {
-  const receipt = await call('http start', { port }, { ...options, timeout: undefined, budget: 0 });
-  if (!receipt.ok) return receipt;
-  const { url: origin, token } = receipt.value as { url: string; token: string };
-  const url = `${origin}/mcp${queryOf({ ...options, session: options.session ?? (process.env.TABYARD_SESSION || undefined) })}`;
-  const entry = { type: 'http', url, headers: { Authorization: `Bearer ${token}` } };
-  const lines = [url, `Authorization: Bearer ${token}`, JSON.stringify({ mcpServers: { tabyard: entry } })];
-  return {
-    ...receipt,
-    text: [...lines, 'The daemon serves it until: tabyard http stop'].join('\n'),
-    value: { url, token },
-  };
 }
 
 async function isApproved(ask: Ask): Promise<boolean> {

@@ -4,6 +4,7 @@ import { type Environment, homeFolder, ProfilePaths } from '../platform/paths.ts
 import { newRequestId } from '../protocol/identity.ts';
 import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
+import type { Preset } from '../protocol/preset.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type CallOptions, LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
@@ -34,6 +35,8 @@ export interface CallRequest extends CallOptions {
   command: string;
   args?: Record<string, unknown>;
   cwd?: string;
+  /** @internal */
+  preset?: Preset;
 }
 
 export interface CallControls {

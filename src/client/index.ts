@@ -1,10 +1,5 @@
-import { Client, type ConnectOptions } from './client.ts';
-
 export type { Event, Receipt, TabInfo } from '../protocol/receipt.ts';
 export type { RefusalCode, RefusalDetails } from '../protocol/refusal.ts';
+export type { CallOptions } from '../protocol/request.ts';
 export type { CallControls, CallRequest, Client, ConnectOptions } from './client.ts';
-
-/** A client of one profile's daemon, which its first call finds or starts. */
-export function connect(options: ConnectOptions = {}): Client {
-  return new Client(options);
-}
+export { type CommandArgs, connect, type Tabyard } from './library.ts';

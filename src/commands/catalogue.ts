@@ -14,8 +14,8 @@ export function commandEntry(command: Command): CommandEntry {
   return { name, topic, summary, details, examples, positionals, short, input, inputFile, args };
 }
 
-function toolEntry({ name, description, args, readOnly }: Tool): ToolEntry {
-  return { name, description, inputSchema: schemaOf(name, args), readOnly };
+function toolEntry({ name, description, args, readOnly, capability }: Tool): ToolEntry {
+  return { name, description, inputSchema: schemaOf(name, args), readOnly, capability };
 }
 
 function schemaOf(name: string, args: z.ZodObject): JsonSchema {

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import type { Tab } from '../engine/tab.ts';
 import type { FileUse } from '../policy/file-access.ts';
-import type { Syntax } from '../protocol/catalogue.ts';
+import type { Capability, Syntax } from '../protocol/catalogue.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
@@ -128,6 +128,8 @@ export interface Tool<Args extends z.ZodObject = z.ZodObject> {
   description: string;
   args: Args;
   readOnly: boolean;
+  /** Without one, it is in the default list. */
+  capability?: Capability;
   invocation(args: z.output<Args>): Invocation;
 }
 

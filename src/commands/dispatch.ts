@@ -11,6 +11,7 @@ import { type Attempt, unknownOutcome } from '../sessions/at-most-once.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Caller, RunningCall, type Services } from './call.ts';
+import { applyPreset } from './inspect/preset.ts';
 import { maskedEvents, maskedOutcome, maskedTab } from './masking.ts';
 import { ReceiptText } from './receipt-text.ts';
 import { forAgent, isArgs, resolve, type Step } from './resolve.ts';
@@ -119,11 +120,18 @@ class Dispatch {
     });
   }
 
+  private async handled(budget: number): Promise<Outcome> {
+    const { preset } = this.request;
+    if (preset) await applyPreset({ op: this.op, runtime: this.call }, preset);
+    return this.call.run(this.step, budget);
+  }
+
   private async outcome(budget: number): Promise<Outcome> {
     const { command } = this.step;
-    const outcome: Outcome = await this.call
-      .run(this.step, budget)
-      .catch((error) => ({ text: '', refusal: refusalOf(error, this.profile).details() }));
+    const outcome: Outcome = await this.handled(budget).catch((error) => ({
+      text: '',
+      refusal: refusalOf(error, this.profile).details(),
+    }));
     const { reached } = this.call;
     if (reached && !command.readOnly) {
       const unknown = (cause: string) => unknownOutcome(`${cause} during ${command.name}`, this.id).details();

@@ -1,5 +1,7 @@
 import { daemonCommands } from './daemon.ts';
 import type { Command, CommandSet, Tool } from './define.ts';
+import { inspectCommands } from './inspect/index.ts';
+import { optionalTools } from './optional-tools.ts';
 import { pageCommands } from './page/index.ts';
 import { policyCommands } from './policy/index.ts';
 import { profileCommands } from './profiles/index.ts';
@@ -15,6 +17,8 @@ const sets: CommandSet[] = [
   ...profileCommands,
   ...policyCommands,
   daemonCommands,
+  ...inspectCommands,
+  optionalTools,
 ];
 
 export const commands: Command[] = sets.flatMap((set) => set.commands);

@@ -42,9 +42,14 @@ export async function locate(op: Operation, tab: Tab, given: string): Promise<Lo
   throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
 }
 
+export function queryAll(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>) {
+  const query = target.kind === 'testId' ? { ...target, attribute: tab.environment.testIdAttribute } : target;
+  return askAll(op, tab.frames, (world) => world.call(op, 'query', query));
+}
+
 /** Hidden elements count only where no visible one matches. */
 export async function matchesOf(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>): Promise<Located[]> {
-  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'query', target));
+  const parts = await queryAll(op, tab, target);
   const found = (kind: 'visible' | 'hidden'): Located[] =>
     parts.flatMap(({ world, answer }) => answer[kind].map((node) => locatedAt(world, node)));
   // As everywhere else, a CSS selector means the page itself. Frames are searched where that has no match.

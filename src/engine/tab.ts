@@ -78,7 +78,8 @@ export class Tab {
     this.frames = new Frames(targetId, this.state, (session) => this.prepare(session));
     this.refs = new Refs(() => host.nextRef());
     this.sight = new Sight(this.frames);
-    this.emulation = new Emulation(this.state);
+    const { pretence, screen } = this.environment;
+    this.emulation = new Emulation(this.state, { ...pretence }, screen);
     this.keyboard = new Keyboard(this.state);
     this.mouse = new Mouse(this.state, this.keyboard, this.frames);
   }
@@ -97,6 +98,10 @@ export class Tab {
   /** The JavaScript dialog that holds the tab, if any. */
   get dialog(): OpenDialog | undefined {
     return this.state.dialog;
+  }
+
+  get environment(): Environment {
+    return Environment.of(this.host);
   }
 
   get info(): TabInfo {
@@ -138,8 +143,7 @@ export class Tab {
     cdp.post('Runtime.enable');
     cdp.post('Network.enable', NETWORK_BUFFERS);
     cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });
-    for (const part of [this.activity, this.console, this.requests, this.emulation, Environment.of(this.host)])
-      part.follow(cdp);
+    for (const part of [this.activity, this.console, this.requests, this.emulation, this.environment]) part.follow(cdp);
   }
 
   private turnPage({ loaderId, url }: Protocol.Page.Frame): void {

@@ -76,7 +76,10 @@ function elementsFor(selector: Selector, describer: Describer): Element[] {
     case 'css':
       return byCss(selector.selector);
     case 'testId':
-      return elementsWhere(document, (element) => element.getAttribute('data-testid') === selector.id);
+      return elementsWhere(
+        document,
+        (element) => element.getAttribute(selector.attribute ?? 'data-testid') === selector.id,
+      );
     case 'placeholder':
       return elementsWhere(document, (element) => attributeMatches(element, 'placeholder', selector.text));
     case 'label':

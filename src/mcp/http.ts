@@ -30,8 +30,10 @@ export function httpHandler(backend: Backend): HttpHandler {
 }
 
 function serverFor(backend: Backend, request: Request | undefined, ofConnection?: string): Server {
-  const defaults = request ? optionsInQuery(new URL(request.url).searchParams) : {};
-  return createServer(backend, (meta) => ({
+  const query = request ? new URL(request.url).searchParams : new URLSearchParams();
+  const defaults = optionsInQuery(query);
+  const offer = { lean: query.get('tools') === 'lean', caps: query.get('caps')?.split(',') };
+  return createServer(backend, offer, (_, meta) => ({
     ...defaults,
     session: defaults.session || sessionOfRequest(meta) || ofConnection,
   }));

@@ -1,23 +1,45 @@
 import { serveStdio } from '@modelcontextprotocol/server/stdio';
-import { type ConnectOptions, connect } from '../client/index.ts';
+import { type CallRequest, Client, type ConnectOptions } from '../client/client.ts';
+import type { ToolEntry } from '../protocol/catalogue.ts';
 import { newSessionName, sessionOfHost, sessionOfRequest } from '../protocol/identity.ts';
+import type { Preset } from '../protocol/preset.ts';
 import type { CallOptions } from '../protocol/request.ts';
+import type { Offer } from './offer.ts';
 import { createServer } from './server.ts';
 
 export { type HttpHandler, httpHandler } from './http.ts';
 export type { Backend } from './server.ts';
 
+interface Serving {
+  defaults: CallOptions;
+  offer: Offer;
+  preset?: Preset;
+  timeoutAction?: number;
+  timeoutNavigation?: number;
+}
+
+const ACTIONS = /^browser_(click|hover|drag|drop|type|fill_form|select_option|file_upload)$/;
+/** An action's time-out is for its wait. Its call also has to let the page settle. */
+const SETTLING_MS = 3000;
+
+function timeoutFor({ name }: ToolEntry, { timeoutAction, timeoutNavigation, defaults }: Serving): number | undefined {
+  if (timeoutAction && ACTIONS.test(name)) return timeoutAction + SETTLING_MS;
+  return (name.startsWith('browser_navigate') && timeoutNavigation) || defaults.timeout;
+}
+
 /** Serves MCP on standard input and output, until the input ends. */
-export function serve(options: ConnectOptions, defaults: CallOptions): void {
+export function serve(options: ConnectOptions, serving: Serving): void {
   const named = options.session || process.env.TABYARD_SESSION;
   const ofHost = sessionOfHost(process.env);
   const ofProcess = newSessionName('mcp');
-  const client = connect({ ...options, bindSession: ofProcess });
-  const defaultsFor = (meta?: Record<string, unknown>): CallOptions => ({
-    ...defaults,
+  const client = new Client({ ...options, bindSession: ofProcess });
+  const defaultsFor = (tool: ToolEntry, meta?: Record<string, unknown>): Partial<CallRequest> => ({
+    ...serving.defaults,
+    preset: serving.preset,
+    timeout: timeoutFor(tool, serving),
     session: named || sessionOfRequest(meta) || ofHost || ofProcess,
   });
-  serveStdio(() => createServer(client, defaultsFor), {
+  serveStdio(() => createServer(client, serving.offer, defaultsFor), {
     onerror: (error) => console.error(`tabyard mcp: ${error.message}`),
   });
 }

@@ -1,15 +1,13 @@
-import catalogue from 'tabyard:catalogue';
-import { ProtocolError, ProtocolErrorCode, Server } from '@modelcontextprotocol/server';
+import { Server } from '@modelcontextprotocol/server';
 import { approve } from '../client/approval.ts';
-import type { Client } from '../client/index.ts';
-import { quoted } from '../protocol/argument-values.ts';
+import type { CallRequest, Client } from '../client/index.ts';
 import type { ToolEntry } from '../protocol/catalogue.ts';
 import { newSessionName } from '../protocol/identity.ts';
-import { nearest } from '../protocol/nearest.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { Refusal, refusalText } from '../protocol/refusal.ts';
-import { type CallOptions, DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
+import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { type Answer, answerIn, askPerson } from './approval.ts';
+import { type Offer, toolNamed, toolsIn } from './offer.ts';
 import { withProgress } from './progress.ts';
 import { toolResult } from './result.ts';
 import { listedTool, splitArguments } from './tools.ts';
@@ -25,11 +23,6 @@ const INSTRUCTIONS = [
   'and requestId (a call repeated under one id runs only once).',
 ].join(' ');
 
-/** Names from earlier versions of Playwright MCP, which are answered and not listed. */
-const FORMER_NAMES = new Map([['browser_run_code', 'browser_run_code_unsafe']]);
-
-const tools = new Map(catalogue.tools.map((tool) => [tool.name, tool]));
-
 /** What runs the commands: a client of the daemon, or the daemon itself. */
 export type Backend = Pick<Client, 'call'>;
 
@@ -37,17 +30,22 @@ export type Backend = Pick<Client, 'call'>;
  * The SDK's plain `Server`, since its `McpServer` checks arguments against the listed schema. The daemon accepts more
  * than is worth listing, and its refusals say what to do.
  */
-export function createServer(backend: Backend, defaultsFor: (meta?: Record<string, unknown>) => CallOptions): Server {
+export function createServer(
+  backend: Backend,
+  offer: Offer,
+  defaultsFor: (tool: ToolEntry, meta?: Record<string, unknown>) => Partial<CallRequest>,
+): Server {
+  const tools = toolsIn(offer);
   const server = new Server(
     { name: 'tabyard', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
   );
-  server.setRequestHandler('tools/list', () => ({ tools: catalogue.tools.map(listedTool) }));
+  server.setRequestHandler('tools/list', () => ({ tools: tools.map(listedTool) }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
-    const tool = toolNamed(params.name);
+    const tool = toolNamed(tools, params.name);
     try {
       const { args, options } = splitArguments(tool, params.arguments ?? {});
-      const request = { ...defaultsFor(context.mcpReq._meta), ...options, command: tool.name, args };
+      const request = { ...defaultsFor(tool, context.mcpReq._meta), ...options, command: tool.name, args };
       const result = (receipt: Receipt) => toolResult(request.session ? receipt : withIssuedSession(receipt));
       const answer = answerIn(context);
       const final = answer && (await afterAnswer(backend, answer));
@@ -76,13 +74,4 @@ function withIssuedSession(receipt: Receipt): Receipt {
     ...receipt,
     text: `${receipt.text}\n! pass "session": "${receipt.session}" with later calls, to keep your tabs`,
   };
-}
-
-/** The daemon would also run a command by its own name, such as `stop`, which no tool offers. */
-function toolNamed(name: string): ToolEntry {
-  const tool = tools.get(FORMER_NAMES.get(name) ?? name);
-  if (tool) return tool;
-  const close = nearest(name, tools.keys());
-  const advice = close ? ` Did you mean ${close}?` : '';
-  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${quoted(name)}.${advice}`);
 }

@@ -27,7 +27,11 @@ export function splitArguments(
   given: Record<string, unknown>,
 ): { args: Record<string, unknown>; options: CallOptions } {
   // Models that must fill in every field send null for those that they have no use for.
-  const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+  const orDefault = (name: string): [string, unknown][] =>
+    tool.inputSchema.properties?.[name]?.enum?.includes('default') ? [[name, 'default']] : [];
+  const args = Object.fromEntries(
+    Object.entries(given).flatMap(([name, value]): [string, unknown][] => (value === null ? orDefault(name) : [[name, value]])),
+  );
   const options: Record<string, unknown> = {};
   for (const [name, type] of Object.entries(OPTION_TYPES)) {
     const value = args[name];

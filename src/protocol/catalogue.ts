@@ -38,11 +38,16 @@ export interface CommandEntry extends CommandGrammar {
   examples: string[];
 }
 
+/** The groups of tools that a server lists only when it is asked to. */
+export const CAPABILITIES = ['vision', 'pdf', 'network', 'storage', 'devtools', 'testing', 'agent'] as const;
+export type Capability = (typeof CAPABILITIES)[number];
+
 export interface ToolEntry {
   name: string;
   description: string;
   inputSchema: JsonSchema;
   readOnly: boolean;
+  capability?: Capability;
 }
 
 /** What front ends know of the commands. It is generated at build time, so they load neither zod nor the engine. */

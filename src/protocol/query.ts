@@ -1,8 +1,14 @@
 // One HTTP endpoint serves many MCP clients, so each client's defaults travel in the address that it was given.
 import type { CallOptions } from './request.ts';
 
-export function queryOf({ session, tab, timeout, budget, isolated }: CallOptions): string {
-  const given = Object.entries({ session, tab, timeout, budget, isolated }).filter(([, value]) => value !== undefined);
+export function queryOf(
+  { session, tab, timeout, budget, isolated }: CallOptions,
+  offer: { lean: boolean; caps: string[] },
+): string {
+  const listed = { tools: offer.lean ? 'lean' : undefined, caps: offer.caps.join(',') || undefined };
+  const given = Object.entries({ session, tab, timeout, budget, isolated, ...listed }).filter(
+    ([, value]) => value !== undefined,
+  );
   return given.length
     ? `?${new URLSearchParams(given.map(([name, value]): [string, string] => [name, String(value)]))}`
     : '';

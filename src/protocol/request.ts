@@ -1,3 +1,5 @@
+import type { Preset } from './preset.ts';
+
 export const DEFAULT_BUDGET_TOKENS = 2000;
 export const DEFAULT_TIMEOUT_MS = 30_000;
 /** No command gives itself longer, so a client that knows none of them can wait this long. */
@@ -27,4 +29,5 @@ export interface Request extends CallOptions {
   session: string;
   /** The caller's working folder, against which relative paths are resolved. */
   cwd: string;
+  preset?: Preset;
 }

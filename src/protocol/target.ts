@@ -7,7 +7,7 @@ export type Target =
   | { kind: 'ref'; ref: number }
   | { kind: 'role'; role: string; name?: TextMatch }
   | { kind: 'text' | 'label' | 'placeholder'; text: TextMatch }
-  | { kind: 'testId'; id: string }
+  | { kind: 'testId'; id: string; attribute?: string }
   | { kind: 'css'; selector: string };
 
 const FORMS =

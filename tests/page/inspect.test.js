@@ -155,7 +155,7 @@ describe('emulation', () => {
   test('of media adds up, and of a place reaches a site that may know it', async () => {
     await yard.open('');
     await yard.must('batch', {
-      commands: ['set media dark', 'set media --media print', 'set geo 52.5 -13.4', 'permission allow geolocation'],
+      commands: ['set media dark', 'set media --media print', 'set geo 52.5 -13.4', 'permission allow location'],
     });
     const matching = `matchMedia('print and (prefers-color-scheme: dark)').matches`;
     expect(await run(matching)).toBe(true);

@@ -8,10 +8,13 @@ import { roomIn } from '../../view/lines.ts';
 import type { Call } from '../define.ts';
 import { savedAs } from '../page/common.ts';
 
+/** As much of a call as there is before its command runs. */
+export type Surroundings = Pick<Call, 'op' | 'runtime'>;
+
 export const HIDDEN = '***';
 export const reveal = z.boolean().optional().describe('Show cookies and credentials');
 
-export function environmentOf({ runtime: { session } }: Call): Environment {
+export function environmentOf({ runtime: { session } }: Surroundings): Environment {
   const environment = Environment.of(session);
   if (!endsWithSession.has(environment)) session.onEnd.add(() => Environment.forget(session));
   endsWithSession.add(environment);

@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import { CdpError, type CdpSession } from '../../cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import type { Call } from '../define.ts';
+import type { Surroundings } from './common.ts';
 
 export type Cookie = Protocol.Network.Cookie;
 
@@ -16,7 +16,7 @@ export class CookieJar {
     private readonly hosts: string[],
   ) {}
 
-  static async of({ op, runtime }: Call): Promise<CookieJar> {
+  static async of({ op, runtime }: Surroundings): Promise<CookieJar> {
     const { session } = runtime;
     const tabs = await runtime.tabs();
     const owned = session.tabs.has(session.currentTab ?? '') ? await runtime.owned() : undefined;

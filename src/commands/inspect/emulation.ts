@@ -1,20 +1,10 @@
-import fs from 'node:fs';
-import path from 'node:path';
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
 import { perform } from '../../engine/action.ts';
-import { nearest } from '../../protocol/nearest.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { acting } from '../page/common.ts';
-
-interface Device {
-  userAgent: string;
-  viewport: { width: number; height: number };
-  deviceScaleFactor: number;
-  isMobile: boolean;
-  hasTouch: boolean;
-}
+import { deviceNamed, lookOf } from './devices.ts';
 
 const emulating = { ...acting, topic: 'Emulate' };
 const side = z.number().int().min(50).max(10_000);
@@ -58,30 +48,6 @@ const viewport = defineCommand({
     }),
 });
 
-/** The build copies Playwright's list, so that the daemon need not load Playwright. */
-function deviceNamed(name: string): Device {
-  const devices: Record<string, Device> = JSON.parse(
-    fs.readFileSync(path.join(import.meta.dirname, 'devices.json'), 'utf8'),
-  );
-  const names = Object.keys(devices);
-  const device = devices[names.find((known) => known.toLowerCase() === name.toLowerCase()) ?? ''];
-  if (device) return device;
-  const meant = nearest(name, names) ?? 'iPhone 15';
-  throw new Refusal(
-    'invalid_arguments',
-    `There is no device ${JSON.stringify(name.slice(0, 60))}.`,
-    `set device "${meant}"`,
-  );
-}
-
-const DESKTOP: Device = {
-  userAgent: '',
-  viewport: { width: 1280, height: 800 },
-  deviceScaleFactor: 1,
-  isMobile: false,
-  hasTouch: false,
-};
-
 const device = defineCommand({
   ...emulating,
   name: 'set device',
@@ -91,12 +57,11 @@ const device = defineCommand({
   args: z.object({ name: z.string() }),
   positionals: ['name'],
   run(call, { name }) {
-    const { viewport, userAgent, hasTouch, isMobile, deviceScaleFactor } =
-      name === 'none' ? DESKTOP : deviceNamed(name);
+    const { screen, pretence } = lookOf(deviceNamed(name));
     return emulate(call, 'set device', { name }, async ({ op, tab }) => {
-      await tab.emulation.setScreen(op, { ...viewport, scale: deviceScaleFactor, mobile: isMobile });
-      await tab.emulation.change(op, { userAgent, touch: hasTouch });
-      return `the viewport is ${viewport.width}x${viewport.height}; the server learns of the device with the next load`;
+      await tab.emulation.setScreen(op, screen);
+      await tab.emulation.change(op, pretence);
+      return `the viewport is ${screen.width}x${screen.height}; the server learns of the device with the next load`;
     });
   },
 });

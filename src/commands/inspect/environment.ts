@@ -144,7 +144,7 @@ const addScript = defineCommand({
   safety: 'evaluate',
   async run(call, { code }) {
     const environment = environmentOf(call);
-    if (!environment.scripts.includes(code)) await environment.addScript(call.op, code);
+    await environment.addScript(call.op, code);
     return { text: `${counted(environment.scripts.length, 'init script')} from the next page on` };
   },
 });

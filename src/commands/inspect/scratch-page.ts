@@ -1,15 +1,15 @@
 import type { CdpSession } from '../../cdp/session.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import type { Call } from '../define.ts';
+import type { Surroundings } from './common.ts';
 
 /** A blank page with the call's cookies, for work that none of the session's pages should see. */
 export class ScratchPage {
   private constructor(
-    private readonly call: Call,
+    private readonly call: Surroundings,
     readonly cdp: CdpSession,
   ) {}
 
-  static async with<T>(call: Call, work: (page: ScratchPage) => Promise<T>): Promise<T> {
+  static async with<T>(call: Surroundings, work: (page: ScratchPage) => Promise<T>): Promise<T> {
     const { op, runtime } = call;
     const { session } = runtime;
     const tabs = await runtime.tabs();
@@ -25,6 +25,7 @@ export class ScratchPage {
           responseHeaders: [{ name: 'content-type', value: 'text/html' }],
         }),
       );
+      cdp.post('Page.enable');
       cdp.post('Network.enable', {});
       cdp.post('Network.setBypassServiceWorker', { bypass: true });
       cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });

@@ -5,6 +5,7 @@ import { decodeText } from '../../platform/text.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { counted } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
+import type { Surroundings } from './common.ts';
 import { CookieJar, originsOf } from './cookie-jar.ts';
 import { ScratchPage } from './scratch-page.ts';
 
@@ -73,7 +74,7 @@ const save = defineCommand({
   },
 });
 
-async function stateIn(file: string): Promise<State> {
+export async function stateIn(file: string): Promise<State> {
   const refuse = (cause: string): Refusal => new Refusal('invalid_arguments', `${file} is no storage state: ${cause}.`);
   if ((await fs.stat(file)).size > LARGEST_STATE) throw refuse('it is too large');
   let json: unknown;
@@ -90,6 +91,22 @@ async function stateIn(file: string): Promise<State> {
   return data;
 }
 
+export async function loadState(call: Surroundings, state: State): Promise<void> {
+  await (await CookieJar.of(call)).set(
+    state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })),
+  );
+  if (state.origins.length > 0) {
+    await ScratchPage.with(call, async (page) => {
+      for (const { origin, localStorage } of state.origins) {
+        await page.become(new URL(origin).origin);
+        await page.evaluate(
+          `for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`,
+        );
+      }
+    });
+  }
+}
+
 const load = defineCommand({
   ...storing,
   name: 'state load',
@@ -103,19 +120,7 @@ const load = defineCommand({
   async run(call, { filename }) {
     const state = await stateIn(filename);
     for (const { origin } of state.origins) call.allowUrl(origin);
-    await (await CookieJar.of(call)).set(
-      state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })),
-    );
-    if (state.origins.length > 0) {
-      await ScratchPage.with(call, async (page) => {
-        for (const { origin, localStorage } of state.origins) {
-          await page.become(new URL(origin).origin);
-          await page.evaluate(
-            `for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`,
-          );
-        }
-      });
-    }
+    await loadState(call, state);
     return { text: `loaded ${countsOf(state)}` };
   },
 });

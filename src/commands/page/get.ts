@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { boxOf } from '../../engine/capture.ts';
-import { locate } from '../../engine/locate.ts';
-import { askAll } from '../../engine/reading.ts';
+import { addressOf, locate, queryAll } from '../../engine/locate.ts';
+import { PAGE } from '../../programs/replay/entry.ts';
+import { locatorCode } from '../../programs/replay/locator.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { parseTarget } from '../../protocol/target.ts';
@@ -63,7 +64,7 @@ const count = defineCommand({
     const tab = await call.tab();
     const target = parseTarget(args.target);
     if (target.kind === 'ref') return locate(op, tab, args.target).then(() => ({ text: '1', value: 1 }));
-    const parts = await askAll(op, tab.frames, (world) => world.call(op, 'query', target));
+    const parts = await queryAll(op, tab, target);
     const value = parts.reduce((sum, { answer }) => sum + answer.count, 0);
     return { text: String(value), value };
   },
@@ -87,6 +88,19 @@ const box = defineCommand({
         .join(' '),
       value,
     };
+  },
+});
+
+const locator = defineCommand({
+  ...getting,
+  name: 'get locator',
+  summary: 'A lasting Playwright locator for an element',
+  examples: ['get locator e5'],
+  args: z.object({ target }),
+  positionals: ['target'],
+  async run(call, { target }) {
+    const value = locatorCode(await addressOf(call.op, await locate(call.op, await call.tab(), target))).replaceAll(PAGE, 'page');
+    return { text: plain(value), value };
   },
 });
 
@@ -123,6 +137,7 @@ export const getCommands: CommandSet = {
     propertyCommand('html', 'An element’s HTML'),
     count,
     box,
+    locator,
     url,
     title,
   ],

@@ -1,5 +1,4 @@
 import type { CommandSet } from '../define.ts';
-import { inspectCommands } from '../inspect/index.ts';
 import { batchCommands } from './batch.ts';
 import { dialogCommands } from './dialog.ts';
 import { enterCommands } from './enter.ts';
@@ -31,5 +30,4 @@ export const pageCommands: CommandSet[] = [
   rawInputCommands,
   evaluateCommands,
   batchCommands,
-  ...inspectCommands,
 ];

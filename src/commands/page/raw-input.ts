@@ -81,12 +81,21 @@ const mouseCommands = [
     name: 'mouse click',
     summary: 'Click at a point of the viewport, in CSS pixels',
     examples: ['mouse click 320 240', 'mouse click 320 240 --count 2'],
-    args: z.object({ x, y, button, count: z.number().int().min(1).max(3).default(1).describe('2 for a double click') }),
+    args: z.object({
+      x,
+      y,
+      button,
+      count: z.number().int().min(1).max(3).default(1).describe('2 for a double click'),
+      delay: z.number().min(0).max(10_000).optional().describe('Milliseconds to hold the button down'),
+    }),
     positionals: ['x', 'y'],
     points: (point) => [point],
-    send({ op, tab, settling }, { x, y, button, count }) {
+    async send({ op, tab, settling }, { x, y, button, count, delay }) {
       settling.expectsChange = true;
-      return tab.mouse.click(op, { x, y }, button, count);
+      if (!delay || count > 1) return tab.mouse.click(op, { x, y }, button, count);
+      await tab.mouse.down(op, button, { x, y });
+      await op.pause(delay);
+      await tab.mouse.up(op, button);
     },
     done: ({ x, y }) => `clicked at ${x},${y}`,
   }),

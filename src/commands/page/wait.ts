@@ -3,6 +3,8 @@ import {
   type Condition,
   ELEMENT_STATES,
   hasUrl,
+  hasValue,
+  holdsText,
   isInState,
   isTruthy,
   showsText,
@@ -21,6 +23,9 @@ const REPORT_MS = 1000;
 const waitArgs = z.object({
   target: z.string().optional().describe('An element; or a number of milliseconds'),
   state: z.enum(ELEMENT_STATES).optional().describe('What the element must be (default: visible)'),
+  value: z.string().optional().describe('Until the element has this value; true or false for a checkbox'),
+  contains: z.array(z.string()).optional().describe('Until the element shows this text; may be repeated'),
+  within: z.number().int().positive().optional().describe('Give up after this many milliseconds (default: 30000)'),
   text: z.string().min(1).optional().describe('Until the page shows this text'),
   gone: z.string().min(1).optional().describe('Until the page no longer shows this text'),
   url: z.string().min(1).optional().describe('Until the address contains this; * stands for anything; or /regex/'),
@@ -40,13 +45,26 @@ function patternForUrl(written: string): RegExp {
   );
 }
 
-function conditionsOf({ target, state = 'visible', text, gone, url, fn }: z.output<typeof waitArgs>): Condition[] {
+function conditionsOf({
+  target,
+  state = 'visible',
+  value,
+  contains,
+  text,
+  gone,
+  url,
+  fn,
+}: z.output<typeof waitArgs>): Condition[] {
   const conditions: Condition[] = [];
   const add = (description: string, holds: Condition['holds']): void => void conditions.push({ description, holds });
   if (url) add(`the address ${said(url)}`, async (action) => hasUrl(action, patternForUrl(url)));
   if (gone) add(`${said(gone)} to go`, async (action) => !(await showsText(action, gone)));
   if (text) add(said(text), (action) => showsText(action, text));
   if (target) add(`${said(target)} to be ${state}`, (action) => isInState(action, target, state));
+  if ((value !== undefined || contains) && !target)
+    throw new Refusal('invalid_arguments', 'value and contains need a target.');
+  if (target && value !== undefined) add('its value', (action) => hasValue(action, target, value));
+  for (const part of contains ?? []) add(`${said(part)} in it`, (action) => holdsText(action, target ?? '', part));
   if (fn) add('the condition', (action) => isTruthy(action, fn));
   return conditions;
 }
@@ -88,7 +106,7 @@ const wait = defineCommand({
         const did = await action.step('wait', undefined, args);
         const { state } = action.tab;
         if (pauseMs) await state.within(op, pauseMs, () => state.isHeld);
-        await waitFor(action, conditions, limitMs());
+        await waitFor(action, conditions, Math.min(limitMs(), args.within ?? Number.POSITIVE_INFINITY));
         did(`waited ${waited.join(', and ')}`);
       },
       style,

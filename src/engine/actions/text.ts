@@ -65,7 +65,12 @@ export async function type(action: Action, found: FoundField, entry: Entry): Pro
   // Where the focus has moved on, as it does through the boxes of a code, the changes show where the text went.
   const isCheckable =
     after && hasState(after.node, 'focused') && /text|rich/.test(kind) && !/[\n\r\t]/.test(entry.text);
-  if (isCheckable && entry.text.trim() && likenessOf(after.value, entry.text) === 'different') {
+  if (
+    isCheckable &&
+    entry.text.trim() &&
+    !after.value.includes(entry.text) &&
+    likenessOf(after.value, entry.text) === 'different'
+  ) {
     await readBack(action, element, entry, '');
   }
   did(`typed into ${action.name(element)}`);

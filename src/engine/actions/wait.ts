@@ -75,6 +75,26 @@ export async function isInState(action: Action, target: string, state: ElementSt
   return results.some((result) => result.status === 'fulfilled' && result.value) !== (state === 'hidden');
 }
 
+/** A password's value is never compared, since that would give it away guess by guess. */
+export async function hasValue(action: Action, target: string, wanted: string): Promise<boolean> {
+  const [element] = await elementsFor(action, target);
+  const field = await element?.world.call(action.op, 'field', element.handle);
+  if (!element || !field || field.secret) return false;
+  if (field.kind === 'toggle') return String(field.checked) === wanted;
+  return (
+    field.value === wanted ||
+    (await element.world.call(action.op, 'property', field.node.handle as number, 'value')) === wanted
+  );
+}
+
+export async function holdsText(action: Action, target: string, text: string): Promise<boolean> {
+  const [element] = await elementsFor(action, target);
+  return matchesText(
+    { text, exact: false },
+    (await element?.world.call(action.op, 'property', element.handle, 'text')) ?? '',
+  );
+}
+
 async function elementsFor({ op, tab }: Action, written: string): Promise<Located[]> {
   const target = parseTarget(written);
   if (target.kind !== 'ref') return matchesOf(op, tab, target);

@@ -21,10 +21,15 @@ export interface Pretence {
 
 /** What one tab pretends about its device. */
 export class Emulation {
-  pretence: Pretence = {};
   private readonly sessions = new Set<CdpSession>();
 
-  constructor(private readonly state: TabState) {}
+  constructor(
+    private readonly state: TabState,
+    readonly pretence: Pretence,
+    screen: Screen | undefined,
+  ) {
+    if (screen) state.cdp.post('Emulation.setDeviceMetricsOverride', metricsOf(screen, 1));
+  }
 
   /** A frame in another process has to be told by itself. */
   follow(cdp: CdpSession): void {
@@ -40,21 +45,21 @@ export class Emulation {
     await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Page.getLayoutMetrics'));
   }
 
-  async setScreen(op: Operation, { width, height, scale = 1, mobile = false }: Screen): Promise<void> {
+  async setScreen(op: Operation, screen: Screen): Promise<void> {
     const { state } = this;
     const { cssVisualViewport } = await state.answer(op, (inner) => state.cdp.send(inner, 'Page.getLayoutMetrics'));
-    // The browser applies its zoom on top, except to a mobile screen.
-    const zoom = mobile ? 1 : (cssVisualViewport.zoom ?? 1);
-    const size = { width: Math.round(width * zoom), height: Math.round(height * zoom) };
-    const metrics = {
-      ...size,
-      screenWidth: size.width,
-      screenHeight: size.height,
-      deviceScaleFactor: scale / zoom,
-      mobile,
-    };
+    const metrics = metricsOf(screen, cssVisualViewport.zoom ?? 1);
     await state.answer(op, (inner) => state.cdp.send(inner, 'Emulation.setDeviceMetricsOverride', metrics));
   }
+}
+
+/** The browser applies its zoom on top of these. */
+function metricsOf(
+  { scale = 1, mobile = false, ...css }: Screen,
+  zoom: number,
+): Protocol.Emulation.SetDeviceMetricsOverrideRequest {
+  const [width, height] = [Math.round(css.width * zoom), Math.round(css.height * zoom)];
+  return { width, height, screenWidth: width, screenHeight: height, deviceScaleFactor: scale / zoom, mobile };
 }
 
 function tell(cdp: CdpSession, { media, userAgent, touch, geolocation }: Pretence): void {

@@ -4,6 +4,8 @@ import { matchesGlob } from '../../protocol/glob.ts';
 import { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 
+import type { Pretence, Screen } from './emulation.ts';
+
 export interface Route {
   pattern: string;
   /** With a status or a body, the request is answered here. Otherwise it goes on, with its headers changed. */
@@ -24,6 +26,11 @@ export class Environment {
   routes: Route[] = [];
   offline = false;
   scripts: string[] = [];
+  testIdAttribute = 'data-testid';
+  /** What each new tab begins with. */
+  screen: Screen | undefined;
+  pretence: Pretence = {};
+  hasPreset = false;
   /** Each DevTools session of the pages, with the browser's ids for the scripts that it has. */
   private readonly sessions = new Map<CdpSession, Promise<string | undefined>[]>();
 
@@ -64,6 +71,7 @@ export class Environment {
   }
 
   async addScript(op: Operation, source: string): Promise<void> {
+    if (this.scripts.includes(source)) return;
     if (this.scripts.length >= MOST_SCRIPTS)
       throw new Refusal('too_large', `A session may have ${MOST_SCRIPTS} init scripts.`);
     this.scripts.push(source);
