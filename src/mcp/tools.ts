@@ -30,7 +30,9 @@ export function splitArguments(
   const orDefault = (name: string): [string, unknown][] =>
     tool.inputSchema.properties?.[name]?.enum?.includes('default') ? [[name, 'default']] : [];
   const args = Object.fromEntries(
-    Object.entries(given).flatMap(([name, value]): [string, unknown][] => (value === null ? orDefault(name) : [[name, value]])),
+    Object.entries(given).flatMap(([name, value]): [string, unknown][] =>
+      value === null ? orDefault(name) : [[name, value]],
+    ),
   );
   const options: Record<string, unknown> = {};
   for (const [name, type] of Object.entries(OPTION_TYPES)) {

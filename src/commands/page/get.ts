@@ -99,7 +99,10 @@ const locator = defineCommand({
   args: z.object({ target }),
   positionals: ['target'],
   async run(call, { target }) {
-    const value = locatorCode(await addressOf(call.op, await locate(call.op, await call.tab(), target))).replaceAll(PAGE, 'page');
+    const value = locatorCode(await addressOf(call.op, await locate(call.op, await call.tab(), target))).replaceAll(
+      PAGE,
+      'page',
+    );
     return { text: plain(value), value };
   },
 });
