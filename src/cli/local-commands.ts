@@ -22,6 +22,44 @@ export const LOCAL_COMMANDS: CommandEntry[] = [
     args: { type: 'object' },
   },
   {
+    name: 'setup',
+    topic,
+    summary: 'Make a profile, install the skill for the agent products that are found, and print their MCP entries',
+    details: 'Where there is a display, the profile’s browser gets a window; --headless prevents that.',
+    examples: ['setup', 'setup --write-mcp --dry-run', 'setup --undo'],
+    args: {
+      type: 'object',
+      properties: {
+        writeMcp: { type: 'boolean', description: 'Also add the entries to the products’ settings' },
+        extension: { type: 'boolean', description: 'Also install the link to your everyday browser' },
+        dryRun: { type: 'boolean', description: 'Say what would be done, and do nothing' },
+        undo: { type: 'boolean', description: 'Take back what setup has done. Profiles and their logins stay' },
+      },
+    },
+  },
+  {
+    name: 'doctor',
+    topic,
+    summary: 'Try the browser, a click, a screenshot, a program and MCP, and name remedies',
+    examples: ['doctor', 'doctor --profile work'],
+    args: { type: 'object' },
+  },
+  {
+    name: 'completions',
+    topic,
+    summary: 'Print a shell’s completion script',
+    details: 'For bash or zsh, put eval "$(tabyard completions bash)" in its start-up file.',
+    examples: ['completions zsh'],
+    positionals: ['shell'],
+    args: {
+      type: 'object',
+      properties: {
+        shell: { type: 'string', enum: ['bash', 'zsh', 'fish', 'powershell'] },
+        line: { type: 'string', description: 'Print what the last word of this line could become, as the scripts ask' },
+      },
+    },
+  },
+  {
     name: 'help',
     topic,
     summary: 'List the commands, or explain one',

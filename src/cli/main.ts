@@ -4,8 +4,8 @@ import { approve, type Send } from '../client/approval.ts';
 import { Client } from '../client/client.ts';
 import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
-import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
+import { Refusal, refusalText } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
 import { kebabCase } from '../protocol/usage.ts';
 import { inputValue, readText } from './input.ts';
@@ -25,7 +25,7 @@ async function run(): Promise<Receipt | undefined> {
   if (words.length === 0) return help([]);
   if (early.includes('--help') || early.includes('-h')) return help(commandWordsIn(early));
   if (early.some((word) => word === '--version' || word === '-v') && commandWordsIn(early).length === 0) {
-    return localReceipt(VERSION);
+    return localReceipt({ text: VERSION });
   }
 
   // It reads its own line, which may hold another server's flags.
@@ -34,6 +34,9 @@ async function run(): Promise<Receipt | undefined> {
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
   if (command === 'help') return help((args.command as string[] | undefined) ?? []);
+  if (command === 'setup') return localReceipt(await (await import('./setup/index.ts')).setup(args, options));
+  if (command === 'doctor') return localReceipt(await (await import('./setup/index.ts')).doctor(options));
+  if (command === 'completions') return localReceipt((await import('./setup/index.ts')).completions(args, commands));
   if (command === 'hook claude-code') {
     write('stdout', (await import('./hook.ts')).answerHook(await readText()));
   } else if (command === 'secret set') {
@@ -107,15 +110,16 @@ function commandWordsIn(line: string[]): string[] {
 
 async function help(topic: string[]): Promise<Receipt> {
   const text = (await import('./help.ts')).helpOn(topic);
-  if (text !== undefined) return localReceipt(text);
+  if (text !== undefined) return localReceipt({ text });
   throw unknownCommand(
     topic[0] ?? '',
     commands.map(({ name }) => name),
   );
 }
 
-function localReceipt(text: string): Receipt {
-  return { ok: true, requestId: '', session: callerSession, text, events: [], files: [] };
+function localReceipt({ text, value, refusal }: Outcome): Receipt {
+ const whole = refusal ? `${refusalText(refusal)}\n${text}` : text;
+  return { ok: !refusal, requestId: '', session: callerSession, text: whole, value, refusal, events: [], files: [] };
 }
 
 function print(receipt: Receipt): void {

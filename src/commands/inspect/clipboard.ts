@@ -3,19 +3,21 @@ import { z } from 'zod';
 import { counted } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import { withinBudget } from '../page/common.ts';
-import { ScratchPage } from './scratch-page.ts';
+import { withScratchPage } from './scratch-page.ts';
 
 const common = { topic: 'State', safety: 'clipboard', blockedByDialog: false, paths: {} } as const;
 
-function edit(call: Call, command: 'copy' | 'paste', text: string): Promise<string> {
-  return ScratchPage.with(call, async (page) => {
+async function edit(call: Call, command: 'copy' | 'paste', text: string): Promise<string> {
+  let pasted = '';
+  await withScratchPage(call, async (page) => {
     await page.evaluate(`window.field = document.body.appendChild(document.createElement('textarea'));
       field.oncopy = (event) => { event.clipboardData.setData('text/plain', ${JSON.stringify(text)}); return false };
       field.value = 'selection'; field.focus(); field.select();
       field.onpaste = (event) => { window.pasted = event.clipboardData.getData('text/plain'); return false }; 0`);
     await page.cdp.send(call.op, 'Input.dispatchKeyEvent', { type: 'rawKeyDown', commands: [command] });
-    return (await page.evaluate(`(window.pasted ?? '').slice(0, 1e7)`)) as string;
+    pasted = (await page.evaluate(`(window.pasted ?? '').slice(0, 1e7)`)) as string;
   });
+  return pasted;
 }
 
 const read = defineCommand({

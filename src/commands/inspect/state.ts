@@ -7,7 +7,7 @@ import { counted } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import type { Surroundings } from './common.ts';
 import { CookieJar, originsOf } from './cookie-jar.ts';
-import { ScratchPage } from './scratch-page.ts';
+import { withScratchPage } from './scratch-page.ts';
 
 const storing = { topic: 'State', safety: 'storage', blockedByDialog: false } as const;
 const LARGEST_STATE = 64 * 2 ** 20;
@@ -56,16 +56,15 @@ const save = defineCommand({
   paths: { output: 'write' },
   async run(call, { output, all }) {
     const cookies = await (await CookieJar.of(call)).list({ all });
-    const origins = await ScratchPage.with(call, async (page) => {
-      const found: unknown[] = [];
+    const origins: unknown[] = [];
+ await withScratchPage(call, async (page) => {
       for (const origin of originsOf(call.runtime.session.tabs.values())) {
         await page.become(origin);
         const read =
           'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
         const localStorage = (await page.evaluate(read)) as unknown[];
-        if (localStorage.length > 0) found.push({ origin, localStorage });
+        if (localStorage.length > 0) origins.push({ origin, localStorage });
       }
-      return found;
     });
     const state = stateSchema.parse({ cookies: cookies.filter(({ partitionKey }) => !partitionKey), origins });
     const file = output ?? (await call.newFile('state.json'));
@@ -96,7 +95,7 @@ export async function loadState(call: Surroundings, state: State): Promise<void>
     state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })),
   );
   if (state.origins.length > 0) {
-    await ScratchPage.with(call, async (page) => {
+    await withScratchPage(call, async (page) => {
       for (const { origin, localStorage } of state.origins) {
         await page.become(new URL(origin).origin);
         await page.evaluate(

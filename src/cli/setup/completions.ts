@@ -1,0 +1,43 @@
+import type { CommandGrammar, JsonSchema } from '../../protocol/catalogue.ts';
+import { kebabCase } from '../../protocol/usage.ts';
+import { SHARED_FLAGS } from '../shared-flags.ts';
+
+/** Each asks tabyard itself, so that it never goes out of date, and falls back to file names. */
+export const SCRIPTS: Record<string, string> = {
+  bash: `_tabyard() { COMPREPLY=($(tabyard completions --line="\${COMP_LINE:0:COMP_POINT}")); }
+complete -o default -F _tabyard tabyard`,
+  zsh: `_tabyard() { local found=(\${(f)"$(tabyard completions --line="\${words[1,CURRENT]}")"}); (( $#found )) && compadd -a found || _files }
+compdef _tabyard tabyard`,
+  fish: `complete -c tabyard -a '(tabyard completions --line=(commandline -cp))'`,
+  powershell: `Register-ArgumentCompleter -Native -CommandName tabyard -ScriptBlock {
+  param($word, $ast, $position)
+  $length = $position - $ast.Extent.StartOffset
+  tabyard completions "--line=$($ast.ToString().PadRight($length).Substring(0, $length))"
+}`,
+};
+
+/** The words that the last one of a command line could become. */
+export function completionsFor(line: string, commands: CommandGrammar[]): string[] {
+  const [, ...words] = line.trimStart().split(/\s+/);
+  const begun = words.pop() ?? '';
+  const firstWords = commands.map(({ name }) => name.replace(/ .*/, ''));
+  const at = words.findIndex((word) => firstWords.includes(word) && word !== 'help');
+  const [first, second] = at < 0 ? [] : words.slice(at);
+  const command = commands.find(({ name }) => name === `${first} ${second}`) ?? commands.find(({ name }) => name === first);
+  const { positionals = [], args } = command ?? {};
+  const own = Object.entries(args?.properties ?? {});
+  const flags = new Map<string, JsonSchema>(
+    [...Object.entries(SHARED_FLAGS), ...own.filter(([name]) => !positionals.includes(name))].map(([name, schema]) => [`--${kebabCase(name)}`, schema]),
+  );
+  const choicesOf = (schema: JsonSchema | undefined): string[] => (schema?.items ?? schema)?.enum ?? [];
+  const candidates = (): string[] => {
+    const awaiting = flags.get(words.at(-1) ?? '');
+    if (awaiting && awaiting.type !== 'boolean') return choicesOf(awaiting);
+    if (begun.startsWith('-')) return [...flags.keys()];
+    if (first === undefined) return firstWords;
+    const seconds = second === undefined ? commands.flatMap(({ name }) => (name.startsWith(`${first} `) ? name.slice(first.length + 1) : [])) : [];
+    const position = words.length - at - (command?.name.split(' ').length ?? 1);
+    return [...seconds, ...choicesOf(args?.properties?.[positionals[position] ?? ''])];
+  };
+  return [...new Set(candidates())].filter((word) => word.startsWith(begun)).sort();
+}

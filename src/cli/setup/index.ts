@@ -1,0 +1,32 @@
+// The commands with which a person installs tabyard and checks it.
+import { Client } from '../../client/client.ts';
+import type { CommandGrammar } from '../../protocol/catalogue.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { connectOptions, type SharedOptions } from '../shared-flags.ts';
+import { completionsFor, SCRIPTS } from './completions.ts';
+import { examine } from './doctor.ts';
+import { Setup, type SetupOptions } from './setup.ts';
+
+export async function setup(args: Partial<SetupOptions>, shared: SharedOptions): Promise<Outcome> {
+  const { profile = process.env.TABYARD_PROFILE || 'default', headless } = connectOptions(shared);
+  const work = new Setup((name) => new Client({ profile: name }), { ...args, profile, headless }, process.env);
+  await (args.undo ? work.undo() : work.install());
+  const refusal = { code: 'unsupported', message: 'Some steps could not be done.' } as const;
+  return { text: work.lines.join('\n'), refusal: work.failed ? refusal : undefined };
+}
+
+export async function doctor(shared: SharedOptions): Promise<Outcome> {
+  const client = new Client(connectOptions(shared));
+  const value = await examine(client).finally(() => client.close());
+  const lines = value.map(({ check, state, detail, remedy }) => `${state.padEnd(6)} ${check}: ${detail}${remedy ? `\n       next: ${remedy}` : ''}`);
+  const failed = value.filter(({ state }) => state === 'failed').map(({ check }) => check);
+  const refusal = { code: 'browser_unavailable', message: `These checks failed: ${failed.join(', ')}.` } as const;
+  return { text: lines.join('\n'), value, refusal: failed.length > 0 ? refusal : undefined };
+}
+
+export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Outcome {
+  const text = line === undefined ? SCRIPTS[shell ?? ''] : completionsFor(line, commands).join('\n');
+  if (text === undefined) throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);
+  return { text };
+}

@@ -1,0 +1,109 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { afterEach, beforeEach, describe, expect, test } from 'vitest';
+import { productsOf } from '../../src/cli/setup/products.ts';
+import { cliPath, createHome } from '../support/home.js';
+
+let home;
+beforeEach(() => {
+  home = createHome();
+});
+afterEach(() => home.remove());
+
+const inHome = (name) => path.join(home.dir, name);
+const read = (name) => fs.readFileSync(inHome(name), 'utf8');
+const tree = () => fs.readdirSync(home.dir, { recursive: true }).sort();
+function install(files) {
+  for (const [name, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(inHome(name)), { recursive: true });
+    fs.writeFileSync(inHome(name), text);
+  }
+}
+
+describe('setup', () => {
+  const settings = {
+    '.claude/settings.json': '{}',
+    '.claude.json': '{\n  "theme": "dark",\n  "mcpServers": {\n    "other": {}\n  }\n}\n',
+    '.codex/config.toml': '# Mine\r\nmodel = "m"\r\n',
+  };
+
+  test('gives every product that it knows the skill, and edits none of their settings', async () => {
+    const products = productsOf(home.env);
+    for (const { markers } of products) fs.mkdirSync(markers[0], { recursive: true });
+    install(settings);
+    const { stdout, status } = await home.cli(['setup']);
+    expect(status).toBe(0);
+    const skilled = products.filter(({ skills }) => skills && fs.existsSync(path.join(skills, 'tabyard/SKILL.md')));
+    expect(skilled.length).toBeGreaterThanOrEqual(25);
+    for (const { name } of products) expect(stdout).toMatch(new RegExp(`^MCP entry for .*${name}`, 'm'));
+    for (const [name, text] of Object.entries(settings)) expect(read(name)).toBe(text);
+  });
+
+  test('--dry-run writes nothing', async () => {
+    install(settings);
+    const before = tree();
+    expect((await home.cli(['setup', '--write-mcp', '--dry-run'])).stdout).toMatch(/^would install the skill for Codex/m);
+    expect(tree()).toEqual(before);
+  });
+
+  test('writes entries when asked, once, and is undone to the byte', async () => {
+    install(settings);
+    const env = { DISPLAY: ':77' };
+    for (const _ of [1, 2]) expect((await home.cli(['setup', '--write-mcp'], { env })).status).toBe(0);
+    expect(JSON.parse(read('.claude.json')).mcpServers).toEqual({ other: {}, tabyard: { command: process.execPath, args: [cliPath, 'mcp'] } });
+    expect(read('.codex/config.toml').match(/\[mcp_servers\.tabyard\]\r\ncommand/g)).toHaveLength(1);
+    expect((await home.json(['config', 'get', 'headless'])).value).toBe(false);
+
+    expect((await home.cli(['setup', '--undo'])).status).toBe(0);
+    for (const [name, text] of Object.entries(settings)) expect(read(name)).toBe(text);
+    expect(tree().filter((name) => name.includes('SKILL'))).toEqual([]);
+    expect((await home.json(['config', 'get', 'headless'])).value).toBe(true);
+  });
+
+  test('leaves alone a skill that is not its own, and settings with comments', async () => {
+    const own = { '.cursor/skills/tabyard/SKILL.md': 'mine', '.cursor/mcp.json': '{ // mine\n}' };
+    install(own);
+    const { status, stderr } = await home.cli(['setup', '--write-mcp']);
+    expect(status).toBe(1);
+    expect(stderr).toMatch(/edit it by hand.*MCP entry for Cursor/s);
+    await home.cli(['setup', '--undo']);
+    for (const [name, text] of Object.entries(own)) expect(read(name)).toBe(text);
+  });
+});
+
+describe('doctor', () => {
+  const statesOf = ({ value }) => Object.fromEntries(value.map(({ check, state }) => [check, state]));
+
+  test('tries the whole path, and leaves no session', async () => {
+    const receipt = await home.json(['doctor']);
+    expect(statesOf(receipt), receipt.text).toMatchObject({ browser: 'ok', page: 'ok', screenshot: 'ok', program: 'ok', mcp: 'ok' });
+    expect((await home.json(['status'])).value.sessions).toEqual([]);
+  });
+
+  test('names the remedy where there is no browser', async () => {
+    const receipt = await home.json(['doctor'], { env: { TABYARD_BROWSER: inHome('absent') } });
+    expect(receipt.ok).toBe(false);
+    expect(receipt.value.at(-1)).toMatchObject({ check: 'browser', state: 'failed', remedy: expect.stringContaining('install') });
+  });
+
+  test('names a sandbox that refuses the socket', async () => {
+    const sandbox = home.write('sandbox.cjs', `require('node:net').Socket.prototype.connect = function () {
+      return this.destroy(Object.assign(new Error('connect EPERM'), { code: 'EPERM' })) }`);
+    const { text } = await home.json(['doctor'], { env: { NODE_OPTIONS: `--require ${sandbox}` } });
+    expect(text).toMatch(/failed profile: .*sandbox.*\n +next: run this outside the sandbox/);
+  });
+});
+
+test.each([
+  ['tabyard sn', 'snapshot'],
+  ['tabyard --session a dialog ', 'accept dismiss'],
+  ['tabyard click e1 --b', '--browser --budget --button'],
+  ['tabyard click e1 --button ', 'left middle right'],
+  ['tabyard scroll d', 'down'],
+  ['tabyard help relo', 'reload'],
+])('bash completes %j', (line, words) => {
+  const script = `tabyard() { '${process.execPath}' '${cliPath}' "$@"; }; eval "$(tabyard completions bash)"
+    COMP_LINE='${line}' COMP_POINT=${line.length} _tabyard; echo "\${COMPREPLY[@]}"`;
+  expect(execFileSync('bash', ['-c', script], { env: home.env, encoding: 'utf8' }).trim()).toBe(words);
+});
