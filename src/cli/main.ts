@@ -118,7 +118,7 @@ async function help(topic: string[]): Promise<Receipt> {
 }
 
 function localReceipt({ text, value, refusal }: Outcome): Receipt {
- const whole = refusal ? `${refusalText(refusal)}\n${text}` : text;
+  const whole = refusal ? `${refusalText(refusal)}\n${text}` : text;
   return { ok: !refusal, requestId: '', session: callerSession, text: whole, value, refusal, events: [], files: [] };
 }
 

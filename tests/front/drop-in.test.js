@@ -13,7 +13,16 @@ const peerPath = path.resolve(import.meta.dirname, '../../node_modules/@playwrig
 
 async function connectPeer(...flags) {
   const { env, dir: cwd } = yard.home;
-  const args = [peerPath, '--headless', '--isolated', '--viewport-size=1280x800', '--timeout-settle=50', '--executable-path', env.TABYARD_BROWSER, ...flags];
+  const args = [
+    peerPath,
+    '--headless',
+    '--isolated',
+    '--viewport-size=1280x800',
+    '--timeout-settle=50',
+    '--executable-path',
+    env.TABYARD_BROWSER,
+    ...flags,
+  ];
   const client = new Client({ name: 'tests', version: '1' });
   onTestFinished(() => client.close());
   await client.connect(new StdioClientTransport({ command: process.execPath, args, env, cwd }));
@@ -27,16 +36,27 @@ async function connectPeer(...flags) {
 const toolsOf = async ({ client }) => (await client.listTools()).tools;
 
 describe('the tool list', () => {
-  test.each([[[], 2800], [['--tools', 'lean'], 1000]])('with %j is at most %i tokens', async (args, limit) => {
-    expect(encode(JSON.stringify(await toolsOf(await connectMcp(yard.home, { args })))).length).toBeLessThanOrEqual(limit);
+  test.each([
+    [[], 2800],
+    [['--tools', 'lean'], 1000],
+  ])('with %j is at most %i tokens', async (args, limit) => {
+    expect(encode(JSON.stringify(await toolsOf(await connectMcp(yard.home, { args })))).length).toBeLessThanOrEqual(
+      limit,
+    );
   });
 
   test('has every tool of Playwright MCP, with its arguments, but those that the migration page names', async () => {
-    const ours = new Map((await toolsOf(await connectMcp(yard.home, { args: ['--caps', CAPS] }))).map((tool) => [tool.name, tool]));
+    const ours = new Map(
+      (await toolsOf(await connectMcp(yard.home, { args: ['--caps', CAPS] }))).map((tool) => [tool.name, tool]),
+    );
     const theirs = await toolsOf(await connectPeer('--caps', CAPS));
     const { default: page } = await import('../../docs/migrating.md?raw');
     const lacking = theirs.map(({ name }) => name).filter((name) => !ours.has(name));
-    expect(lacking.sort()).toEqual([...page.split('## Tools that tabyard lacks')[1].matchAll(/`(browser_\w+)`.* \|.*\|$/gm)].map(([, name]) => name).sort());
+    expect(lacking.sort()).toEqual(
+      [...page.split('## Tools that tabyard lacks')[1].matchAll(/`(browser_\w+)`.* \|.*\|$/gm)]
+        .map(([, name]) => name)
+        .sort(),
+    );
     for (const { name, inputSchema } of theirs.filter((tool) => ours.has(tool.name))) {
       const wanted = Object.keys(inputSchema.properties).filter((key) => !/element$/i.test(key));
       expect(Object.keys(ours.get(name).inputSchema.properties), name).toEqual(expect.arrayContaining(wanted));
@@ -95,7 +115,12 @@ async function converse({ call }) {
   await step('handle_dialog', { accept: true, promptText: 'Bob' });
   await step('hover', at('button "Point"'));
   await step('click', { ...at('button "Point"'), doubleClick: true });
-  await step('drag', { startElement: 'card', startTarget: at('"Card"').target, endElement: 'zone', endTarget: at('"Zone"').target });
+  await step('drag', {
+    startElement: 'card',
+    startTarget: at('"Card"').target,
+    endElement: 'zone',
+    endTarget: at('"Zone"').target,
+  });
   await step('drop', { ...at('"Zone"'), data: { 'text/plain': 'dropped' } });
   await say('click', at('button "Load"'));
   await step('wait_for', { text: 'Loaded' });
@@ -116,7 +141,9 @@ async function converse({ call }) {
   return { states, used };
 }
 
-test('a conversation with all 25 default tools leaves the same page states with both', { timeout: 180_000 }, async () => {
+test('a conversation with all 25 default tools leaves the same page states with both', {
+  timeout: 180_000,
+}, async () => {
   const peer = await connectPeer();
   const theirs = await converse(peer);
   const ours = await converse(await connectMcp(yard.home));
@@ -128,7 +155,9 @@ test('a conversation with all 25 default tools leaves the same page states with 
 
 test('each optional tool does its job', async () => {
   const { call, client } = await connectMcp(yard.home, { args: ['--caps', CAPS] });
-  const url = yard.site.page('<ul id=u><li>One<li>Two</ul><input id=i value=v><button id=b style="position:fixed;inset:300px 0 0;width:100%" onclick="log(1)">Go</button>');
+  const url = yard.site.page(
+    '<ul id=u><li>One<li>Two</ul><input id=i value=v><button id=b style="position:fixed;inset:300px 0 0;width:100%" onclick="log(1)">Go</button>',
+  );
   const storage = (area) => [
     [`${area}_set`, { key: 'k', value: 'v' }],
     [`${area}_list`, {}, '- k: v'],
@@ -184,12 +213,37 @@ describe('Playwright MCP’s flags', () => {
     const browser = {
       isolated: true,
       launchOptions: { headless: true },
-      contextOptions: { viewport: { width: 111, height: 111 }, storageState: yard.home.write('state.json', JSON.stringify(state)), userAgent: 'File' },
+      contextOptions: {
+        viewport: { width: 111, height: 111 },
+        storageState: yard.home.write('state.json', JSON.stringify(state)),
+        userAgent: 'File',
+      },
     };
-    const config = yard.home.write('config.json', `\ufeff${JSON.stringify({ browser, testIdAttribute: 'data-qa', codegen: 'none' })}`);
-    const scripts = ['a', 'b'].map((name) => yard.home.write(`${name}.js`, `window.early = (window.early ?? '') + '${name}'`));
-    const args = ['--no-sandbox', '--viewport-size', '700x500', '--init-script', ...scripts, '--codegen', 'none', '--timeout-action', '100', '--device', 'Pixel 7'];
-    const env = { PLAYWRIGHT_MCP_CONFIG: config, PLAYWRIGHT_MCP_VIEWPORT_SIZE: '222x222', PLAYWRIGHT_MCP_USER_AGENT: 'Variable' };
+    const config = yard.home.write(
+      'config.json',
+      `\ufeff${JSON.stringify({ browser, testIdAttribute: 'data-qa', codegen: 'none' })}`,
+    );
+    const scripts = ['a', 'b'].map((name) =>
+      yard.home.write(`${name}.js`, `window.early = (window.early ?? '') + '${name}'`),
+    );
+    const args = [
+      '--no-sandbox',
+      '--viewport-size',
+      '700x500',
+      '--init-script',
+      ...scripts,
+      '--codegen',
+      'none',
+      '--timeout-action',
+      '100',
+      '--device',
+      'Pixel 7',
+    ];
+    const env = {
+      PLAYWRIGHT_MCP_CONFIG: config,
+      PLAYWRIGHT_MCP_VIEWPORT_SIZE: '222x222',
+      PLAYWRIGHT_MCP_USER_AGENT: 'Variable',
+    };
     const { call } = await connectMcp(yard.home, { args, env });
     const facts = '[screen.width, navigator.userAgent, navigator.maxTouchPoints, document.cookie, early]';
     await call('browser_navigate', { url: yard.site.page(`<button data-qa=go onclick="log(${facts})">Go</button>`) });
@@ -205,13 +259,18 @@ describe('Playwright MCP’s flags', () => {
     [['--storage-state', 'absent.json'], 'There is no file'],
     [['--config', 'absent.json'], 'cannot be read'],
     [['--output-dir', '/tmp/out'], `tabyard config set files.folder '/tmp/out'`],
-    [['--allowed-origins', 'https://b.test;https://a.test'], `config set policy.allowedOrigins '["https://a.test","https://b.test"]'`],
+    [
+      ['--allowed-origins', 'https://b.test;https://a.test'],
+      `config set policy.allowedOrigins '["https://a.test","https://b.test"]'`,
+    ],
   ])('%j says what to use', async (args, advice) => {
     expect(await yard.cli(['mcp', ...args])).toMatchObject({ status: 2, stderr: expect.stringContaining(advice) });
   });
 
   test('for origins are accepted once the profile has them', async () => {
     await yard.cli(['config', 'set', 'policy.blockedOrigins', '["https://a.test"]']);
-    expect(await toolsOf(await connectMcp(yard.home, { args: ['--blocked-origins', 'https://a.test'] }))).not.toEqual([]);
+    expect(await toolsOf(await connectMcp(yard.home, { args: ['--blocked-origins', 'https://a.test'] }))).not.toEqual(
+      [],
+    );
   });
 });

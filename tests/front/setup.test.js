@@ -43,7 +43,9 @@ describe('setup', () => {
   test('--dry-run writes nothing', async () => {
     install(settings);
     const before = tree();
-    expect((await home.cli(['setup', '--write-mcp', '--dry-run'])).stdout).toMatch(/^would install the skill for Codex/m);
+    expect((await home.cli(['setup', '--write-mcp', '--dry-run'])).stdout).toMatch(
+      /^would install the skill for Codex/m,
+    );
     expect(tree()).toEqual(before);
   });
 
@@ -51,7 +53,10 @@ describe('setup', () => {
     install(settings);
     const env = { DISPLAY: ':77' };
     for (const _ of [1, 2]) expect((await home.cli(['setup', '--write-mcp'], { env })).status).toBe(0);
-    expect(JSON.parse(read('.claude.json')).mcpServers).toEqual({ other: {}, tabyard: { command: process.execPath, args: [cliPath, 'mcp'] } });
+    expect(JSON.parse(read('.claude.json')).mcpServers).toEqual({
+      other: {},
+      tabyard: { command: process.execPath, args: [cliPath, 'mcp'] },
+    });
     expect(read('.codex/config.toml').match(/\[mcp_servers\.tabyard\]\r\ncommand/g)).toHaveLength(1);
     expect((await home.json(['config', 'get', 'headless'])).value).toBe(false);
 
@@ -77,19 +82,32 @@ describe('doctor', () => {
 
   test('tries the whole path, and leaves no session', async () => {
     const receipt = await home.json(['doctor']);
-    expect(statesOf(receipt), receipt.text).toMatchObject({ browser: 'ok', page: 'ok', screenshot: 'ok', program: 'ok', mcp: 'ok' });
+    expect(statesOf(receipt), receipt.text).toMatchObject({
+      browser: 'ok',
+      page: 'ok',
+      screenshot: 'ok',
+      program: 'ok',
+      mcp: 'ok',
+    });
     expect((await home.json(['status'])).value.sessions).toEqual([]);
   });
 
   test('names the remedy where there is no browser', async () => {
     const receipt = await home.json(['doctor'], { env: { TABYARD_BROWSER: inHome('absent') } });
     expect(receipt.ok).toBe(false);
-    expect(receipt.value.at(-1)).toMatchObject({ check: 'browser', state: 'failed', remedy: expect.stringContaining('install') });
+    expect(receipt.value.at(-1)).toMatchObject({
+      check: 'browser',
+      state: 'failed',
+      remedy: expect.stringContaining('install'),
+    });
   });
 
   test('names a sandbox that refuses the socket', async () => {
-    const sandbox = home.write('sandbox.cjs', `require('node:net').Socket.prototype.connect = function () {
-      return this.destroy(Object.assign(new Error('connect EPERM'), { code: 'EPERM' })) }`);
+    const sandbox = home.write(
+      'sandbox.cjs',
+      `require('node:net').Socket.prototype.connect = function () {
+      return this.destroy(Object.assign(new Error('connect EPERM'), { code: 'EPERM' })) }`,
+    );
     const { text } = await home.json(['doctor'], { env: { NODE_OPTIONS: `--require ${sandbox}` } });
     expect(text).toMatch(/failed profile: .*sandbox.*\n +next: run this outside the sandbox/);
   });

@@ -12,15 +12,27 @@ const yard = useYard();
 const folder = path.resolve(import.meta.dirname, '../../skill');
 const files = fs.readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.md'));
 const read = (name) => fs.readFileSync(path.join(folder, name), 'utf8');
-const examples = files.flatMap((name) => [...read(name).matchAll(/```sh\n(.*?)```/gs)].map(([, block], index) => [name, index + 1, block]));
+const examples = files.flatMap((name) =>
+  [...read(name).matchAll(/```sh\n(.*?)```/gs)].map(([, block], index) => [name, index + 1, block]),
+);
 
-const ORDERS = Array.from({ length: 30 }, (_, i) => [`SO-${1000 + i}`, i % 3 === 1 && i !== 7 ? 'Berlin' : 'Oslo', i % 4 ? 'Sent' : 'Lost']);
+const ORDERS = Array.from({ length: 30 }, (_, i) => [
+  `SO-${1000 + i}`,
+  i % 3 === 1 && i !== 7 ? 'Berlin' : 'Oslo',
+  i % 4 ? 'Sent' : 'Lost',
+]);
 
 function shop(request, response) {
   const { pathname, searchParams: query } = new URL(request.url, 'http://localhost');
-  const [page, status, search] = [Number(query.get('page') ?? 1), query.get('status') ?? 'Any', query.get('search') ?? ''];
+  const [page, status, search] = [
+    Number(query.get('page') ?? 1),
+    query.get('status') ?? 'Any',
+    query.get('search') ?? '',
+  ];
   const found = ORDERS.filter(([, city, state]) => city.includes(search) && (status === 'Any' || state === status));
-  const rows = found.slice(page * 10 - 10, page * 10).map(([id, ...rest]) => `<tr><td><a href="/order?id=${id}">${id}</a><td>${rest.join('<td>')}`);
+  const rows = found
+    .slice(page * 10 - 10, page * 10)
+    .map(([id, ...rest]) => `<tr><td><a href="/order?id=${id}">${id}</a><td>${rest.join('<td>')}`);
   const list = `<h1>Orders</h1><form><input id=search name=search aria-label=Search>
     <select id=status name=status aria-label=Status><option>Any<option>Lost</select><button>Apply</button></form>
     <table><tr><th>Order<th>City<th>Status${rows.join('')}</table>${found.length > page * 10 ? `<a href="?page=${page + 1}">Next</a>` : ''}`;
@@ -36,7 +48,9 @@ test('the skill is small, and its references are there', () => {
   const skill = read('SKILL.md');
   expect(encode(skill).length).toBeLessThan(1500);
   expect(skill).toMatch(/^---\nname: tabyard\ndescription: .{50,1024}\n/);
-  expect([...skill.matchAll(/\]\((references\/.*?)\)/g)].map(([, name]) => name).sort()).toEqual(files.filter((name) => name !== 'SKILL.md').sort());
+  expect([...skill.matchAll(/\]\((references\/.*?)\)/g)].map(([, name]) => name).sort()).toEqual(
+    files.filter((name) => name !== 'SKILL.md').sort(),
+  );
 });
 
 test.each(examples)('%s, example %i', async (_, __, block) => {
@@ -44,7 +58,9 @@ test.each(examples)('%s, example %i', async (_, __, block) => {
   /** The example's refs, as this run has them. */
   const refs = new Map();
   for (const [, command, comments] of block.matchAll(/^(tabyard .*<<'JS'\n[^]*?\nJS|tabyard .*)\n((?:# .*\n)*)/gm)) {
-    const line = command.replaceAll('https://shop.example', yard.site.url).replace(/ (e\d+)\b/g, (_, ref) => ` ${refs.get(ref)}`);
+    const line = command
+      .replaceAll('https://shop.example', yard.site.url)
+      .replace(/ (e\d+)\b/g, (_, ref) => ` ${refs.get(ref)}`);
     const script = `tabyard() { '${process.execPath}' '${cliPath}' "$@"; }\n${line}`;
     const { stdout } = await promisify(execFile)('bash', ['-c', script], { env, cwd: yard.home.dir });
     expect(stdout).not.toBe('');

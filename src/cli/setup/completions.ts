@@ -23,11 +23,15 @@ export function completionsFor(line: string, commands: CommandGrammar[]): string
   const firstWords = commands.map(({ name }) => name.replace(/ .*/, ''));
   const at = words.findIndex((word) => firstWords.includes(word) && word !== 'help');
   const [first, second] = at < 0 ? [] : words.slice(at);
-  const command = commands.find(({ name }) => name === `${first} ${second}`) ?? commands.find(({ name }) => name === first);
+  const command =
+    commands.find(({ name }) => name === `${first} ${second}`) ?? commands.find(({ name }) => name === first);
   const { positionals = [], args } = command ?? {};
   const own = Object.entries(args?.properties ?? {});
   const flags = new Map<string, JsonSchema>(
-    [...Object.entries(SHARED_FLAGS), ...own.filter(([name]) => !positionals.includes(name))].map(([name, schema]) => [`--${kebabCase(name)}`, schema]),
+    [...Object.entries(SHARED_FLAGS), ...own.filter(([name]) => !positionals.includes(name))].map(([name, schema]) => [
+      `--${kebabCase(name)}`,
+      schema,
+    ]),
   );
   const choicesOf = (schema: JsonSchema | undefined): string[] => (schema?.items ?? schema)?.enum ?? [];
   const candidates = (): string[] => {
@@ -35,7 +39,10 @@ export function completionsFor(line: string, commands: CommandGrammar[]): string
     if (awaiting && awaiting.type !== 'boolean') return choicesOf(awaiting);
     if (begun.startsWith('-')) return [...flags.keys()];
     if (first === undefined) return firstWords;
-    const seconds = second === undefined ? commands.flatMap(({ name }) => (name.startsWith(`${first} `) ? name.slice(first.length + 1) : [])) : [];
+    const seconds =
+      second === undefined
+        ? commands.flatMap(({ name }) => (name.startsWith(`${first} `) ? name.slice(first.length + 1) : []))
+        : [];
     const position = words.length - at - (command?.name.split(' ').length ?? 1);
     return [...seconds, ...choicesOf(args?.properties?.[positionals[position] ?? ''])];
   };

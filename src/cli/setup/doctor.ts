@@ -55,7 +55,8 @@ export async function examine(client: Client): Promise<Finding[]> {
 }
 
 function checksWith(call: (command: string, args?: Record<string, unknown>) => Promise<Receipt>): Check[] {
-  const status = async (part: string): Promise<string> => new RegExp(`^${part}:? (.*)$`, 'm').exec((await call('status')).text)?.[1] ?? '';
+  const status = async (part: string): Promise<string> =>
+    new RegExp(`^${part}:? (.*)$`, 'm').exec((await call('status')).text)?.[1] ?? '';
   return [
     { name: 'node', vital: true, run: async () => nodeVersion() },
     { name: 'profile', vital: true, run: () => call('config get').then(() => status('profile')) },
@@ -66,7 +67,8 @@ function checksWith(call: (command: string, args?: Record<string, unknown>) => P
         withPage(async (url) => {
           await call('open', { url });
           const { text } = await call('click', { target: 'button "Press"' });
-          if (!text.includes('"Pressed"')) throw new Refusal('internal', `A click gave: ${text}`, 'stop, and try again');
+          if (!text.includes('"Pressed"'))
+            throw new Refusal('internal', `A click gave: ${text}`, 'stop, and try again');
           return 'opened one on loopback, and a trusted click arrived';
         }),
     },
@@ -92,7 +94,11 @@ function nodeVersion(): string {
 async function withPage(work: (url: string) => Promise<string>): Promise<string> {
   const server = http.createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
   await once(server.listen(0, '127.0.0.1'), 'listening').catch(() => {
-    throw new Refusal('denied', 'This shell may not open a port, so no page was tried.', 'run doctor outside its sandbox');
+    throw new Refusal(
+      'denied',
+      'This shell may not open a port, so no page was tried.',
+      'run doctor outside its sandbox',
+    );
   });
   try {
     return await work(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`);
@@ -105,9 +111,19 @@ async function withPage(work: (url: string) => Promise<string>): Promise<string>
 async function toolCount(): Promise<string> {
   const server = spawn(process.execPath, [path.join(import.meta.dirname, 'tabyard.cjs'), 'mcp']);
   const complaint = server.stderr.toArray();
-  const initialize = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'doctor', version: VERSION } };
-  const messages = [{ id: 1, method: 'initialize', params: initialize }, { method: 'notifications/initialized' }, { id: 2, method: 'tools/list' }];
-  server.stdin.on('error', () => {}).write(messages.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''));
+  const initialize = {
+    protocolVersion: '2025-06-18',
+    capabilities: {},
+    clientInfo: { name: 'doctor', version: VERSION },
+  };
+  const messages = [
+    { id: 1, method: 'initialize', params: initialize },
+    { method: 'notifications/initialized' },
+    { id: 2, method: 'tools/list' },
+  ];
+  server.stdin
+    .on('error', () => {})
+    .write(messages.map((message) => `${JSON.stringify({ jsonrpc: '2.0', ...message })}\n`).join(''));
   const listed = async (): Promise<string> => {
     for await (const line of readline.createInterface(server.stdout)) {
       const { id, result } = JSON.parse(line);

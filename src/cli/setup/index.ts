@@ -19,7 +19,10 @@ export async function setup(args: Partial<SetupOptions>, shared: SharedOptions):
 export async function doctor(shared: SharedOptions): Promise<Outcome> {
   const client = new Client(connectOptions(shared));
   const value = await examine(client).finally(() => client.close());
-  const lines = value.map(({ check, state, detail, remedy }) => `${state.padEnd(6)} ${check}: ${detail}${remedy ? `\n       next: ${remedy}` : ''}`);
+  const lines = value.map(
+    ({ check, state, detail, remedy }) =>
+      `${state.padEnd(6)} ${check}: ${detail}${remedy ? `\n       next: ${remedy}` : ''}`,
+  );
   const failed = value.filter(({ state }) => state === 'failed').map(({ check }) => check);
   const refusal = { code: 'browser_unavailable', message: `These checks failed: ${failed.join(', ')}.` } as const;
   return { text: lines.join('\n'), value, refusal: failed.length > 0 ? refusal : undefined };
@@ -27,6 +30,7 @@ export async function doctor(shared: SharedOptions): Promise<Outcome> {
 
 export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Outcome {
   const text = line === undefined ? SCRIPTS[shell ?? ''] : completionsFor(line, commands).join('\n');
-  if (text === undefined) throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);
+  if (text === undefined)
+    throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);
   return { text };
 }

@@ -20,7 +20,9 @@ const PASSED_ON = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR'
 
 export function entryText(place: Place, entry: Entry): string {
   if (!isToml(place)) return JSON.stringify({ [place.key]: { tabyard: entry } });
-  const fields = Object.entries({ ...entry, env_vars: PASSED_ON }).map(([name, value]) => `${name} = ${JSON.stringify(value)}`);
+  const fields = Object.entries({ ...entry, env_vars: PASSED_ON }).map(
+    ([name, value]) => `${name} = ${JSON.stringify(value)}`,
+  );
   return [`[${place.key}.tabyard]`, ...fields].join('\n');
 }
 
@@ -37,7 +39,9 @@ function rewrittenToml(text: string, place: Place, entry: Entry | undefined): st
   // A table cannot be added to one that is written inline.
   if (new RegExp(String.raw`^\s*${place.key}\s*=`, 'm').test(text)) throw byHand(place);
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
-  return text + `${text === '' || text.endsWith('\n') ? '' : '\n'}\n${entryText(place, entry)}\n`.replaceAll('\n', lineEnd);
+  return (
+    text + `${text === '' || text.endsWith('\n') ? '' : '\n'}\n${entryText(place, entry)}\n`.replaceAll('\n', lineEnd)
+  );
 }
 
 function rewrittenJson(text: string, place: Place, entry: Entry | undefined): string | undefined {

@@ -15,13 +15,28 @@ export interface Product {
 export function productsOf(env: Environment): Product[] {
   const home = (...parts: string[]): string => path.join(userFolder(env), ...parts);
   const config = (name: string): string => path.join(env.XDG_CONFIG_HOME || home('.config'), name);
-  const own = (name: string, marker: string, mcp?: Product['mcp']): Product => ({ name, markers: [marker], skills: path.join(marker, 'skills'), mcp });
-  const sharing = (name: string, ...markers: string[]): Product => ({ name, markers, skills: home('.agents', 'skills') });
+  const own = (name: string, marker: string, mcp?: Product['mcp']): Product => ({
+    name,
+    markers: [marker],
+    skills: path.join(marker, 'skills'),
+    mcp,
+  });
+  const sharing = (name: string, ...markers: string[]): Product => ({
+    name,
+    markers,
+    skills: home('.agents', 'skills'),
+  });
   const codex = env.CODEX_HOME || home('.codex');
-  const appData = { darwin: home('Library', 'Application Support', 'Code'), win32: path.join(env.APPDATA ?? home(), 'Code') }[process.platform as string];
+  const appData = {
+    darwin: home('Library', 'Application Support', 'Code'),
+    win32: path.join(env.APPDATA ?? home(), 'Code'),
+  }[process.platform as string];
   const code = path.join(appData ?? config('Code'), 'User');
   return [
-    own('Claude Code', env.CLAUDE_CONFIG_DIR || home('.claude'), { file: path.join(env.CLAUDE_CONFIG_DIR || home(), '.claude.json'), key: 'mcpServers' }),
+    own('Claude Code', env.CLAUDE_CONFIG_DIR || home('.claude'), {
+      file: path.join(env.CLAUDE_CONFIG_DIR || home(), '.claude.json'),
+      key: 'mcpServers',
+    }),
     { ...sharing('Codex', codex), mcp: { file: path.join(codex, 'config.toml'), key: 'mcp_servers' } },
     own('Cursor', home('.cursor'), { file: home('.cursor', 'mcp.json'), key: 'mcpServers' }),
     own('Gemini CLI', home('.gemini'), { file: home('.gemini', 'settings.json'), key: 'mcpServers' }),

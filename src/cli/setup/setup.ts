@@ -41,7 +41,13 @@ export class Setup {
     private readonly env: Environment,
   ) {
     this.record = path.join(homeFolder(env), 'setup.json');
-    this.done = { skills: [], entries: [], headedProfiles: [], extension: false, ...readStored<Done>(this.record, FORMAT) };
+    this.done = {
+      skills: [],
+      entries: [],
+      headedProfiles: [],
+      extension: false,
+      ...readStored<Done>(this.record, FORMAT),
+    };
   }
 
   async install(): Promise<void> {
@@ -56,7 +62,11 @@ export class Setup {
     for (const product of products) if (product.mcp) await this.offerEntry(product, product.mcp);
     const others = products.filter(({ mcp }) => !mcp).map(({ name }) => name);
     if (others.length > 0 || products.length === 0) {
-      this.lines.push('', `MCP entry for ${others.join(', ') || 'any client'}:`, entryText({ file: '', key: 'mcpServers' }, this.entry));
+      this.lines.push(
+        '',
+        `MCP entry for ${others.join(', ') || 'any client'}:`,
+        entryText({ file: '', key: 'mcpServers' }, this.entry),
+      );
     }
     this.lines.push('', 'Check it with tabyard doctor. Undo it with tabyard setup --undo.');
   }
@@ -79,7 +89,8 @@ export class Setup {
     }
     for (const name of [...done.headedProfiles]) {
       await this.step(`make profile ${name} headless again; its logins stay`, async () => {
-        if (fs.existsSync(new ProfilePaths(homeFolder(this.env), name).folder)) await this.call(name, 'config unset', { key: 'headless' });
+        if (fs.existsSync(new ProfilePaths(homeFolder(this.env), name).folder))
+          await this.call(name, 'config unset', { key: 'headless' });
         done.headedProfiles = done.headedProfiles.filter((other) => other !== name);
       });
     }
@@ -90,17 +101,28 @@ export class Setup {
   /** The absolute form works whatever PATH a product gives its servers. */
   private get entry(): Entry {
     const { profile } = this.options;
-    return { command: process.execPath, args: [path.join(import.meta.dirname, 'tabyard.cjs'), 'mcp', ...(profile === 'default' ? [] : ['--profile', profile])] };
+    return {
+      command: process.execPath,
+      args: [
+        path.join(import.meta.dirname, 'tabyard.cjs'),
+        'mcp',
+        ...(profile === 'default' ? [] : ['--profile', profile]),
+      ],
+    };
   }
 
   private async makeProfile(): Promise<void> {
     const { profile, headless = !hasDisplay(this.env) } = this.options;
     const paths = new ProfilePaths(homeFolder(this.env), profile);
-    if (readIfPresent(paths.settings)?.includes('"headless"')) return void this.lines.push(`profile ${profile} is set up already`);
-    await this.step(`make profile ${profile}, ${headless ? 'headless' : 'with a window that stays out of the way'}`, async () => {
-      await this.call(profile, 'config set', { key: 'headless', value: String(headless) });
-      if (!headless) this.done.headedProfiles.push(profile);
-    });
+    if (readIfPresent(paths.settings)?.includes('"headless"'))
+      return void this.lines.push(`profile ${profile} is set up already`);
+    await this.step(
+      `make profile ${profile}, ${headless ? 'headless' : 'with a window that stays out of the way'}`,
+      async () => {
+        await this.call(profile, 'config set', { key: 'headless', value: String(headless) });
+        if (!headless) this.done.headedProfiles.push(profile);
+      },
+    );
   }
 
   private async installSkill(folder: string, readers: string): Promise<void> {

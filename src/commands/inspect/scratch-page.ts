@@ -11,7 +11,10 @@ export interface ScratchPage {
 }
 
 /** Lends `work` a blank page with the call's cookies, for what none of the session's pages should see. */
-export async function withScratchPage({ op, runtime }: Surroundings, work: (page: ScratchPage) => Promise<void>): Promise<void> {
+export async function withScratchPage(
+  { op, runtime }: Surroundings,
+  work: (page: ScratchPage) => Promise<void>,
+): Promise<void> {
   const { session } = runtime;
   const tabs = await runtime.tabs();
   const jar = session.tabs.has(session.currentTab ?? '') ? await tabs.jarOf(op, await runtime.owned()) : undefined;
@@ -19,7 +22,8 @@ export async function withScratchPage({ op, runtime }: Surroundings, work: (page
   const { cdp } = page;
   async function evaluate(expression: string): Promise<unknown> {
     const { result, exceptionDetails } = await cdp.send(op, 'Runtime.evaluate', { expression, returnByValue: true });
-    if (exceptionDetails) throw new Refusal('unsupported', `${exceptionDetails.exception?.description?.split('\n')[0]}`);
+    if (exceptionDetails)
+      throw new Refusal('unsupported', `${exceptionDetails.exception?.description?.split('\n')[0]}`);
     return result.value;
   }
   op.waitingFor('a scratch page');

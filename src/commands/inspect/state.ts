@@ -57,7 +57,7 @@ const save = defineCommand({
   async run(call, { output, all }) {
     const cookies = await (await CookieJar.of(call)).list({ all });
     const origins: unknown[] = [];
- await withScratchPage(call, async (page) => {
+    await withScratchPage(call, async (page) => {
       for (const origin of originsOf(call.runtime.session.tabs.values())) {
         await page.become(origin);
         const read =
