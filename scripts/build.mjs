@@ -7,13 +7,14 @@ import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 import { writeTypes } from './build/types.mjs';
 
-/** What the CLI loads only when it is asked for. */
+/** What the CLI or the daemon loads only when it is asked for. */
 const LAZY_PARTS = {
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
   'src/cli/mcp/index.ts': 'mcp-start.cjs',
   'src/cli/setup/index.ts': 'setup.cjs',
   'src/mcp/main.ts': 'mcp.cjs',
+  'src/daemon/http/dashboard/sockets.ts': 'sockets.cjs',
 };
 
 const BUNDLES = {
@@ -26,6 +27,8 @@ const BUNDLES = {
   'src/engine/convert/pdf-worker.ts': 'pdf-worker.js',
   'src/client/index.ts': 'index.js',
   'src/extension/worker.ts': 'extension/worker.js',
+  'src/dashboard/main.tsx': 'dashboard/app.js',
+  'src/dashboard/style.css': 'dashboard/app.css',
 };
 
 const lazyParts = {
@@ -50,6 +53,7 @@ const zodInEnglish = {
 };
 
 function optionsFor(output) {
+  if (output.startsWith('dashboard/')) return { format: 'esm', target: 'es2023', minify: true };
   if (output.startsWith('extension/')) return { format: 'esm', target: 'es2023' };
   const node = { platform: 'node', target: 'node20.19' };
   if (output.endsWith('.js')) return { ...node, format: 'esm' };

@@ -22,13 +22,13 @@ const MAY_IMPORT = {
   client: ['protocol', 'platform', 'tabyard:catalogue'],
   mcp: FRONT_END,
   agent: FRONT_END,
-  dashboard: FRONT_END,
+  dashboard: ['protocol'],
   cli: [...FRONT_END, 'mcp'],
   extension: ['protocol'],
 };
 
 /** Their code runs in pages or in the browser, or is pure. */
-const WITHOUT_NODE = ['protocol', 'in-page', 'view', 'extension'];
+const WITHOUT_NODE = ['protocol', 'in-page', 'view', 'extension', 'dashboard'];
 
 // By pattern, since a bundler's own list leaves out imports of types.
 const IMPORT = /(?:^(?:import|export)\b[^;'"]*?\bfrom\s+|^import\s+|\bimport\(\s*)['"]([^'"]+)['"]/gm;
@@ -50,7 +50,7 @@ function faultsIn(root, file) {
 }
 
 const root = path.resolve(process.argv[2] ?? projectRoot);
-const files = sourceFiles(root).filter((file) => file.endsWith('.ts') && file !== 'src/build.d.ts');
+const files = sourceFiles(root).filter((file) => /\.tsx?$/.test(file) && file !== 'src/build.d.ts');
 const faults = files.flatMap((file) => faultsIn(root, file));
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;

@@ -1,11 +1,12 @@
 // The frame around every action: catch up, act, settle, report.
 import type { Operation } from '../protocol/operation.ts';
-import type { PageNode } from '../protocol/page-tree.ts';
+import type { PageNode, Point } from '../protocol/page-tree.ts';
 import type { Outcome } from '../protocol/receipt.ts';
 import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import type { Step } from '../protocol/step.ts';
 import { estimateTokens } from '../protocol/tokens.ts';
 import { mentionInRecord, plain, shortened } from '../view/line.ts';
+import { boxOf } from './capture.ts';
 import { addressOf, type Located, locate, NoMatch } from './locate.ts';
 import { type Report, reportChanges, reportEarlier, reportRemarks } from './report.ts';
 import { type SettleOptions, settle } from './settle.ts';
@@ -39,6 +40,8 @@ const PATIENCE_MS = 3000;
 const POLL_MS = 100;
 /** Kept back from the call's time, for a last try and for the refusal. */
 const LAST_TRY_MS = 1000;
+/** The mouse has no part in these, so the visible cursor has to be sent after them. */
+const BY_KEYBOARD = /^(fill|type|press|select)$/;
 
 /** One action while it runs. */
 export class Action {
@@ -115,6 +118,7 @@ export class Action {
     return (line: string): void => {
       this.steps.push(step);
       this.done.push(line);
+      if (element && BY_KEYBOARD.test(action)) this.tab.mouse.cursor.moveTo((op) => centreOf(op, element));
     };
   }
 
@@ -183,6 +187,11 @@ export async function perform(
   } finally {
     tab.activity.endAction();
   }
+}
+
+async function centreOf(op: Operation, element: Located): Promise<Point | undefined> {
+  const box = await boxOf(op, element);
+  return box && { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
 }
 
 function refusalOf(error: unknown, action: Action): RefusalDetails {

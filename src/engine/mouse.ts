@@ -4,6 +4,7 @@ import type { Point } from '../protocol/page-tree.ts';
 import type { Frames } from './frames.ts';
 import type { Keyboard } from './keyboard.ts';
 import type { TabState } from './state.ts';
+import { VisibleCursor } from './visible-cursor.ts';
 
 export type Button = 'left' | 'right' | 'middle';
 type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
@@ -16,6 +17,7 @@ const DRAG_START_MS = 2000;
 /** Trusted pointer input, in the CSS pixels of a tab's viewport. */
 export class Mouse {
   position: Point = { x: 0, y: 0 };
+  readonly cursor: VisibleCursor;
   private readonly held = new Set<Button>();
   /** A native drag belongs to the system's pointer. We take it over, and carry its data ourselves. */
   private carried: DragData | undefined;
@@ -25,6 +27,7 @@ export class Mouse {
     private readonly keyboard: Keyboard,
     private readonly frames: Frames,
   ) {
+    this.cursor = new VisibleCursor(state.cdp, frames);
     state.cdp.on('Input.dragIntercepted', ({ data }) => {
       this.carried = data;
       state.recheck();
@@ -97,7 +100,10 @@ export class Mouse {
     const { modifiers } = this.keyboard;
     const send = (type: Protocol.Input.DispatchTouchEventRequest['type'], touchPoints: Point[]) =>
       this.state.answer(op, (inner) => cdp.send(inner, 'Input.dispatchTouchEvent', { type, touchPoints, modifiers }));
-    for (const [index, point] of path.entries()) await send(index === 0 ? 'touchStart' : 'touchMove', [point]);
+    for (const [index, point] of path.entries()) {
+      this.cursor.moveTo(point, index === 0);
+      await send(index === 0 ? 'touchStart' : 'touchMove', [point]);
+    }
     await send('touchEnd', []);
   }
 
@@ -149,11 +155,14 @@ export class Mouse {
 
   private async sendDrag(op: Operation, type: 'dragEnter' | 'dragOver' | 'drop', data: DragData): Promise<void> {
     const event = this.dragged(type, data);
+    this.cursor.moveTo(this.position);
     await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Input.dispatchDragEvent', event));
   }
 
   private async send(op: Operation, events: MouseEvent[]): Promise<void> {
     const { state } = this;
+    const presses = events.some(({ type }) => type === 'mousePressed');
+    this.cursor.moveTo(this.position, presses);
     await state.answer(op, (inner) =>
       Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchMouseEvent', event))),
     );

@@ -6,6 +6,7 @@ import { forgetListener, noteListener } from './affordance.ts';
 import { aim, project } from './aim.ts';
 import { choices, chooseNative, scrollChoices } from './choices.ts';
 import { nextFrame, runsCallbacks } from './clock.ts';
+import { showCursor } from './cursor.ts';
 import { Describer } from './describe.ts';
 import { activeElement, adoptClosedRoot, isElement, isRendered, restartKeys, shadowOf } from './dom.ts';
 import { dragStarted, takesDrop } from './dragging.ts';
@@ -57,6 +58,7 @@ const api: PageApi = {
   property,
   pdf,
   showLabels,
+  showCursor,
   storage,
   title: () => document.title,
   nextFrame: async () => (runsCallbacks() ? nextFrame() : undefined),

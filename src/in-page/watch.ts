@@ -1,4 +1,5 @@
 import type { Progress } from '../protocol/page-api.ts';
+import { isCursorChange } from './cursor.ts';
 import { isElement, lineageOf } from './dom.ts';
 
 type Subscriber = (records: MutationRecord[]) => void;
@@ -75,7 +76,7 @@ class Watch {
   }
 
   private take(records: MutationRecord[]): void {
-    if (records.length === 0) return;
+    if (records.every(isCursorChange)) return;
     this.changes++;
     for (const [index, { type, target, addedNodes, attributeName }] of records.entries()) {
       if (type === 'childList') {

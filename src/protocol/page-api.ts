@@ -2,6 +2,15 @@ import type { FrameSlot, PageNode, Point, Rect } from './page-tree.ts';
 import type { ElementAddress } from './step.ts';
 import type { Target } from './target.ts';
 
+export interface CursorLook {
+  from: Point;
+  to: Point;
+  pulses: boolean;
+  /** As `#rrggbb`. */
+  color: string;
+  label: string;
+}
+
 export interface WalkOptions {
   /** The handle of the element to walk; a heading stands for its section. Without one, the whole document. */
   scope?: number;
@@ -177,6 +186,8 @@ export interface PageApi {
   pdf(handle?: number): Promise<{ url: string; base64: string } | undefined>;
   /** Draws these over the page, in place of any before. */
   showLabels(labels: { text: string; box: Rect }[]): void;
+  /** Draws the agent's cursor for whoever watches. Without a look, it takes it away. */
+  showCursor(look?: CursorLook): void;
   /** Makes the change, and gives all entries. */
   storage(area: 'local' | 'session', change: StorageChange): [string, string][];
   title(): string;

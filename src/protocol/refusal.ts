@@ -21,6 +21,7 @@ export type RefusalCode =
   | 'page_unresponsive'
   | 'tab_gone'
   | 'not_owner'
+  | 'paused'
   // The call
   | 'timeout'
   | 'cancelled'

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import type { CdpSession } from '../../cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { watchScreen } from '../screencast.ts';
 
 export interface VideoOptions {
   file: string;
@@ -26,7 +27,7 @@ export class Video {
   private readonly stopListening: (() => void)[];
 
   private constructor(
-    private readonly cdp: CdpSession,
+    cdp: CdpSession,
     private readonly ffmpeg: ChildProcessWithoutNullStreams,
     readonly options: VideoOptions,
   ) {
@@ -37,10 +38,7 @@ export class Video {
     });
     const timer = setTimeout(() => this.end(), LONGEST_MS).unref();
     this.stopListening = [
-      cdp.on('Page.screencastFrame', ({ data, sessionId }) => {
-        cdp.post('Page.screencastFrameAck', { sessionId });
-        this.take(Buffer.from(data, 'base64'));
-      }),
+      watchScreen(cdp, ({ jpeg }) => this.take(Buffer.from(jpeg, 'base64'))),
       cdp.onClose(() => this.end()),
       () => clearTimeout(timer),
     ];
@@ -78,7 +76,6 @@ export class Video {
     try {
       // A page that stands still sends no frame.
       video.take(Buffer.from((await cdp.send(op, 'Page.captureScreenshot', { format: 'jpeg' })).data, 'base64'));
-      await cdp.send(op, 'Page.startScreencast', { format: 'jpeg', quality: 85, maxWidth: width, maxHeight: height });
     } catch (error) {
       video.end();
       throw error;
@@ -106,7 +103,6 @@ export class Video {
   private end(): void {
     if (this.ffmpeg.stdin.writableEnded) return;
     for (const stop of this.stopListening) stop();
-    this.cdp.post('Page.stopScreencast');
     this.owed += this.options.fps / 2;
     if (this.last) this.take(this.last.picture);
     this.ffmpeg.stdin.end();
