@@ -59,6 +59,8 @@ export class Refusal extends Error implements RefusalDetails {
   /** Anything else that was thrown is a fault of ours, and is reported as one. */
   static from(error: unknown): Refusal {
     if (error instanceof Refusal) return error;
+    // Each bundle has a class of its own, and the CLI loads several.
+    if (error instanceof Error && error.name === 'Refusal') return error as Refusal;
     return new Refusal('internal', error instanceof Error ? error.message : String(error));
   }
 

@@ -57,7 +57,7 @@ test.each(examples)('%s, example %i', async (_, __, block) => {
   const env = { ...yard.home.env, TABYARD_SESSION: yard.session };
   /** The example's refs, as this run has them. */
   const refs = new Map();
-  for (const [, command, comments] of block.matchAll(/^(tabyard .*<<'JS'\n[^]*?\nJS|tabyard .*)\n((?:# .*\n)*)/gm)) {
+  for (const [, command, comments] of block.matchAll(/^(tabyard .*<<'JS'\n[\s\S]*?\nJS|tabyard .*)\n((?:# .*\n)*)/gm)) {
     const line = command
       .replaceAll('https://shop.example', yard.site.url)
       .replace(/ (e\d+)\b/g, (_, ref) => ` ${refs.get(ref)}`);

@@ -24,7 +24,16 @@ export interface Exchange {
   responseHeaders?: Headers;
 }
 
+/** Headers as they went over the wire, cookies included, for each hop of a request. They are told in any order with it. */
+interface Wire {
+  sent: Headers[];
+  received: Headers[];
+}
+
 interface Entry {
+  wire: Wire;
+  /** Its place in `wire`. */
+  hop: number;
   exchange: Exchange;
   cdp: CdpSession;
   id: string;
@@ -56,13 +65,17 @@ export function isStatic({ type, status = 0, error }: Exchange): boolean {
 export class RequestLog {
   private readonly entries: Entry[] = [];
   private readonly open = new Map<string, Entry>();
-  /** Headers as they went over the wire, cookies included, can be told before the request itself is. */
-  private readonly earlyHeaders = new Map<string, Headers>();
+  private readonly wires = new Map<string, Wire>();
   private lastIndex = 0;
   private pageStart = 0;
 
   list(allPages: boolean): Exchange[] {
-    return this.entries.map(({ exchange }) => exchange).filter(({ index }) => allPages || index >= this.pageStart);
+    const listed = this.entries.filter(({ exchange }) => allPages || exchange.index >= this.pageStart);
+    return listed.map(({ exchange, wire, hop }) => ({
+      ...exchange,
+      requestHeaders: wire.sent[hop] ?? exchange.requestHeaders,
+      responseHeaders: wire.received[hop] ?? exchange.responseHeaders,
+    }));
   }
 
   clear(): void {
@@ -94,17 +107,12 @@ export class RequestLog {
 
   follow(cdp: CdpSession): void {
     cdp.on('Network.requestWillBeSent', (event) => this.begin(cdp, event));
-    cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) => {
-      const entry = this.open.get(requestId);
-      if (entry) entry.exchange.requestHeaders = boundedHeaders(headers);
-      else if (this.earlyHeaders.set(requestId, boundedHeaders(headers)).size > 50) this.earlyHeaders.clear();
-    });
-    cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers, statusCode }) => {
-      const entry = this.entries.findLast(
-        ({ id, exchange }) => id === requestId && (exchange.status ?? statusCode) === statusCode,
-      );
-      if (entry) entry.exchange.responseHeaders = boundedHeaders(headers);
-    });
+    cdp.on('Network.requestWillBeSentExtraInfo', ({ requestId, headers }) =>
+      this.wireOf(requestId).sent.push(boundedHeaders(headers)),
+    );
+    cdp.on('Network.responseReceivedExtraInfo', ({ requestId, headers }) =>
+      this.wireOf(requestId).received.push(boundedHeaders(headers)),
+    );
     cdp.on('Network.responseReceived', ({ requestId, response }) => {
       const entry = this.open.get(requestId);
       if (entry) answer(Object.assign(entry, { cdp }), response);
@@ -131,10 +139,21 @@ export class RequestLog {
       url: bounded(withoutLogin(request.url)),
       type: event.type ?? 'Other',
       startedAt: event.wallTime * 1000,
-      requestHeaders: this.earlyHeaders.get(id) ?? boundedHeaders(request.headers),
+      requestHeaders: boundedHeaders(request.headers),
     };
-    const entry = { exchange, cdp, id, loaderId, timestamp, hasBody: request.hasPostData === true };
-    this.earlyHeaders.delete(id);
+    const hop = redirected ? redirected.hop + Number(event.redirectHasExtraInfo) : 0;
+    // A redirect that the browser made up, as for HSTS, was never on the wire.
+    if (redirected && !event.redirectHasExtraInfo) redirected.hop = -1;
+    const entry = {
+      exchange,
+      wire: this.wireOf(id),
+      hop,
+      cdp,
+      id,
+      loaderId,
+      timestamp,
+      hasBody: request.hasPostData === true,
+    };
     this.open.set(id, entry);
     if (this.entries.push(entry) <= MOST_EXCHANGES) return;
     const [dropped] = this.entries.splice(
@@ -145,6 +164,12 @@ export class RequestLog {
       1,
     );
     if (dropped && this.open.get(dropped.id) === dropped) this.open.delete(dropped.id);
+  }
+
+  private wireOf(id: string): Wire {
+    const wire = this.wires.get(id) ?? { sent: [], received: [] };
+    if (this.wires.set(id, wire).size > MOST_EXCHANGES) this.wires.delete(this.wires.keys().next().value as string);
+    return wire;
   }
 
   private end(id: string, timestamp: number, outcome: Partial<Exchange>): void {
@@ -159,5 +184,5 @@ function answer(
   { status, statusText, mimeType, protocol, headers }: Protocol.Network.Response,
 ): void {
   Object.assign(exchange, { status, statusText, mimeType, protocol });
-  exchange.responseHeaders ??= boundedHeaders(headers);
+  exchange.responseHeaders = boundedHeaders(headers);
 }
