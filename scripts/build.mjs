@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { build } from 'esbuild';
 import { devices } from 'playwright-core';
+import { writeLicenses } from './build/licenses.mjs';
 import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 import { writeTypes } from './build/types.mjs';
@@ -75,6 +76,7 @@ function bundle([source, output]) {
     define: constants,
     plugins: [...pageScripts, catalogueModule, lazyParts, zodInEnglish],
     logLevel: 'warning',
+    metafile: true,
     ...optionsFor(output),
   });
 }
@@ -84,4 +86,5 @@ const results = await Promise.allSettled(Object.entries(BUNDLES).map(bundle));
 if (results.some(({ status }) => status === 'rejected')) process.exit(1);
 fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
 fs.writeFileSync(inRoot('dist/devices.json'), JSON.stringify(devices));
+writeLicenses(results.map(({ value }) => value.metafile));
 await writeTypes();

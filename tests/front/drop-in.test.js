@@ -5,7 +5,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connectMcp } from '../support/mcp.js';
-import { refOf, useYard } from '../support/yard.js';
+import { useYard } from '../support/yard.js';
 
 const yard = useYard();
 const CAPS = 'vision,pdf,network,storage,devtools,testing';
@@ -97,36 +97,39 @@ async function converse({ call }) {
     yard.site.log.length = 0;
   }
   await step('navigate', { url: yard.site.route('/app', APP) });
-  const snapshot = await say('snapshot');
-  const at = (pattern) => ({ element: pattern, target: refOf(snapshot.replace(/\[ref=f\d+/g, '[ref='), pattern) });
+  // Playwright MCP's refs hold only until its next look.
+  const at = async (pattern) => ({
+    element: pattern,
+    target: (await say('snapshot')).match(`${pattern}.*?ref=(\\w+)`)[1],
+  });
   await say('find', { text: 'Card' }, /Card/);
-  await step('type', { ...at('textbox "Name"'), text: 'Ada', submit: true });
-  await step('type', { ...at('textbox "Note"'), text: 'Hi!', slowly: true });
+  await step('type', { ...(await at('textbox "Name"')), text: 'Ada', submit: true });
+  await step('type', { ...(await at('textbox "Note"')), text: 'Hi!', slowly: true });
   await step('press_key', { key: 'Backspace' });
   const fields = [
-    { ...at('checkbox "Agree"'), name: 'Agree', type: 'checkbox', value: 'true' },
-    { ...at('combobox "Size"'), name: 'Size', type: 'combobox', value: 'M' },
+    { ...(await at('checkbox "Agree"')), name: 'Agree', type: 'checkbox', value: 'true' },
+    { ...(await at('combobox "Size"')), name: 'Size', type: 'combobox', value: 'M' },
   ];
   await step('fill_form', { fields });
-  await step('select_option', { ...at('combobox "Size"'), values: ['L'] });
-  await say('click', at('button "File"'));
+  await step('select_option', { ...(await at('combobox "Size"')), values: ['L'] });
+  await say('click', await at('button "File"'));
   await step('file_upload', { paths: [yard.home.write('cv.txt', 'x')] });
-  await say('click', at('button "Ask"'));
+  await say('click', await at('button "Ask"'));
   await step('handle_dialog', { accept: true, promptText: 'Bob' });
-  await step('hover', at('button "Point"'));
-  await step('click', { ...at('button "Point"'), doubleClick: true });
+  await step('hover', await at('button "Point"'));
+  await step('click', { ...(await at('button "Point"')), doubleClick: true });
   await step('drag', {
     startElement: 'card',
-    startTarget: at('"Card"').target,
+    startTarget: (await at('"Card"')).target,
     endElement: 'zone',
-    endTarget: at('"Zone"').target,
+    endTarget: (await at('"Zone"')).target,
   });
-  await step('drop', { ...at('"Zone"'), data: { 'text/plain': 'dropped' } });
-  await say('click', at('button "Load"'));
+  await step('drop', { ...(await at('"Zone"')), data: { 'text/plain': 'dropped' } });
+  await say('click', await at('button "Load"'));
   await step('wait_for', { text: 'Loaded' });
   await say('console_messages', { level: 'warning' }, /loading/);
   const index = Number((await say('network_requests', { static: false, filter: 'slow' })).match(/(\d+)\. .*slow/)[1]);
-  await say('network_request', { index, part: 'response-body' }, /ok/);
+  await say('network_request', { index, part: 'response-headers' }, /keep-alive/);
   await step('resize', { width: 900, height: 600 });
   await step('emulate_media', { colorScheme: 'dark' });
   await step('emulate_media', { colorScheme: null });

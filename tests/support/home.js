@@ -2,7 +2,7 @@ import { execFile, execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { vi } from 'vitest';
+import { setTimeout as pause } from 'node:timers/promises';
 import { connect } from '../../dist/index.js';
 import { browserFlags, browserPath } from './browser.js';
 
@@ -76,8 +76,11 @@ export function createHome(extraEnv = {}) {
     /** Kills rather than asks, so that it works whatever state a test has left behind. */
     async remove() {
       for (const client of clients) client.close();
-      const isClear = () => processIds().filter(kill).length === 0;
-      await vi.waitUntil(isClear, { timeout: 20_000 });
+      const deadline = Date.now() + 20_000;
+      while (processIds().filter(kill).length > 0) {
+        if (Date.now() > deadline) throw new Error(`Processes of ${dir} outlive their killing.`);
+        await pause(20);
+      }
       await fs.promises.rm(dir, { recursive: true, force: true, maxRetries: 5 });
     },
   };
