@@ -9,8 +9,8 @@ const POINTER_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup
 /** A framework's root listens for every event there is, on behalf of what is in it. */
 const MOST_TYPES_OF_A_CONTROL = 20;
 const MOST_NEW_LISTENERS = 1500;
-/** A listener can be added without any change to the document. */
-const LISTENERS_FRESH_MS = 1000;
+/** A listener mostly comes with a change, an action or a script that has loaded. A timer can add one too. */
+const LISTENERS_FRESH_MS = 10_000;
 
 interface SerialisedNode {
   value?: { backendNodeId: number; frameId?: string; shadowRoot?: SerialisedNode | null };

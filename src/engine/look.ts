@@ -6,6 +6,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { tabText } from '../view/events.ts';
 import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/filters.ts';
 import { plain } from '../view/line.ts';
+import { roomIn } from '../view/lines.ts';
 import { renderSnapshot } from '../view/snapshot.ts';
 import type { Located } from './locate.ts';
 import { type Reading, readPage } from './reading.ts';
@@ -70,7 +71,7 @@ export function headerOf(tab: Tab): string {
 
 export async function look(op: Operation, tab: Tab, budget: number, options: LookOptions = {}): Promise<string> {
   const isBudgeted = Number.isFinite(budget);
-  const allowance = options.depth ? WHOLE_PAGE : budget * (options.compact ? 3 : 1);
+  const allowance = options.depth ? WHOLE_PAGE : roomIn(budget) * (options.compact ? 3 : 1);
   const isBaseline = isBudgeted && !options.scope && !options.depth;
   const reading = await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline);
   if (isBaseline) {

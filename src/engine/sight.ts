@@ -1,7 +1,6 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { Progress } from '../protocol/page-api.ts';
 import { eachNode, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { isNews, isTick } from '../view/changes.ts';
 import { type Change, diffTrees } from '../view/diff.ts';
 import { comparable, wordingOf } from '../view/filters.ts';
@@ -9,6 +8,8 @@ import type { Frames } from './frames.ts';
 import { type Reading, readPage } from './reading.ts';
 import type { World } from './world.ts';
 
+/** A page of this size is compared whole. Of a larger one, what is near the screen and what changes. */
+const REBASE_TOKENS = 1800;
 const MOST_REMEMBERED = 5000;
 
 export interface Comparison {
@@ -73,7 +74,7 @@ export class Sight {
 
   /** Takes the part around the viewport as known, without a word. */
   async rebase(op: Operation): Promise<Reading> {
-    const reading = await readPage(op, this.frames, { allowance: DEFAULT_BUDGET_TOKENS, remember: true });
+    const reading = await readPage(op, this.frames, { allowance: REBASE_TOKENS, remember: true });
     this.adopt(reading);
     return reading;
   }

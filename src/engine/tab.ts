@@ -5,6 +5,7 @@ import { Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';
 import { Frames } from './frames.ts';
+import { doubtListeners } from './hidden-parts.ts';
 import { ConsoleLog } from './inspect/console.ts';
 import { Emulation } from './inspect/emulation.ts';
 import { Environment } from './inspect/environment.ts';
@@ -138,6 +139,7 @@ export class Tab {
   }
 
   private prepare(cdp: CdpSession): void {
+    cdp.on('Network.loadingFinished', () => this.frames.worlds.forEach(doubtListeners));
     cdp.on('Page.fileChooserOpened', (event) => this.noteChooser(cdp, event));
     cdp.post('Page.enable');
     cdp.post('Runtime.enable');

@@ -72,13 +72,17 @@ function set(events: readonly string[], until: string, judge: Guard['judge']): v
 }
 
 export function guardPointer(handle: number, element: Element, until: string): void {
+  const markup = element.outerHTML;
+  // The pointer's arrival can show more of an element's words, such as a tip. That makes it no other.
+  const isUnchanged = (): boolean =>
+    unchangedElement(handle) === element || (element.outerHTML === markup && keepsItsRecord(handle, element));
   set(POINTER_EVENTS, until, (event, isFirst) => {
     const { clientX, clientY } = event as MouseEvent;
     // An event's target is exact, but stops at a closed shadow root.
     const [target] = event.composedPath();
     const hit = target instanceof Element && !contains(target, element) ? target : elementAt(clientX, clientY);
     const reaches = judgeHit(element, hit) !== 'other';
-    if (isFirst) return reaches && unchangedElement(handle) === element ? 'delivered' : 'blocked';
+    if (isFirst) return reaches && isUnchanged() ? 'delivered' : 'blocked';
     if (event.type !== 'click' || !guard) return guard?.verdict ?? 'unseen';
     if (reaches && keepsItsRecord(handle, element)) return 'delivered';
     // The press may rightly have opened something over the element. But a click must not land on another record.

@@ -43,7 +43,7 @@ export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
     if (!isElement(node) || UNREAD_TAGS.test(node.localName)) return '';
     const style = getComputedStyle(node);
     if (style.display === 'none') return '';
-    const box = boxOf(node, style, style.display, parent.inside, parent.rect);
+    const box = boxOf(node, style, style.display, parent.inside, parent);
     if (isFrame(node)) {
       const slot = shows(box) ? slotOf(node, viewport()) : undefined;
       return slot ? `<div><!--frame ${frames.push(slot) - 1}--></div>` : '';

@@ -19,16 +19,30 @@ export interface Place {
 }
 
 /** An element as it is laid out. */
-export interface Box {
-  element: Element;
-  style: CSSStyleDeclaration;
-  display: string;
-  rect: Rect;
-  /** Where the element is. */
-  place: Place;
+export class Box {
   /** Where its children are. */
   inside: Place;
-  scrolls: boolean;
+  scrolls = false;
+
+  constructor(
+    readonly element: Element,
+    readonly style: CSSStyleDeclaration,
+    readonly display: string,
+    /** Where the element is. */
+    public place: Place,
+    /** An inline element cannot clip, and may make do with its parent's box. */
+    readonly lender?: Box,
+  ) {
+    this.inside = place;
+  }
+
+  private measured: Rect | undefined;
+
+  /** Most elements only hold others, and are never measured. */
+  get rect(): Rect {
+    this.measured ??= this.lender?.rect ?? (this.display === 'contents' ? contentRectOf : rectOf)(this.element);
+    return this.measured;
+  }
 }
 
 /** An absolutely positioned element this far beside the page is hiding, though a scroll bar could reach it. */
@@ -67,26 +81,20 @@ export function isVisibleAt(rect: Rect, place: Place): boolean {
   return !place.transparent && showsIn(rect, place.clip);
 }
 
-/** Lays an element out in its parent's place. Inline elements, which cannot clip, borrow `parentRect` if given. */
-export function boxOf(
-  element: Element,
-  style: CSSStyleDeclaration,
-  display: string,
-  outer: Place,
-  parentRect?: Rect,
-): Box {
+/** Lays an element out in its parent's place. An inline one borrows the box of `parent`, if that is given. */
+export function boxOf(element: Element, style: CSSStyleDeclaration, display: string, outer: Place, parent?: Box): Box {
   const isInline = display === 'inline' || display === 'contents';
-  const rect = isInline && parentRect ? parentRect : display === 'contents' ? contentRectOf(element) : rectOf(element);
+  const box = new Box(element, style, display, outer, isInline ? parent : undefined);
   const position = isInline ? 'static' : style.position;
   let place = outer;
   if (position === 'absolute') place = { ...place, clip: place.absoluteClip };
-  if (position === 'fixed') place = fixedPlace(element, rect, place);
-  if (style.opacity === '0' && !staysUsable(element, style, rect, place)) place = { ...place, transparent: true };
+  if (position === 'fixed') place = fixedPlace(element, box.rect, place);
+  if (style.opacity === '0' && !staysUsable(element, style, box.rect, place)) place = { ...place, transparent: true };
   if (element.hasAttribute('inert')) place = { ...place, inert: true };
   else if (place.inert && element.matches('dialog:modal')) place = { ...place, inert: false };
   if (position === 'absolute' && isClippedAway(style)) place = { ...place, clip: NOWHERE };
 
-  const box = { element, style, display, rect, place, inside: place, scrolls: false };
+  box.place = box.inside = place;
   if (!isInline && style.overflow !== 'visible' && !scrollsTheViewport(element)) confine(box);
   if (position !== 'static' && box.inside.absoluteClip !== box.inside.clip) {
     box.inside = { ...box.inside, absoluteClip: box.inside.clip };

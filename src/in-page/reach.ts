@@ -5,6 +5,7 @@ import { childElementsOf, isElement, parentOf } from './dom.ts';
 import { areaOf, contentRectOf, distanceBetween, heightOf, rectOf } from './geometry.ts';
 import { type Box, distanceOf } from './place.ts';
 import { DIALOGS } from './roles.ts';
+import { OUTLINE, signposts } from './signposts.ts';
 import { headingLevelOf } from './states.ts';
 import { strayElements } from './strays.ts';
 import { watch } from './watch.ts';
@@ -21,7 +22,6 @@ interface Coverage {
 /** `unseen`: it lies where the earlier walk did not go, so only what has changed in it is wanted. */
 export type Admission = 'no' | 'yes' | 'unseen';
 
-const OUTLINE = 'h1, h2, h3, h4, main, nav, aside, body > footer, [role=main], [role=navigation], [role=contentinfo]';
 const OUTLINE_LENGTH = 30;
 /** From this many children on, those near the screen are found by bisection. */
 const LONG_LIST = 60;
@@ -53,7 +53,7 @@ export class Reach {
   /** Counts a line that the walk has made, cheaply and on the low side. */
   spend(node: Node, characters: number, isControl: boolean): void {
     if (this.since?.visited?.has(node) || (this.options.controlsOnly && !isControl)) return;
-    this.spent += (isControl ? 9 : 3) + characters / 5.5;
+    this.spent += (isControl ? 10 : 2) + characters / 5.5;
   }
 
   admit(child: Node, parent: Box, within: Admission): Admission {
@@ -166,13 +166,13 @@ function straysOn(screen: Rect): Element[] {
 }
 
 function urgent(): Element[] {
-  return [...document.querySelectorAll(`${DIALOGS}, [role=alert]`)].filter((element) => element.checkVisibility());
+  return signposts().filter((element) => element.matches(`${DIALOGS}, [role=alert]`) && element.checkVisibility());
 }
 
 /** Landmarks and the highest headings. Where a level has too many, those nearest the screen. */
 function outline(): Element[] {
   const levels: Element[][] = [];
-  for (const element of document.querySelectorAll(OUTLINE)) {
+  for (const element of signposts().filter((signpost) => signpost.matches(OUTLINE))) {
     const level = /^h\d$/.test(element.localName) ? headingLevelOf(element) : 0;
     levels[level] ??= [];
     levels[level].push(element);

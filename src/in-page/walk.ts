@@ -151,9 +151,9 @@ class Walker {
     if (role && NAMED_ONLY.has(role) && !nameOf(element, role)) role = undefined;
     const affordance = visible && !CONTROL_ROLES.has(role ?? '') ? this.affordance(element, cursor, parent) : undefined;
     const isPlain = !role && !affordance && element instanceof HTMLElement;
-    const box = boxOf(element, style, display, parent.box.inside, isPlain ? parent.box.rect : undefined);
+    const box = boxOf(element, style, display, parent.box.inside, isPlain ? parent.box : undefined);
     const step: Step = { box, cursor, visible, muted: parent.muted, holdsItems: affordance === 'items', admission };
-    if (box.rect === parent.box.rect && box.inside === parent.box.inside) step.appearance = parent.appearance;
+    if (box.lender && box.inside === parent.box.inside) step.appearance = parent.appearance;
     if (element instanceof HTMLLabelElement && visible) this.label(element, step, flow);
 
     const usable = affordance === 'items' ? undefined : affordance;
@@ -183,7 +183,7 @@ class Walker {
     if (!control || !surface || !isRendered(surface)) return;
     if (surface === label) {
       const node = this.describer.describe(control);
-      flow.add(this.placed(node, { ...step.box, rect: boundsWithParts(label) }));
+      flow.add(this.placed(node, boundsWithParts(label), step.box.place));
     }
     const isNamedOtherwise = control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby');
     step.muted ||= !isNamedOtherwise && areaOf(rectOf(surface)) > 4;
@@ -196,7 +196,7 @@ class Walker {
     if (step.box.scrolls && role !== 'scrollable' && !LEAF_ROLES.test(role)) addState(node, 'scrollable');
     if (role === 'iframe') node.frame = slotOf(element, step.box.place.view);
     if (this.options.urls && (role === 'link' || role === 'img' || role === 'iframe')) node.url = addressOf(element);
-    this.reach.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), hasRef);
+    if (hasRef) this.reach.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), true);
 
     const isNamedByWords = NAMED_BY_CONTENT.has(role) || GENERIC_ROLES.has(role) || CELL_ROLES.has(role);
     const saysItsWords =
@@ -212,10 +212,10 @@ class Walker {
       const children = this.finish(flow, step.box.inside);
       if (children.length > 0) node.children = children;
     }
-    return this.placed(node, areaOf(step.box.rect) > 0 ? step.box : { ...step.box, rect: boundsWithParts(element) });
+    return this.placed(node, areaOf(step.box.rect) > 0 ? step.box.rect : boundsWithParts(element), step.box.place);
   }
 
-  private placed(node: PageNode, { rect, place }: Box): PageNode {
+  private placed(node: PageNode, rect: Rect, place: Place): PageNode {
     const shown = node.children?.filter((child) => !child.states?.includes('hidden')) ?? [];
     const state = stateAt(rect, place);
     if (state && (state === 'inert' || shown.length === 0 || node.role === 'combobox' || node.role === 'listbox'))

@@ -70,7 +70,7 @@ describe('the tool list', () => {
 });
 
 const APP = `<title>App</title><h1>Form</h1><form onsubmit="note('submitted'); return false">
-  <label>Name <input name=name></label> <label>Note <input name=note></label> <label>Agree <input type=checkbox name=agree></label>
+  <label>Name <input name=name></label> <label>Note <input name=remark></label> <label>Agree <input type=checkbox name=agree></label>
   <label>Size <select name=size><option>S<option>M<option>L</select></label> <label>File <input type=file name=file></label><button>Send</button></form>
   <button onclick="note(prompt('Who?'))">Ask</button> <button onmouseenter="note('hovered')" ondblclick="note('double')">Point</button>
   <button onclick="console.warn('loading'); fetch('/slow?ms=1').then(() => setTimeout(() => this.after('Loaded'), 600))">Load</button>

@@ -62,6 +62,10 @@ export const CASES = {
     `<style>#x:hover { scale: 1.4; transition: scale .2s }</style>${button('margin:50px')}`,
     ...click,
   ],
+  'a button that shows a tip under the pointer': [
+    '<style>#x:not(:hover) i { display: none }</style><button id=x>Go<i style="position:fixed;top:99px">Tip</i></button>',
+    ...click,
+  ],
   'a button that pulses for ever': [
     `${button()}<script>$('x').animate({ opacity: [1, 0.4] }, { duration: 300, iterations: Infinity })</script>`,
     ...click,
