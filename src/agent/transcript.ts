@@ -1,0 +1,86 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { listIfPresent, writeAtomically } from '../platform/files.ts';
+import type { Browser } from './browser.ts';
+import type { Plan } from './plan.ts';
+import type { Reply } from './requests.ts';
+import type { Result } from './result.ts';
+import type { AgentResult } from './types.ts';
+
+const FORMAT = 1;
+const KEPT_TRANSCRIPTS = 100;
+const TEXTS_PER_REQUEST = 200;
+const MIN_MASKED_LENGTH = 3;
+const WITHHELD = '(withheld, since it could not be masked)';
+
+/** Whatever could hold a secret is in `text`. */
+interface Entry extends Record<string, unknown> {
+  type: 'task' | 'reply' | 'call' | 'result' | 'end';
+  text: string;
+}
+
+/** It is written when the task ends, since a word in the task is known to be a password only once it is typed. */
+export class Transcript {
+  private readonly startedAt = new Date().toISOString();
+  private readonly entries: Entry[];
+  /** What the daemon cannot know to mask. */
+  private readonly secrets: string[];
+
+  constructor({ task, model, viewers }: Plan, session: string) {
+    this.entries = [
+      { type: 'task', format: FORMAT, startedAt: this.startedAt, model: model.name, session, text: task },
+    ];
+    this.secrets = [model, ...viewers].flatMap(({ apiKey }) => apiKey ?? []);
+  }
+
+  addReply(step: number, { text }: Reply): void {
+    if (text) this.entries.push({ type: 'reply', step, text });
+  }
+
+  addResult(step: number, { call, status, text }: Result): void {
+    // Text that never reached its field may have been meant for a password's.
+    if (status !== 'done' && /type|fill/.test(call.name)) this.secrets.push(...typedIn(call.input));
+    this.entries.push(
+      { type: 'call', step, tool: call.name, text: JSON.stringify(call.input) ?? '' },
+      { type: 'result', step, status, text },
+    );
+  }
+
+  /** Returns the file's path. A task's outcome matters more than its record, so a full disk gives undefined. */
+  async save(folder: string, browser: Browser, { answer, ...outcome }: AgentResult): Promise<string | undefined> {
+    const end: Entry = { type: 'end', ...outcome, text: typeof answer === 'string' ? answer : JSON.stringify(answer) };
+    const entries = [...this.entries, end];
+    const lines: string[] = [];
+    while (entries.length > 0) {
+      const part = entries.splice(0, TEXTS_PER_REQUEST);
+      const texts = await browser.masked(part.map(({ text }) => text));
+      lines.push(...part.map((entry, at) => JSON.stringify({ ...entry, text: this.masked(texts?.[at] ?? WITHHELD) })));
+    }
+    const name = `${this.startedAt.replaceAll(':', '')}-${outcome.session.replace(/[^\w-]/g, '_').slice(0, 40)}.jsonl`;
+    try {
+      for (const old of listIfPresent(folder)
+        .sort()
+        .slice(0, 1 - KEPT_TRANSCRIPTS)) {
+        fs.rmSync(path.join(folder, old), { force: true });
+      }
+      writeAtomically(path.join(folder, name), `${lines.join('\n')}\n`);
+      return path.join(folder, name);
+    } catch {
+      return undefined;
+    }
+  }
+
+  private masked(text: string): string {
+    return this.secrets
+      .filter(({ length }) => length >= MIN_MASKED_LENGTH)
+      .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
+      .sort((a, b) => b.length - a.length)
+      .reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+  }
+}
+
+function typedIn(input: unknown): string[] {
+  const { text, value, fields } = (input ?? {}) as Record<string, unknown>;
+  const inFields = Array.isArray(fields) ? fields.flatMap(typedIn) : [];
+  return [text, value, ...inFields].filter((typed) => typeof typed === 'string');
+}
