@@ -1,4 +1,4 @@
-import { type Client, connect } from '../client/index.ts';
+import { Client } from '../client/client.ts';
 import { newSessionName } from '../protocol/identity.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { Stop } from './stop.ts';
@@ -24,7 +24,7 @@ export class Browser {
     this.session = session;
     this.isOwn = options.session === undefined;
     const bindSession = this.isOwn ? session : undefined;
-    this.client = connect({ profile, browser, headless, isolated, env, cwd, session, bindSession });
+    this.client = new Client({ profile, browser, headless, isolated, env, cwd, session, bindSession });
   }
 
   call(command: string, args?: Record<string, unknown>): Promise<Receipt> {

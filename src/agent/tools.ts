@@ -24,7 +24,7 @@ const ROUTINE = [
   ...['browser_handle_dialog', 'browser_permission', HANDOFF],
 ];
 
-/** Of no use without a picture to take coordinates from. */
+/** The mouse is of no use without a picture to take coordinates from. */
 const VISUAL = [SCREENSHOT, 'browser_mouse_click_xy', 'browser_mouse_move_xy', 'browser_mouse_drag_xy'];
 
 const NOTE_TOOL: OfferedTool = {
