@@ -48,8 +48,7 @@ export class History {
   ) {}
 
   /** Whether the page and its changes have become more to read than a new snapshot would be. */
-  isOutgrownWith(results: Result[]): boolean {
-    if (results.some(({ shows }) => shows === 'page')) return false;
+  get isOutgrown(): boolean {
     const texts = this.live.flatMap((turn) => turn.results.map(({ text }) => text));
     return this.live.length >= LIVE_TURNS || estimateTokens(texts.join('\n')) > this.budget * LIVE_BUDGETS;
   }

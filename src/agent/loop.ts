@@ -6,7 +6,7 @@ import { Progress } from './progress.ts';
 import { NOT_DONE, systemPrompt, taskPrompt } from './prompt.ts';
 import { Report } from './report.ts';
 import { type Reply, Requests, type ToolCall } from './requests.ts';
-import { type Result, skippedResult } from './result.ts';
+import { leavesTab, type Result, skippedResult } from './result.ts';
 import { Stop } from './stop.ts';
 import { Toolbox } from './toolbox.ts';
 import { declared, HANDOFF, NOTE, toolsFor } from './tools.ts';
@@ -78,8 +78,9 @@ export class Loop {
 
     const results = await this.runInOrder(reply.calls);
     const advice = this.progress.review(results);
-    const isOutgrown = this.history.isOutgrownWith(results);
-    const supersedes = isOutgrown ? await this.appendPage(results) : results.some(({ shows }) => shows === 'page');
+    const hasPage = results.slice(results.findLastIndex(leavesTab) + 1).some(({ shows }) => shows === 'page');
+    const needsPage = !hasPage && (results.some(leavesTab) || this.history.isOutgrown);
+    const supersedes = hasPage || (needsPage && (await this.appendPage(results)));
     this.history.add({ step, reply, results, advice }, supersedes);
     return undefined;
   }

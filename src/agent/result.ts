@@ -28,7 +28,7 @@ export interface Result {
 export function resultOf(call: ToolCall, receipt: Receipt, isAction: boolean): Result {
   const { ok, text } = receipt;
   const isLook = call.name === 'browser_snapshot' && !Object.values(call.input ?? {}).some(Boolean);
-  const mayShowPage = isLook || (isAction && call.name !== 'browser_evaluate');
+  const mayShowPage = isLook || call.name === 'browser_wait_for' || (isAction && call.name !== 'browser_evaluate');
   const start = text.search(PAGE_HEADER);
   const rest = start < 0 ? '' : text.slice(start);
   const isPage = mayShowPage && (isLook ? ok : /^- /m.test(rest) && !CHANGED_LINE.test(rest));
@@ -43,6 +43,12 @@ export function resultOf(call: ToolCall, receipt: Receipt, isAction: boolean): R
     shows,
     receipt,
   };
+}
+
+/** Closing a tab makes another the current one, and does not show it. */
+export function leavesTab({ call, status }: Result): boolean {
+  const { action } = (call.input ?? {}) as { action?: unknown };
+  return call.name === 'browser_tabs' && status === 'done' && (action === 'close' || action === 'release');
 }
 
 export function refusedResult(call: ToolCall, refusal: RefusalDetails, isAction: boolean): Result {
