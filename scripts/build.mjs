@@ -10,6 +10,8 @@ import { writeTypes } from './build/types.mjs';
 
 /** What the CLI or the daemon loads only when it is asked for. */
 const LAZY_PARTS = {
+  'src/agent/index.ts': 'agent.cjs',
+  'src/cli/agent.ts': 'agent-start.cjs',
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
   'src/cli/mcp/index.ts': 'mcp-start.cjs',
@@ -63,7 +65,8 @@ function optionsFor(output) {
     ...node,
     format: 'cjs',
     supported: { 'dynamic-import': false },
-    define: { ...constants, 'import.meta.dirname': '__dirname' },
+    // The AI SDK would print its warnings on standard output, where receipts and MCP's messages go.
+    define: { ...constants, 'import.meta.dirname': '__dirname', 'globalThis.AI_SDK_LOG_WARNINGS': 'false' },
   };
 }
 

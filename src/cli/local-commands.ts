@@ -14,6 +14,43 @@ export const LOCAL_COMMANDS: CommandEntry[] = [
     args: { type: 'object', properties: MCP_FLAGS },
   },
   {
+    name: 'agent',
+    topic,
+    summary: 'Have a model carry out a whole task, and print its answer',
+    details:
+      'It works in a new session, unless --session names one. --timeout is for the whole task (default: 30 minutes).',
+    examples: [
+      'agent "find the three cheapest flights" --model anthropic/claude-sonnet-4-5',
+      'agent --file task.txt --model openai-compatible/qwen3 --base-url http://localhost:11434/v1',
+    ],
+    positionals: ['task'],
+    input: 'task',
+    args: {
+      type: 'object',
+      required: ['task'],
+      properties: {
+        task: { type: 'string' },
+        model: {
+          type: 'string',
+          description: 'anthropic/NAME, openai/NAME, google/NAME or openai-compatible/NAME (default: TABYARD_MODEL)',
+        },
+        baseUrl: { type: 'string', description: "Where the model's API is" },
+        schema: { type: 'string', description: 'A JSON Schema that the answer must fit, or its file' },
+        allow: {
+          type: 'array',
+          items: { type: 'string', enum: ['evaluate', 'program'] },
+          description: 'Let it run scripts in pages unasked, or run programs',
+        },
+        maxSteps: { type: 'integer', description: 'The most replies of the model (default: 100)' },
+        maxTokens: { type: 'integer', description: 'The most tokens, read and written (default: 2000000)' },
+        vision: { type: 'boolean', description: 'The model takes images, whatever its name implies; or --no-vision' },
+        visionModel: { type: 'string', description: 'Describes screenshots to a model that takes none; or auto' },
+        visionBaseUrl: { type: 'string', description: "Where the vision model's API is" },
+        visionTimeout: { type: 'integer', description: 'Milliseconds that a description may take (default: 30000)' },
+      },
+    },
+  },
+  {
     name: 'hook claude-code',
     topic,
     summary: 'Give each Claude Code sub-agent a session of its own',

@@ -9,13 +9,24 @@ export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
+interface Prompting {
+  hidden?: boolean;
+  signal?: AbortSignal;
+}
+
 /** What the person types. Undefined if they interrupt, or do not answer. */
-export async function prompt(question: string, { hidden = false } = {}): Promise<string | undefined> {
+export async function prompt(
+  question: string,
+  { hidden = false, signal }: Prompting = {},
+): Promise<string | undefined> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const reader = createInterface({ input: process.stdin, output, terminal: true });
   const closed = new Promise<undefined>((resolve) => reader.once('close', () => resolve(undefined)));
   if (hidden) process.stderr.write(question);
-  const asked = reader.question(question, { signal: AbortSignal.timeout(ANSWER_LIMIT_MS) }).catch(() => undefined);
+  const deadline = AbortSignal.timeout(ANSWER_LIMIT_MS);
+  const asked = reader
+    .question(question, { signal: AbortSignal.any([deadline, signal ?? deadline]) })
+    .catch(() => undefined);
   const answer = await Promise.race([asked, closed]);
   reader.close();
   if (hidden || answer === undefined) process.stderr.write('\n');

@@ -25,22 +25,17 @@ export interface Answer extends Question {
 /** Kept here and named by a random key, so that an answer can approve only what the person was shown. */
 const waiting = new Map<string, Question>();
 
-/** The result that has the client put a question to its person. Undefined if there is none, or it cannot. */
-export function askPerson(
-  server: Server,
-  { mcpReq }: ServerContext,
-  refused: Receipt,
-): InputRequiredResult | undefined {
-  const ask = refused.refusal?.ask;
+export function canAsk(server: Server, { mcpReq }: ServerContext): boolean {
   const ofRequest = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
   const { elicitation } = ofRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
-  if (!ask || !elicitation || (elicitation.url && !elicitation.form)) return undefined;
-  const requestState = randomUUID();
-  const [oldest = ''] = waiting.set(requestState, { ask, refused }).keys();
-  if (waiting.size > MAX_WAITING) waiting.delete(oldest);
+  return elicitation !== undefined && !(elicitation.url && !elicitation.form);
+}
+
+/** The result that has the client put a question to its person, and call again with `requestState`. */
+export function yesOrNo(question: string, requestState: string): InputRequiredResult {
   // A field to tick, since a client may accept an empty form without showing it.
   const approval = inputRequired.elicit({
-    message: `tabyard: ${questionOf(ask)}`,
+    message: `tabyard: ${question}`,
     requestedSchema: {
       type: 'object',
       properties: { allow: { type: 'boolean', title: 'Allow' } },
@@ -50,15 +45,26 @@ export function askPerson(
   return inputRequired({ inputRequests: { approval }, requestState });
 }
 
+export function saysYes({ mcpReq }: ServerContext): boolean {
+  const answer = inputResponse(mcpReq.inputResponses, 'approval');
+  return answer.kind === 'elicit' && answer.action === 'accept' && answer.content?.allow === true;
+}
+
+/** The question that a refusal raises. Undefined if there is none, or the client cannot put it. */
+export function askPerson(server: Server, context: ServerContext, refused: Receipt): InputRequiredResult | undefined {
+  const ask = refused.refusal?.ask;
+  if (!ask || !canAsk(server, context)) return undefined;
+  const requestState = randomUUID();
+  const [oldest = ''] = waiting.set(requestState, { ask, refused }).keys();
+  if (waiting.size > MAX_WAITING) waiting.delete(oldest);
+  return yesOrNo(questionOf(ask), requestState);
+}
+
 /** The question that this request answers, if it does. */
-export function answerIn({ mcpReq }: ServerContext): Answer | undefined {
-  const key = mcpReq.requestState<string>() ?? '';
+export function answerIn(context: ServerContext): Answer | undefined {
+  const key = context.mcpReq.requestState<string>() ?? '';
   const question = waiting.get(key);
   if (!question) return undefined;
   waiting.delete(key);
-  const answer = inputResponse(mcpReq.inputResponses, 'approval');
-  return {
-    ...question,
-    isYes: answer.kind === 'elicit' && answer.action === 'accept' && answer.content?.allow === true,
-  };
+  return { ...question, isYes: saysYes(context) };
 }

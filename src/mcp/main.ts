@@ -6,6 +6,7 @@ import type { Preset } from '../protocol/preset.ts';
 import type { CallOptions } from '../protocol/request.ts';
 import type { Offer } from './offer.ts';
 import { createServer } from './server.ts';
+import { Tasks } from './task.ts';
 
 export { type HttpHandler, httpHandler } from './http.ts';
 export type { Backend } from './server.ts';
@@ -39,7 +40,9 @@ export function serve(options: ConnectOptions, serving: Serving): void {
     timeout: timeoutFor(tool, serving),
     session: named || sessionOfRequest(meta) || ofHost || ofProcess,
   });
-  serveStdio(() => createServer(client, serving.offer, defaultsFor), {
+  const tasks = serving.offer.caps?.includes('agent') ? new Tasks(options) : undefined;
+  process.stdin.once('end', () => tasks?.cancelAll());
+  serveStdio(() => createServer(client, serving.offer, defaultsFor, tasks), {
     onerror: (error) => console.error(`tabyard mcp: ${error.message}`),
   });
 }

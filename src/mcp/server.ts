@@ -10,6 +10,7 @@ import { type Answer, answerIn, askPerson } from './approval.ts';
 import { type Offer, toolNamed, toolsIn } from './offer.ts';
 import { withProgress } from './progress.ts';
 import { toolResult } from './result.ts';
+import { TASK_TOOL, type Tasks } from './task.ts';
 import { listedTool, splitArguments } from './tools.ts';
 
 const INSTRUCTIONS = [
@@ -34,8 +35,9 @@ export function createServer(
   backend: Backend,
   offer: Offer,
   defaultsFor: (tool: ToolEntry, meta?: Record<string, unknown>) => Partial<CallRequest>,
+  tasks?: Tasks,
 ): Server {
-  const tools = toolsIn(offer);
+  const tools = [...toolsIn(offer), ...(tasks ? [TASK_TOOL] : [])];
   const server = new Server(
     { name: 'tabyard', version: VERSION },
     { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
@@ -45,6 +47,7 @@ export function createServer(
     const tool = toolNamed(tools, params.name);
     try {
       const { args, options } = splitArguments(tool, params.arguments ?? {});
+      if (tasks && tool === TASK_TOOL) return await tasks.serve(server, context, args, options);
       const request = { ...defaultsFor(tool, context.mcpReq._meta), ...options, command: tool.name, args };
       const result = (receipt: Receipt) => toolResult(request.session ? receipt : withIssuedSession(receipt));
       const answer = answerIn(context);

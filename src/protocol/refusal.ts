@@ -31,6 +31,8 @@ export type RefusalCode =
   | 'too_large'
   | 'browser_unavailable'
   | 'invalid_arguments'
+  // The built-in agent stopped short of an answer
+  | 'not_done'
   | 'internal';
 
 export interface RefusalDetails {

@@ -44,6 +44,10 @@ export async function runMcp(words: string[], commands: CommandGrammar[]): Promi
   try {
     await checkProfile(client, flags);
     if (flags.http || flags.port !== undefined) {
+      if (offer.caps.includes('agent')) {
+        const cause = 'browser_task is not served over HTTP, since the daemon loads no model and holds no key.';
+        throw new Refusal('invalid_arguments', cause, 'use standard input and output');
+      }
       if (preset || timeoutAction || timeoutNavigation) {
         const cause =
           'Over HTTP, a server has no device, viewport, storage state, init script, test id or time-out per kind.';

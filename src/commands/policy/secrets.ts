@@ -66,4 +66,22 @@ const remove = defineCommand({
   },
 });
 
-export const secretCommands: CommandSet = { commands: [set, list, remove], tools: [] };
+const mask = defineCommand({
+  ...managing,
+  name: 'mask',
+  summary: 'Give texts back without the stored secrets and the passwords that this session has typed',
+  examples: ['mask "signed in with hunter2"'],
+  args: z.object({ texts: z.array(z.string()).min(1) }),
+  positionals: ['texts'],
+  // It changes nothing, but it tells whether a guess is a secret, and so is for the person alone.
+  readOnly: false,
+  async run({ runtime: { enforcement, session } }, { texts }) {
+    const stored = enforcement.policy.secrets.mask;
+    const typed = enforcement.typedMaskOf(session);
+    const both = typed ? stored.and(typed) : stored;
+    const value = texts.map((text) => both.text(text));
+    return { text: value.join('\n'), value };
+  },
+});
+
+export const secretCommands: CommandSet = { commands: [set, list, remove, mask], tools: [] };
