@@ -12,6 +12,8 @@ import { quoted, shortened } from '../view/line.ts';
 import { Clearance } from './clearance.ts';
 import type { Call, Command, Endpoint, Runtime } from './define.ts';
 import type { Enforcement } from './enforcement.ts';
+import { Oversight } from './oversight/oversight.ts';
+import type { Supervision } from './oversight/supervision.ts';
 import { keepingSteps } from './programs/steps.ts';
 import { forAgent, resolve, type Step } from './resolve.ts';
 
@@ -42,19 +44,22 @@ export class RunningCall implements Runtime {
   readonly cwd: string;
   readonly wishes: LaunchWishes;
   readonly clearance: Clearance;
+  private readonly oversight: Oversight;
+  private awaitsPerson = false;
   private ownSession: Session | undefined;
   private browser: Tabs | undefined;
   private namedTab: string | undefined;
 
   constructor(
     private readonly op: Operation,
-    { profile, enforcement, endpoint }: Services,
+    services: Services,
     private readonly caller: Caller,
     private readonly request: Request,
   ) {
-    this.profile = profile;
-    this.enforcement = enforcement;
-    this.endpoint = endpoint;
+    this.profile = services.profile;
+    this.enforcement = services.enforcement;
+    this.endpoint = services.endpoint;
+    this.oversight = Oversight.of(services);
     this.cwd = request.cwd;
     this.wishes = caller.wishes;
     this.clearance = new Clearance(op, this);
@@ -64,6 +69,10 @@ export class RunningCall implements Runtime {
   get session(): Session {
     this.ownSession ??= this.profile.sessions.named(this.request.session);
     return this.ownSession;
+  }
+
+  get supervision(): Supervision {
+    return this.oversight.over(this.session);
   }
 
   /** The tab that the call is about, if the session has it. */
@@ -124,6 +133,9 @@ export class RunningCall implements Runtime {
       mask: (text) => clearance.mask?.text(text) ?? text,
     };
     if (command.runs) return command.run(call, args);
+    this.awaitsPerson = command.awaitsPerson === true;
+    this.supervision.admit(command);
+    if (command.safety !== 'act') await this.hideCursors();
     clearance.takeBlockedNavigation();
     const handled = keepingSteps(
       call,
@@ -146,6 +158,11 @@ export class RunningCall implements Runtime {
     return this.run(step, budget, depth + 1);
   }
 
+  /** The cursor is for people. Whatever may read or picture a page does so without it. */
+  private async hideCursors(): Promise<void> {
+    for (const { tab } of this.session.tabs.values()) await tab.mouse.cursor.hide(this.op);
+  }
+
   private progress(message: string): void {
     this.caller.progress?.(shortened(this.clearance.mask?.text(message) ?? message, 200));
   }
@@ -163,6 +180,8 @@ export class RunningCall implements Runtime {
   }
 
   private reach(tabs: Tabs, owned: OwnedTab): OwnedTab {
+    if (!this.awaitsPerson) this.supervision.assertFree(owned);
+    this.oversight.attend(owned, tabs);
     this.reached = tabs;
     owned.lastUsed = Date.now();
     return owned;

@@ -58,6 +58,7 @@ export interface Call {
 
 /** The daemon's HTTP endpoint. */
 export interface Endpoint {
+  dashboard: Dashboard;
   open(options: EndpointOptions): Promise<OpenEndpoint>;
   close(): Promise<void>;
 }
@@ -72,6 +73,26 @@ export interface EndpointOptions {
 export interface OpenEndpoint {
   url: string;
   token: string;
+}
+
+/** The pages for the person. It listens from the first time that an address is asked for. */
+export interface Dashboard {
+  /** The address that opens every session. */
+  open(options?: DashboardOptions): Promise<string>;
+  linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
+  /** Makes the dashboard the first tab of a headed browser's window, in the background. */
+  furnish(tabs: Tabs): void;
+}
+
+export interface DashboardOptions {
+  port?: number;
+  /** Withdraws every token given so far. */
+  reset?: boolean;
+}
+
+export interface TabLink {
+  url: string;
+  expires: number;
 }
 
 export interface Runtime {
@@ -110,6 +131,8 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
   readOnly: boolean;
   /** Whether it is refused while a JavaScript dialog holds the tab. */
   blockedByDialog: boolean;
+  /** Set for those that call a person to a tab, and so are not held back by a pause or a take-over. */
+  awaitsPerson?: boolean;
   /** Arguments that name files. The handler gets them as absolute paths; those to read are known to exist. */
   paths: Partial<Record<ArgName<Args>, FileUse>>;
   /** The deadline where the caller names none, if it is not the usual one. */

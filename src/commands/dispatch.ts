@@ -7,14 +7,20 @@ import { Operation } from '../protocol/operation.ts';
 import { type Event, type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS, DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
+import { estimateTokens } from '../protocol/tokens.ts';
 import { type Attempt, unknownOutcome } from '../sessions/at-most-once.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Caller, RunningCall, type Services } from './call.ts';
 import { applyPreset } from './inspect/preset.ts';
 import { maskedEvents, maskedOutcome, maskedTab } from './masking.ts';
+import { reportHandBacks } from './oversight/hand-back.ts';
+import { Oversight } from './oversight/oversight.ts';
 import { ReceiptText } from './receipt-text.ts';
-import { forAgent, isArgs, resolve, type Step } from './resolve.ts';
+import { commandNamed, forAgent, isArgs, resolve, type Step } from './resolve.ts';
+
+/** Of the budget, the most that a person's changes may take from a command that is about something else. */
+const HAND_BACK_SHARE = 0.5;
 
 const requestSchema = z.object({
   command: z.string().max(100),
@@ -33,6 +39,17 @@ const requestSchema = z.object({
 
 /** The one way from a request, by whichever front end, to its receipt. It never rejects. */
 export async function dispatch(services: Services, request: Request, caller: Caller): Promise<Receipt> {
+  const began = performance.now();
+  const receipt = await receiptFor(services, request, caller);
+  const { command } = request;
+  // The person's own commands are no part of any agent's work, and can print a token or a secret.
+  if (typeof command === 'string' && commandNamed(command)?.safety !== 'manage') {
+    Oversight.of(services).record(command.slice(0, 100), performance.now() - began, receipt);
+  }
+  return receipt;
+}
+
+async function receiptFor(services: Services, request: Request, caller: Caller): Promise<Receipt> {
   const id = request.requestId ?? caller.spareId;
   try {
     const fault = requestSchema.safeParse(request).error?.issues[0];
@@ -102,22 +119,45 @@ class Dispatch {
   private inTurn(session: Session, begin?: () => Promise<void>): Promise<Receipt> {
     const { command } = this.step;
     return session.queue.run(this.op, `${command.name} (request ${this.id})`, async () => {
-      const { clearance } = this.call;
-      // Before the journal, so that a call which waits for approval can come again under its id.
-      await clearance.admit(this.step, true);
-      if (this.request.isolated) isolate(session);
-      session.touch();
-      if (begin) await begin();
-      const earlier = this.takeEvents();
-      const text = new ReceiptText(this.budget, earlier);
-      const given = bounded(await this.outcome(text.outcomeBudget(command.readOnly)));
-      const { mask } = clearance;
-      const outcome = maskedOutcome(mask, given);
-      const own = this.takeEvents();
-      session.touch();
-      const receipt = this.assemble(outcome, text.of(outcome, own), [...earlier, ...own]);
-      return { ...receipt, tab: maskedTab(mask, this.call.subject?.tab.info) };
+      const { call } = this;
+      const { supervision } = call;
+      // Both before the journal, so that a call which waits for a person can come again under its id.
+      await supervision.begin(this.op, { command, call, control: this.caller.control });
+      try {
+        await call.clearance.admit(this.step, true);
+        return await this.admitted(session, begin);
+      } finally {
+        supervision.end();
+      }
     });
+  }
+
+  private async admitted(session: Session, begin?: () => Promise<void>): Promise<Receipt> {
+    const { clearance } = this.call;
+    if (this.request.isolated) isolate(session);
+    session.touch();
+    if (begin) await begin();
+    const earlier = this.takeEvents();
+    const text = new ReceiptText(this.budget, earlier);
+    const given = bounded(await this.withHandBacks(text.outcomeBudget(this.step.command.readOnly)));
+    const own = this.takeEvents();
+    const { mask } = clearance;
+    const outcome = maskedOutcome(mask, given);
+    session.touch();
+    const receipt = this.assemble(outcome, text.of(outcome, own), [...earlier, ...own]);
+    return { ...receipt, tab: maskedTab(mask, this.call.subject?.tab.info) };
+  }
+
+  /** The outcome, with what a person has handed back before the command or during it. */
+  private async withHandBacks(budget: number): Promise<Outcome> {
+    const { supervision, clearance } = this.call;
+    const told = (tokens: number) => reportHandBacks(this.op, supervision, clearance, tokens);
+    const left = (text: string): number => Math.max(1, budget - estimateTokens(text));
+    const share = this.step.command.awaitsPerson ? budget : budget * HAND_BACK_SHARE;
+    const before = supervision.returned.size > 0 ? await told(share) : '';
+    const outcome = await this.outcome(left(before));
+    const after = supervision.returned.size > 0 ? await told(left(before + outcome.text)) : '';
+    return before || after ? { ...outcome, text: [before, outcome.text, after].filter(Boolean).join('\n') } : outcome;
   }
 
   private async handled(budget: number): Promise<Outcome> {
@@ -144,7 +184,8 @@ class Dispatch {
 
   /** Events so far, with a notice for each cause of blocked requests. */
   private takeEvents(): Event[] {
-    const { enforcement, session, clearance } = this.call;
+    const { enforcement, session, clearance, supervision } = this.call;
+    supervision.concealTyped();
     for (const cause of enforcement.takeBlocks(session)) session.notify(`blocked: ${cause}`);
     return maskedEvents(clearance.mask, session.events.take());
   }

@@ -2,6 +2,7 @@ import { daemonCommands } from './daemon.ts';
 import type { Command, CommandSet, Tool } from './define.ts';
 import { inspectCommands } from './inspect/index.ts';
 import { optionalTools } from './optional-tools.ts';
+import { oversightCommands } from './oversight/index.ts';
 import { pageCommands } from './page/index.ts';
 import { policyCommands } from './policy/index.ts';
 import { profileCommands } from './profiles/index.ts';
@@ -14,6 +15,7 @@ const sets: CommandSet[] = [
   ...programCommands,
   tabCommands,
   sessionCommands,
+  oversightCommands,
   ...profileCommands,
   ...policyCommands,
   daemonCommands,

@@ -1,3 +1,5 @@
 import { render } from 'preact';
+import { App } from './app.tsx';
+import { Line } from './line.ts';
 
-render(<h1>tabyard</h1>, document.body);
+render(<App line={new Line()} />, document.body);

@@ -17,9 +17,8 @@ export type Run = (request: Omit<Request, 'cwd'>, caller: Partial<Caller>) => Pr
 const FIELDS = ['command', 'args', 'session', 'tab', 'timeout', 'budget', 'requestId', 'isolated'];
 
 /** The commands as JSON: `POST /v1/call` and `GET /v1/commands`. */
-export function commandsRoute(token: string, run: Run): Route {
+export function commandsRoute(run: Run): Route {
   return {
-    token,
     async serve(request, response, { pathname }) {
       const asked = `${request.method} ${pathname}`;
       if (asked === 'GET /v1/commands') {

@@ -5,17 +5,20 @@ import { setImmediate } from 'node:timers/promises';
 import type { Caller, Services } from '../../commands/call.ts';
 import type { Endpoint, EndpointOptions, OpenEndpoint } from '../../commands/define.ts';
 import { dispatch } from '../../commands/dispatch.ts';
-import { errorCode, errorMessage } from '../../platform/errors.ts';
+import { errorMessage } from '../../platform/errors.ts';
 import { readStored, writeStored } from '../../platform/stored.ts';
 import { newRequestId } from '../../protocol/identity.ts';
 import { type Receipt, refusedReceipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Request } from '../../protocol/request.ts';
 import { commandsRoute, type Run } from './commands-route.ts';
+import { DashboardServer } from './dashboard/dashboard.ts';
+import { isSameToken } from './guard.ts';
 import { mcpRoute } from './mcp-route.ts';
 import { GuardedServer } from './server.ts';
 
 const FORMAT = 1;
+const ADVICE = 'tabyard http start, which prints it';
 
 interface Stored extends EndpointOptions {
   port: number;
@@ -29,24 +32,29 @@ interface Host extends Services {
 
 /** The profile's HTTP endpoint. Its port and token are kept, so that clients' settings outlive a daemon. */
 export class HttpEndpoint implements Endpoint {
+  readonly dashboard: DashboardServer;
   private readonly file: string;
   private listening: { server: GuardedServer; stored: Stored } | undefined;
   private changing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly host: Host) {
     this.file = path.join(host.profile.paths.folder, 'http.json');
+    const { folder: cwd } = host.profile.paths;
+    this.dashboard = new DashboardServer(host, (request) => this.run({ ...request, cwd }, { wishes: { env: {} } }));
   }
 
+  /** Whether somebody may call, or is watching. */
   get isOpen(): boolean {
-    return this.listening !== undefined;
+    return this.listening !== undefined || this.dashboard.isWatched;
   }
 
   /** Listens again where the last daemon did. */
-  resume(): Promise<void> {
-    return this.inTurn(async () => {
+  async resume(): Promise<void> {
+    await this.inTurn(async () => {
       const stored = readStored<Stored>(this.file, FORMAT);
       if (stored) await this.listen(stored);
     }).catch((error) => this.host.profile.log(`the HTTP endpoint stays closed: ${errorMessage(error)}`));
+    await this.dashboard.resume();
   }
 
   open(options: EndpointOptions): Promise<OpenEndpoint> {
@@ -75,14 +83,12 @@ export class HttpEndpoint implements Endpoint {
   private async listen(wanted: Stored): Promise<Stored> {
     if (this.listening?.stored.port === wanted.port) return Object.assign(this.listening.stored, wanted);
     const stored = { ...wanted };
-    const server = new GuardedServer((error) => this.host.profile.logFault(error));
+    const door = { passFor: (token: string) => isSameToken(token, stored.token) || undefined, advice: ADVICE };
+    const server = new GuardedServer<unknown>(door, (error) => this.host.profile.logFault(error));
     const run: Run = (request, caller) =>
       this.run({ ...request, cwd: stored.cwd }, { ...caller, wishes: stored.wishes });
-    server.routes.set('/mcp', mcpRoute(stored.token, run)).set('/v1', commandsRoute(stored.token, run));
-    stored.port = await server.listen(wanted.port).catch((error) => {
-      const cause = errorCode(error) === 'EADDRINUSE' ? 'another program uses it' : errorMessage(error);
-      throw new Refusal('unsupported', `Port ${wanted.port} cannot be opened: ${cause}.`, 'name another with --port');
-    });
+    server.routes.set('/mcp', mcpRoute(run)).set('/v1', commandsRoute(run));
+    stored.port = await server.listen(wanted.port);
     await this.switchTo({ server, stored });
     return stored;
   }

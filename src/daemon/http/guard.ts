@@ -28,10 +28,24 @@ export function localAddressOf({ headers, url = '', socket }: IncomingMessage): 
   return new URL(base.origin + url);
 }
 
-/** The token is taken from the address too, since a WebSocket and some MCP clients cannot set a header. */
-export function assertToken({ headers }: IncomingMessage, address: URL, token: string): void {
+/** Who may come in. A pass says what a token opens. */
+export interface Door<Pass> {
+  passFor(token: string): Pass | undefined;
+  /** How to get a token. */
+  advice: string;
+}
+
+/** The token is taken from the address too, since a link, a WebSocket and some MCP clients cannot set a header. */
+export function passOf<Pass>({ headers }: IncomingMessage, address: URL, door: Door<Pass>): Pass {
   const given = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? address.searchParams.get('token') ?? '';
-  if (timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'))) return;
-  const message = given ? 'The token is wrong.' : 'A token is needed, as "Authorization: Bearer TOKEN".';
-  throw new HttpRefusal(401, 'denied', message, 'tabyard http start, which prints it');
+  const pass = door.passFor(given);
+  if (pass !== undefined) return pass;
+  const message = given
+    ? 'The token is wrong, or has expired.'
+    : 'A token is needed, as "Authorization: Bearer TOKEN".';
+  throw new HttpRefusal(401, 'denied', message, door.advice);
+}
+
+export function isSameToken(given: string, token: string): boolean {
+  return timingSafeEqual(hash('sha256', given, 'buffer'), hash('sha256', token, 'buffer'));
 }

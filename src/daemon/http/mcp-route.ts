@@ -5,7 +5,7 @@ import { readJson } from './json.ts';
 import type { Route } from './server.ts';
 
 /** MCP over Streamable HTTP. Its SDK is loaded by the first request, since most daemons never get one. */
-export function mcpRoute(token: string, run: Run): Route {
+export function mcpRoute(run: Run): Route {
   const backend: Backend = {
     async call({ session = 'default', args = {}, ...request }, { signal, onProgress } = {}) {
       const control = new AbortController();
@@ -21,7 +21,6 @@ export function mcpRoute(token: string, run: Run): Route {
   };
   let handler: Promise<HttpHandler> | undefined;
   return {
-    token,
     async serve(request, response) {
       const body = request.method === 'POST' ? await readJson(request) : undefined;
       handler ??= import('../../mcp/main.ts').then(({ httpHandler }) => httpHandler(backend));

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
+import fs from 'node:fs/promises';
 import http, { IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import type { Duplex } from 'node:stream';
+import { errorCode, errorMessage } from '../../platform/errors.ts';
 import { refusedReceipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { assertToken, HttpRefusal, localAddressOf } from './guard.ts';
+import { type Door, HttpRefusal, localAddressOf, passOf } from './guard.ts';
 import { sendJson } from './json.ts';
 
 const MAX_CONNECTIONS = 2000;
@@ -18,11 +20,15 @@ const SAFE_HEADERS = new Map([
 ]);
 
 /** What is served under one first path segment. It is reached only by requests that have passed the guard. */
-export interface Route {
-  /** Each route names its own, so that one which is for the person need not open to an agent's token. */
-  token: string;
-  serve(request: IncomingMessage, response: ServerResponse, address: URL): Promise<void>;
-  upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer): void;
+export interface Route<Pass = unknown> {
+  serve(request: IncomingMessage, response: ServerResponse, address: URL, pass: Pass): Promise<void>;
+  upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer, pass: Pass): Promise<void>;
+}
+
+/** A file of the package, which is the same for everybody and so needs no token. */
+export interface Asset {
+  file: string;
+  type: string;
 }
 
 /** Java's client offers HTTP/2 on every request, and Node would hand each of those to the `upgrade` listener. */
@@ -35,19 +41,26 @@ class WebSocketsOnly extends IncomingMessage {
 }
 
 /** An HTTP server on loopback, with no way to a route but through the checks of Host, Origin and token. */
-export class GuardedServer {
-  readonly routes = new Map<string, Route>();
+export class GuardedServer<Pass = unknown> {
+  readonly routes = new Map<string, Route<Pass>>();
   private readonly server = http.createServer({ ...DEADLINES, IncomingMessage: WebSocketsOnly });
 
-  constructor(private readonly onFault: (error: unknown) => void) {
+  constructor(
+    private readonly door: Door<Pass>,
+    private readonly onFault: (error: unknown) => void,
+    private readonly assets = new Map<string, Asset>(),
+  ) {
     this.server.maxConnections = MAX_CONNECTIONS;
     this.server.on('request', (request, response) => void this.serve(request, response));
-    this.server.on('upgrade', (request, socket, head) => this.upgrade(request, socket, head));
+    this.server.on('upgrade', (request, socket, head) => void this.upgrade(request, socket, head));
   }
 
   /** Returns the port. For 0 the system chooses it. */
   async listen(port: number): Promise<number> {
-    await once(this.server.listen(port, '127.0.0.1'), 'listening');
+    await once(this.server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+      const cause = errorCode(error) === 'EADDRINUSE' ? 'another program uses it' : errorMessage(error);
+      throw new Refusal('unsupported', `Port ${port} cannot be opened: ${cause}.`, 'name another with --port');
+    });
     return (this.server.address() as AddressInfo).port;
   }
 
@@ -56,38 +69,54 @@ export class GuardedServer {
     this.server.closeAllConnections();
   }
 
-  private admit(request: IncomingMessage): { route: Route; address: URL } {
-    const address = localAddressOf(request);
+  /** The token comes first, so that a stranger does not even learn which paths there are. */
+  private admit(request: IncomingMessage, address: URL): { route: Route<Pass>; pass: Pass } {
+    const pass = passOf(request, address, this.door);
     const route = this.routes.get(address.pathname.split('/', 2).join('/'));
     if (!route) throw new HttpRefusal(404, 'not_found', `The paths here are ${[...this.routes.keys()].join(' and ')}.`);
-    assertToken(request, address, route.token);
-    return { route, address };
+    return { route, pass };
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       response.setHeaders(SAFE_HEADERS);
-      const { route, address } = this.admit(request);
-      await route.serve(request, response, address);
+      const address = localAddressOf(request);
+      const asset = request.method === 'GET' ? this.assets.get(address.pathname) : undefined;
+      if (asset) return await sendAsset(response, asset);
+      const { route, pass } = this.admit(request, address);
+      await route.serve(request, response, address, pass);
     } catch (error) {
       if (!(error instanceof Refusal) && !request.socket.destroyed) this.onFault(error);
       if (response.headersSent) response.destroy();
-      else sendJson(response, statusOf(error), refusedReceipt('', '', Refusal.from(error)));
+      else sendRefusal(response, error);
     }
   }
 
-  private upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): void {
+  private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     try {
-      const { route } = this.admit(request);
+      const { route, pass } = this.admit(request, localAddressOf(request));
       if (!route.upgrade) throw new HttpRefusal(404, 'not_found', 'There is no WebSocket here.');
-      route.upgrade(request, socket, head);
+      await route.upgrade(request, socket, head, pass);
     } catch (error) {
+      if (!(error instanceof Refusal)) this.onFault(error);
       const status = statusOf(error);
       const reply = `HTTP/1.1 ${status} ${http.STATUS_CODES[status]}\r\nconnection: close\r\n\r\n`;
       socket.end(reply, () => socket.destroy());
     }
   }
+}
+
+async function sendAsset(response: ServerResponse, { file, type }: Asset): Promise<void> {
+  const content = await fs.readFile(file);
+  response.writeHead(200, { 'content-type': type }).end(content);
+}
+
+/** A person who follows an old link is told in words, and a program by a receipt. */
+function sendRefusal(response: ServerResponse, error: unknown): void {
+  const receipt = refusedReceipt('', '', Refusal.from(error));
+  if (response.req.headers['sec-fetch-dest'] !== 'document') sendJson(response, statusOf(error), receipt);
+  else response.writeHead(statusOf(error), { 'content-type': 'text/plain; charset=utf-8' }).end(receipt.text);
 }
 
 function statusOf(error: unknown): number {

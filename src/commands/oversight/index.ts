@@ -1,0 +1,125 @@
+import { z } from 'zod';
+import { MAX_NOTE_LENGTH } from '../../protocol/dashboard.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { Oversight } from './oversight.ts';
+import { raise } from './raise.ts';
+import type { Handoff, Supervision } from './supervision.ts';
+
+const LINK_MINUTES = 60;
+const MAX_LINK_MINUTES = 7 * 24 * 60;
+/** Many MCP clients give a call up after 60 seconds. */
+const WAIT_LIMIT_MS = 45_000;
+const REPLY_MARGIN_MS = 5000;
+
+const common = { topic: 'The person', blockedByDialog: false, paths: {} };
+/** A link lets its holder click and type, so making one takes the same power. */
+const linking = { ...common, safety: 'act', readOnly: true } as const;
+
+const dashboard = defineCommand({
+  ...common,
+  name: 'dashboard',
+  summary: 'Print the address at which to watch the sessions, take over and answer approvals',
+  details: 'The address holds a token that opens all of the profile’s sessions. It stays the same until --reset.',
+  examples: ['dashboard', 'dashboard --port 8940', 'dashboard --reset'],
+  args: z.object({
+    port: z.number().int().min(1).max(65_535).optional().describe('Default: the last one, or any'),
+    reset: z.boolean().optional().describe('Withdraw the address and all tab links given so far'),
+  }),
+  safety: 'manage',
+  readOnly: false,
+  runs: 'at once',
+  async run({ op, runtime }, options) {
+    const url = await op.race(runtime.endpoint.dashboard.open(options));
+    return { text: url, value: { url } };
+  },
+});
+
+const show = defineCommand({
+  ...linking,
+  name: 'show',
+  summary: 'Show the tab to a person: raise a headed browser on it, and print a link to it',
+  details: 'The link raises a headed browser too, and opens the tab’s live view. It grants this tab and nothing else.',
+  examples: ['show', 'show --tab t2 --link --minutes 10'],
+  args: z.object({
+    link: z.boolean().optional().describe('Only print the link'),
+    minutes: z.number().positive().max(MAX_LINK_MINUTES).default(LINK_MINUTES).describe('How long the link holds'),
+  }),
+  awaitsPerson: true,
+  async run({ op, runtime }, { link: onlyLink, minutes }) {
+    const owned = await runtime.owned();
+    const { url, expires } = await op.race(runtime.endpoint.dashboard.linkTo(owned, minutes));
+    const raised = !onlyLink && (await raise(op, await runtime.tabs(), owned));
+    const text = `${raised ? 'raised the browser on' : 'live view of'} tab ${owned.tab.id}: ${url}`;
+    return { text, value: { url, expires: new Date(expires).toISOString(), raised } };
+  },
+});
+
+const message = z.string().trim().max(MAX_NOTE_LENGTH).optional();
+
+const handoff = defineCommand({
+  ...linking,
+  name: 'handoff',
+  summary: 'Ask a person for help in the tab, or wait until they are done',
+  details: [
+    'With a message it returns at once, with a link to pass on. Without one it waits up to 40 seconds for Done, or for',
+    'the end of a pause or a take-over, and shows what changed. value.state is waiting or done.',
+  ].join(' '),
+  examples: ['handoff "Please sign in"', 'handoff', 'handoff --timeout 600000'],
+  args: z.object({ message: message.describe('What the person should do') }),
+  positionals: ['message'],
+  timeoutMs: WAIT_LIMIT_MS,
+  awaitsPerson: true,
+  async run(call, args) {
+    const { runtime, op } = call;
+    const supervision = Oversight.of(runtime).over(runtime.session);
+    if (!args.message) return waitForPerson(call, supervision);
+    const owned = await runtime.owned();
+    // Models often wait by repeating their call.
+    const { handoff: last } = supervision;
+    if (last?.owned === owned && last.message === args.message) return waitForPerson(call, supervision);
+    const link = await op.race(runtime.endpoint.dashboard.linkTo(owned, LINK_MINUTES));
+    supervision.ask(owned, args.message, link);
+    const text = `asked for help in tab ${owned.tab.id}. Give the person this link: ${link.url}`;
+    return {
+      text: `${text}\nnext: handoff, with no message, to wait for Done`,
+      value: { state: 'waiting', url: link.url },
+    };
+  },
+});
+
+async function waitForPerson(call: Call, supervision: Supervision): Promise<Outcome> {
+  const { op } = call;
+  const waitMs = op.remainingMs - Math.min(REPLY_MARGIN_MS, op.remainingMs / 2);
+  call.progress('waiting for the person');
+  const isFree = await supervision.within(op, waitMs, () => supervision.isFree);
+  const { handoff: request } = supervision;
+  if (!isFree) {
+    const url = request?.state === 'waiting' ? await liveLink(call, request) : undefined;
+    const text = `still waiting for the person${url ? `, whose link is ${url}` : ''}`;
+    return { text: `${text}\nnext: handoff, with no message, to wait on`, value: { state: 'waiting', url } };
+  }
+  supervision.handoff = undefined;
+  if (request?.state === 'tab closed') {
+    throw new Refusal('tab_gone', `Tab ${request.owned.tab.id} closed before the person was done.`, 'tabs');
+  }
+  return { text: request ? 'done: go on' : 'nobody is being waited for: go on', value: { state: 'done' } };
+}
+
+async function liveLink({ op, runtime }: Call, request: Handoff): Promise<string> {
+  if (request.link.expires <= Date.now()) {
+    request.link = await op.race(runtime.endpoint.dashboard.linkTo(request.owned, LINK_MINUTES));
+  }
+  return request.link.url;
+}
+
+const handoffTool = defineTool({
+  name: 'browser_handoff',
+  description: 'Ask the user to act in this tab (login, code). Returns a link for them; omit message to wait.',
+  args: z.object({ message }),
+  readOnly: false,
+  invocation: (args) => ({ command: 'handoff', args }),
+});
+
+export const oversightCommands: CommandSet = { commands: [dashboard, show, handoff], tools: [handoffTool] };

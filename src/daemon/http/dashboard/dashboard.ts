@@ -1,0 +1,114 @@
+import { randomBytes } from 'node:crypto';
+import path from 'node:path';
+import type { Services } from '../../../commands/call.ts';
+import type { Dashboard, DashboardOptions, TabLink } from '../../../commands/define.ts';
+import { errorMessage } from '../../../platform/errors.ts';
+import { readStored, writeStored } from '../../../platform/stored.ts';
+import type { OwnedTab } from '../../../sessions/session.ts';
+import type { Tabs } from '../../../sessions/tabs.ts';
+import { MINUTE_MS } from '../../../sessions/upkeep.ts';
+import type { Run } from '../commands-route.ts';
+import { GuardedServer } from '../server.ts';
+import { Audience } from './audience.ts';
+import { showAtHome } from './home-tab.ts';
+import { type Pass, Passes } from './passes.ts';
+import { ASSETS, dashboardRoute, PAGE_PATH } from './route.ts';
+
+const FORMAT = 1;
+const ADVICE = 'ask for a new link, or run tabyard dashboard';
+
+interface Stored {
+  port: number;
+  key: string;
+}
+
+interface Listening extends Stored {
+  server: GuardedServer<Pass>;
+  passes: Passes;
+}
+
+/** The person's side of HTTP. It has a port and tokens of its own, so that nothing which agents hold opens it. */
+export class DashboardServer implements Dashboard {
+  private readonly file: string;
+  private readonly audience: Audience;
+  private listening: Listening | undefined;
+  private changing: Promise<unknown> = Promise.resolve();
+  private furnishing: Promise<void> | undefined;
+
+  constructor(
+    private readonly services: Services,
+    run: Run,
+  ) {
+    this.file = path.join(services.profile.paths.folder, 'dashboard.json');
+    this.audience = new Audience(services, run);
+  }
+
+  get isWatched(): boolean {
+    return this.audience.isWatching;
+  }
+
+  /** Listens again if an earlier daemon did, for the pages and links that are still about. */
+  async resume(): Promise<void> {
+    try {
+      if (readStored<Stored>(this.file, FORMAT)) await this.ready();
+    } catch (error) {
+      this.services.profile.log(`the dashboard stays closed: ${errorMessage(error)}`);
+    }
+  }
+
+  async open(options?: DashboardOptions): Promise<string> {
+    const { port, passes } = await this.ready(options);
+    return addressOf(port, passes.forProfile);
+  }
+
+  async linkTo({ tab }: OwnedTab, minutes: number): Promise<TabLink> {
+    const { port, passes } = await this.ready();
+    const expires = Math.round(Date.now() + minutes * MINUTE_MS);
+    return { url: addressOf(port, passes.forTab(tab.targetId, expires)), expires };
+  }
+
+  furnish(tabs: Tabs): void {
+    this.furnishing ??= showAtHome(tabs, () => this.open())
+      .catch((error) => this.services.profile.log(`the home tab stays as it is: ${errorMessage(error)}`))
+      .finally(() => {
+        this.furnishing = undefined;
+      });
+  }
+
+  private ready(options: DashboardOptions = {}): Promise<Listening> {
+    const done = this.changing.then(() => this.change(options));
+    this.changing = done.catch(() => {});
+    return done;
+  }
+
+  private async change({ port, reset }: DashboardOptions): Promise<Listening> {
+    const before = this.listening;
+    const stays = before !== undefined && (port ?? before.port) === before.port;
+    if (stays && !reset) return before;
+    const known = before ?? readStored<Stored>(this.file, FORMAT);
+    const server = stays ? before.server : this.newServer();
+    const bound = stays ? before.port : await listen(server, port, known?.port);
+    // Whatever has the old port now is sent the old tokens by every page that was left open.
+    const key = known?.port === bound && !reset ? known.key : randomBytes(32).toString('base64url');
+    writeStored<Stored>(this.file, FORMAT, { port: bound, key });
+    this.listening = { port: bound, key, server, passes: new Passes(key) };
+    this.audience.dismiss();
+    if (!stays) before?.server.close();
+    return this.listening;
+  }
+
+  private newServer(): GuardedServer<Pass> {
+    const door = { passFor: (token: string) => this.listening?.passes.read(token), advice: ADVICE };
+    const server = new GuardedServer(door, (error) => this.services.profile.logFault(error), ASSETS);
+    server.routes.set(PAGE_PATH, dashboardRoute(this.services, this.audience));
+    return server;
+  }
+}
+
+function listen(server: GuardedServer<Pass>, named: number | undefined, last = 0): Promise<number> {
+  return named === undefined ? server.listen(last).catch(() => server.listen(0)) : server.listen(named);
+}
+
+function addressOf(port: number, token: string): string {
+  return `http://127.0.0.1:${port}${PAGE_PATH}/?token=${token}`;
+}

@@ -1,0 +1,47 @@
+import { type Frame, watchScreen } from '../../../engine/screencast.ts';
+import type { Tab } from '../../../engine/tab.ts';
+import { Operation } from '../../../protocol/operation.ts';
+
+/** At most about 25 pictures a second. */
+const GAP_MS = 40;
+const STILL_LIMIT_MS = 10_000;
+
+/** One tab's pictures for one viewer. A viewer who is slow gets the latest, and never a queue. */
+export class LivePicture {
+  private readonly stopWatching: () => void;
+  private latest: Frame | undefined;
+  private state: 'new' | 'idle' | 'sending' | 'stopped' = 'new';
+
+  constructor(
+    readonly tab: Tab,
+    private readonly send: (frame: Frame) => Promise<void>,
+  ) {
+    this.stopWatching = watchScreen(tab.cdp, (frame) => void this.offer(frame));
+    // A page that stands still sends no frame. One that cannot be drawn now sends one when it can.
+    Operation.run({ timeoutMs: STILL_LIMIT_MS }, (op) => this.still(op)).catch(() => {});
+  }
+
+  stop(): void {
+    this.state = 'stopped';
+    this.stopWatching();
+  }
+
+  private async still(op: Operation): Promise<void> {
+    const { width, height } = await this.tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
+    if (this.state !== 'new') return;
+    const { data: jpeg } = await this.tab.cdp.send(op, 'Page.captureScreenshot', { format: 'jpeg' });
+    if (this.state === 'new') await this.offer({ jpeg, width, height });
+  }
+
+  private async offer(frame: Frame): Promise<void> {
+    this.latest = frame;
+    if (this.state === 'sending' || this.state === 'stopped') return;
+    this.state = 'sending';
+    while (this.latest && this.state === 'sending') {
+      const next = this.latest;
+      this.latest = undefined;
+      await Promise.all([this.send(next), new Promise((resolve) => setTimeout(resolve, GAP_MS))]);
+    }
+    if (this.state === 'sending') this.state = 'idle';
+  }
+}

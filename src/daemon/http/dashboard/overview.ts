@@ -1,0 +1,80 @@
+import type { Protocol } from 'devtools-protocol';
+import type { Services } from '../../../commands/call.ts';
+import { Oversight, shadeOf } from '../../../commands/oversight/oversight.ts';
+import type { Supervision } from '../../../commands/oversight/supervision.ts';
+import type { Overview, SessionView, TabView } from '../../../protocol/dashboard.ts';
+import { Operation } from '../../../protocol/operation.ts';
+import { tabInfoOf } from '../../../sessions/pages.ts';
+import type { Profile } from '../../../sessions/profile.ts';
+import type { OwnedTab, Session } from '../../../sessions/session.ts';
+import { shortened } from '../../../view/line.ts';
+
+const LIST_LIMIT_MS = 1000;
+const TEXT_LENGTH = 300;
+
+type Targets = Map<string, Protocol.Target.TargetInfo>;
+
+export function findTab(profile: Profile, targetId: string): OwnedTab | undefined {
+  return profile.sessions.live.flatMap(({ tabs }) => [...tabs.values()]).find(({ tab }) => tab.targetId === targetId);
+}
+
+export async function overviewOf(services: Services): Promise<Overview> {
+  const { profile, enforcement } = services;
+  const targets = await targetsOf(profile);
+  const oversight = Oversight.of(services);
+  return {
+    scope: 'profile',
+    label: enforcement.policy.readableRules?.settings.label ?? profile.paths.name,
+    sessions: profile.sessions.live.map((session) => sessionView(session, oversight.over(session), targets)),
+    approvals: oversight.approvals,
+  };
+}
+
+/** What a tab link may know: the tab, and whose it is. */
+export function narrowed({ label, sessions }: Overview, targetId: string): Overview {
+  const owners = sessions.flatMap(({ name, color, paused, tabs }): SessionView[] => {
+    const own = tabs.filter(({ key }) => key === targetId);
+    return own.length > 0 ? [{ name, color, paused, tabs: own, lastUsed: 0, calls: 0, tokens: 0 }] : [];
+  });
+  return { scope: 'tab', label, sessions: owners, approvals: [] };
+}
+
+/** The engine learns a title only when its agent looks, and the browser knows it all along. */
+async function targetsOf({ running }: Profile): Promise<Targets> {
+  const list = async (op: Operation) => (await running?.pages.list(op)) ?? [];
+  const infos = await Operation.run({ timeoutMs: LIST_LIMIT_MS }, list).catch(() => []);
+  return new Map(infos.map((info) => [info.targetId, info]));
+}
+
+function sessionView(session: Session, supervision: Supervision, targets: Targets): SessionView {
+  const { name, lastUsed, currentTab } = session;
+  const { paused, turn, timeline } = supervision;
+  const tabs = [...session.tabs.values()].map((owned) => tabView(owned, supervision, targets));
+  const { calls, tokens } = timeline;
+  return {
+    name,
+    color: shadeOf(session),
+    paused,
+    running: turn?.command.name,
+    lastUsed,
+    calls,
+    tokens,
+    currentTab,
+    tabs,
+  };
+}
+
+function tabView(owned: OwnedTab, supervision: Supervision, targets: Targets): TabView {
+  const { id, targetId: key, dialog, info } = owned.tab;
+  const target = targets.get(key);
+  const { title, url } = target ? tabInfoOf(id, target) : info;
+  return {
+    key,
+    id,
+    title: shortened(title, TEXT_LENGTH),
+    url: shortened(url, TEXT_LENGTH),
+    takenOver: supervision.takeovers.has(owned),
+    request: supervision.requestFor(owned)?.message,
+    dialog,
+  };
+}

@@ -1,0 +1,91 @@
+import fs from 'node:fs/promises';
+import type { ServerResponse } from 'node:http';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import type { WebSocketServer } from 'ws';
+import type { Services } from '../../../commands/call.ts';
+import { Oversight } from '../../../commands/oversight/oversight.ts';
+import { raise } from '../../../commands/oversight/raise.ts';
+import { Operation } from '../../../protocol/operation.ts';
+import { HttpRefusal } from '../guard.ts';
+import type { Asset, Route } from '../server.ts';
+import type { Audience } from './audience.ts';
+import { findTab } from './overview.ts';
+import type { Pass } from './passes.ts';
+
+export const PAGE_PATH = '/tabyard';
+const RAISE_LIMIT_MS = 5000;
+
+const built = (name: string): string => path.join(import.meta.dirname, 'dashboard', name);
+
+export const ASSETS = new Map<string, Asset>([
+  ['/assets/app.js', { file: built('app.js'), type: 'text/javascript; charset=utf-8' }],
+  ['/assets/app.css', { file: built('app.css'), type: 'text/css; charset=utf-8' }],
+]);
+
+const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#4f46e5"/><path d="M6 7.5h6M6 12h12M6 16.5h9" stroke="#fff" stroke-width="2.4" stroke-linecap="round"/></svg>`;
+
+const PAGE = `<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>tabyard</title>
+<link rel="icon" href="data:image/svg+xml,${encodeURIComponent(ICON)}">
+<link rel="stylesheet" href="/assets/app.css">
+<script type="module" src="/assets/app.js"></script>
+`;
+
+/** The page shows words that any site can choose. With this, even a slip in it could run or fetch nothing. */
+const CONTENT_POLICY = [
+  "default-src 'none'",
+  "script-src 'self'",
+  "style-src 'self'",
+  "connect-src 'self'",
+  'img-src data:',
+  "base-uri 'none'",
+  "form-action 'none'",
+  "require-trusted-types-for 'script'",
+].join('; ');
+
+/** The page, its WebSocket, and the files that receipts name. */
+export function dashboardRoute(services: Services, audience: Audience): Route<Pass> {
+  let sockets: Promise<WebSocketServer> | undefined;
+  return {
+    async serve(request, response, { pathname, searchParams }, pass) {
+      const asked = `${request.method} ${pathname}`;
+      if (asked === `GET ${PAGE_PATH}/`) return sendPage(services, response, pass);
+      if (pass.scope === 'tab') throw new HttpRefusal(403, 'denied', 'This link opens one tab and nothing else.');
+      if (asked === `GET ${PAGE_PATH}/file`) return sendFile(services, response, searchParams);
+      throw new HttpRefusal(404, 'not_found', 'There is no such page.');
+    },
+    async upgrade(request, socket, head, pass) {
+      sockets ??= import('./sockets.ts').then(({ socketServer }) => socketServer());
+      audience.assertRoom();
+      (await sockets).handleUpgrade(request, socket, head, (line) => audience.admit(line, pass));
+    },
+  };
+}
+
+async function sendPage({ profile }: Services, response: ServerResponse, pass: Pass): Promise<void> {
+  const owned = pass.scope === 'tab' ? findTab(profile, pass.targetId) : undefined;
+  const tabs = profile.running;
+  // The live view serves too, where the window will not come.
+  if (owned && tabs) await Operation.run({ timeoutMs: RAISE_LIMIT_MS }, (op) => raise(op, tabs, owned)).catch(() => {});
+  response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': CONTENT_POLICY });
+  response.end(PAGE);
+}
+
+/** Only as a download: a site can choose a file's content, which must not run under the dashboard's origin. */
+async function sendFile(services: Services, response: ServerResponse, query: URLSearchParams): Promise<void> {
+  const session = services.profile.sessions.findLive(query.get('session') ?? '');
+  const moments = session ? Oversight.of(services).over(session).timeline.since(0) : [];
+  const file = moments.flatMap(({ call }) => call?.files ?? []).find((named) => named === query.get('path'));
+  const handle = file === undefined ? undefined : await fs.open(file).catch(() => undefined);
+  if (!file || !handle) throw new HttpRefusal(404, 'not_found', 'No receipt names that file, or it is gone.');
+  const name = encodeURIComponent(path.basename(file)).replaceAll("'", '%27');
+  response.writeHead(200, {
+    'content-type': 'application/octet-stream',
+    'content-disposition': `attachment; filename*=UTF-8''${name}`,
+  });
+  await pipeline(handle.createReadStream(), response);
+}

@@ -1,0 +1,20 @@
+const PATHS = {
+  logo: 'M5 6.5h7M5 12h14M5 17.5h10',
+  pause: 'M9 5v14M15 5v14',
+  play: 'M7 5l12 7-12 7z',
+  close: 'M6 6l12 12M18 6L6 18',
+  pointer: 'M5 4l14 7-6 2-3 6z',
+  check: 'M5 13l4 4L19 7',
+  bell: 'M6 17v-6a6 6 0 0 1 12 0v6M4 17h16M10.5 21h3',
+  shield: 'M12 3l7 3v6c0 4-3 7-7 9-4-2-7-5-7-9V6z',
+  file: 'M12 4v11M7 11l5 5 5-5M5 20h14',
+  theme: 'M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16v16M12 9h7M12 15h7',
+};
+
+export function Icon({ name }: { name: keyof typeof PATHS }) {
+  return (
+    <svg class="icon" viewBox="0 0 24 24" aria-hidden="true">
+      <path d={PATHS[name]} />
+    </svg>
+  );
+}
