@@ -3,6 +3,7 @@ import type { Environment } from '../platform/paths.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type Hello, WIRE_VERSION } from '../protocol/wire.ts';
 import type { ConnectOptions } from './client.ts';
+import { type RemoteOptions, remoteFrom } from './remote.ts';
 
 const DESKTOP_VARIABLES = [
   'PATH',
@@ -11,14 +12,11 @@ const DESKTOP_VARIABLES = [
   'WAYLAND_DISPLAY',
   'XDG_RUNTIME_DIR',
   'XDG_CONFIG_HOME',
+  'CHROME_CONFIG_HOME',
   'DBUS_SESSION_BUS_ADDRESS',
 ];
 
-export function helloFrom(options: ConnectOptions, env: Environment): Hello {
-  if (env.TABYARD_CDP) {
-    const message = 'TABYARD_CDP is set, but this version only drives a browser that it has launched.';
-    throw new Refusal('unsupported', message, 'unset TABYARD_CDP');
-  }
+export function helloFrom(options: ConnectOptions & RemoteOptions, env: Environment): Hello {
   const browser = options.browser ?? (env.TABYARD_BROWSER || undefined);
   const desktop = DESKTOP_VARIABLES.flatMap((name) => (env[name] ? [[name, env[name]]] : []));
   return {
@@ -30,6 +28,7 @@ export function helloFrom(options: ConnectOptions, env: Environment): Hello {
     launch: {
       browser: browser && /[\\/]/.test(browser) ? path.resolve(options.cwd ?? '', browser) : browser,
       headless: options.headless ?? headlessIn(env),
+      remote: remoteFrom(options, env),
       env: Object.fromEntries(desktop),
     },
     boundSession: options.bindSession,

@@ -7,10 +7,14 @@ export const WIRE_VERSION = 1;
 /** The descriptor on which a process that we start talks to its starter. */
 export const STARTER_FD = 3;
 
+/** A browser that tabyard does not launch: one at a DevTools endpoint, or one for each session from a grid. */
+export type Remote = { kind: 'cdp'; url: string; headers: Record<string, string> } | { kind: 'grid'; url: string };
+
 /** How the caller wants the browser started, should it have to be. It beats the profile's settings. */
 export interface LaunchWishes {
   browser?: string;
   headless?: boolean;
+  remote?: Remote;
   /** Where the caller's programs and screen are. The daemon may have been started from somewhere else. */
   env: Record<string, string>;
 }
