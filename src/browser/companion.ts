@@ -23,8 +23,32 @@ const POLL_MS = 10;
 type Method = keyof CompanionApi;
 type Answer<M extends Method> = Awaited<ReturnType<CompanionApi[M]>>;
 
-/** The daemon's side of the companion extension. A browser that will not load it is driven without. */
-export class Companion {
+/** The daemon's side of tabyard's extension in a browser. */
+export interface Companion {
+  onCancelledLogin?(login: CancelledLogin): void;
+  /** The person has given one of their tabs to a session. */
+  onHandedOver?(targetId: string, session: string): void;
+  onTakenBack?(targetId: string): void;
+  /** The sessions that a person may hand a tab to. */
+  sessionNames?(): string[];
+  /** Whether it is there. */
+  ready(op: Operation): Promise<boolean>;
+  own(targetId: string, look: TabLook | undefined): void;
+  disown(targetId: string): void;
+  /** Undefined if it is not there, or could not do it. */
+  call<M extends Method>(
+    op: Operation,
+    method: M,
+    ...args: Parameters<CompanionApi[M]>
+  ): Promise<Answer<M> | undefined>;
+}
+
+export function noCompanion(): Companion {
+  return { ready: async () => false, own() {}, disown() {}, call: async () => undefined };
+}
+
+/** The one that is loaded into a launched browser. A browser that will not load it is driven without. */
+export class LoadedCompanion implements Companion {
   onCancelledLogin = (_login: CancelledLogin): void => {};
   /** Kept here too, for a worker that has to be started again. */
   private readonly owned = new Map<string, TabLook | undefined>();
@@ -57,7 +81,6 @@ export class Companion {
     this.post('disown', targetId);
   }
 
-  /** Undefined if it is not there, or could not do it. */
   async call<M extends Method>(
     op: Operation,
     method: M,

@@ -41,11 +41,14 @@ const NO_BACKGROUND_REQUESTS = [
   '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate',
 ];
 
-const UNATTENDED = [
+const PIPED = [
   '--remote-debugging-pipe',
   '--no-startup-window',
   // Older browsers load the companion extension only with this.
   '--enable-unsafe-extension-debugging',
+];
+
+const UNATTENDED = [
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',
@@ -65,7 +68,13 @@ const HEADLESS = ['--headless', '--mute-audio', '--screen-info={1920x1080}'];
 /** For a browser that the daemon drives. */
 export function drivenFlags(paths: ProfilePaths, settings: Settings, headless: boolean): string[] {
   const mode = headless ? HEADLESS : appearance(paths, settings);
-  return mergeFeatures([...profileFlags(paths, settings), ...UNATTENDED, ...mode, ...settings.flags]);
+  return mergeFeatures([...profileFlags(paths, settings), ...PIPED, ...UNATTENDED, ...mode, ...settings.flags]);
+}
+
+/** For a browser that a grid starts, on a profile folder of the grid's making. */
+export function gridFlags(settings: Settings, headless: boolean): string[] {
+  const mode = headless ? HEADLESS : [];
+  return mergeFeatures([...NO_BACKGROUND_REQUESTS, ...UNATTENDED, ...mode, ...settings.flags]);
 }
 
 /** For the same profile in a person's hands, with no remote control for a site to notice. */

@@ -1,4 +1,4 @@
-import type { BrowserFacts, HeldPage } from './link.ts';
+import type { HeldPage } from './link.ts';
 
 /** A keeper lasts as long as its browser, so it may be older than the daemon that meets it. */
 export const KEEPER_VERSION = 1;
@@ -21,9 +21,16 @@ export interface KeeperRequest {
   want: 'describe' | 'drive' | 'stop';
 }
 
+export interface KeptBrowser {
+  pid: number;
+  product: string;
+  headless: boolean;
+  sandboxed: boolean;
+}
+
 export interface KeeperGreeting {
   version: number;
   keeperPid: number;
-  browser: BrowserFacts;
+  browser: KeptBrowser;
   held: HeldPage[];
 }

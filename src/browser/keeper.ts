@@ -13,8 +13,8 @@ import {
   type KeeperOrder,
   type KeeperReport,
   type KeeperRequest,
+  type KeptBrowser,
 } from './keeper-protocol.ts';
-import type { BrowserFacts } from './link.ts';
 import { PipedBrowser, writeFrame } from './piped.ts';
 
 const START_LIMIT_MS = 25_000;
@@ -26,7 +26,7 @@ const MAX_BACKLOG_BYTES = 512 * 1024 * 1024;
 class Keeper {
   readonly browser: PipedBrowser;
   /** Settles with the browser's first answer. */
-  readonly facts: Promise<BrowserFacts>;
+  readonly facts: Promise<KeptBrowser>;
   private readonly held = new HeldPages();
   private readonly visitors = new Set<net.Socket>();
   private driver: net.Socket | undefined;

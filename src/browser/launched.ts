@@ -11,6 +11,7 @@ import { FRAME_END } from '../protocol/framing.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
+import { LoadedCompanion } from './companion.ts';
 import { findExecutable } from './executable.ts';
 import { IN_USE_REMEDY, startFailure } from './failure.ts';
 import { drivenFlags, SANDBOXED } from './flags.ts';
@@ -31,6 +32,9 @@ const STOP_LIMIT_MS = 15_000;
 
 /** A browser that tabyard starts itself, on a profile folder of its own, behind a keeper. */
 export class LaunchedLink implements BrowserLink {
+  readonly kind = 'launched';
+  readonly wait = { limitMs: 45_000, reason: 'the browser to start' };
+
   constructor(
     private readonly paths: ProfilePaths,
     private readonly log: Log,
@@ -39,7 +43,7 @@ export class LaunchedLink implements BrowserLink {
   async describe(op: Operation): Promise<BrowserFacts | undefined> {
     const visit = await this.visit(op, 'describe');
     visit?.close();
-    return visit?.greeting?.browser;
+    return visit?.greeting && { link: 'launched', ...visit.greeting.browser };
   }
 
   async find(op: Operation): Promise<Browser | undefined> {
@@ -61,7 +65,8 @@ export class LaunchedLink implements BrowserLink {
       return undefined;
     }
     const cdp = new CdpConnection(visit, (method, waitedMs) => this.log(`unanswered after ${waitedMs} ms: ${method}`));
-    return { ...browser, cdp, held, isAlive };
+    const companion = new LoadedCompanion(cdp, this.paths, this.log);
+    return { link: 'launched', ...browser, cdp, companion, held, isAlive };
   }
 
   async start(op: Operation, wishes: LaunchWishes): Promise<Browser> {

@@ -15,10 +15,14 @@ const PREFERENCES = {
 /** The folders in which the browser writes down its tabs, to restore them. */
 const TAB_RECORDS = ['Sessions', 'Sessions_Encrypted'];
 
-/** The process that Chrome's own lock names, if it runs. Windows has no such file. */
 export function userDataHolder(paths: ProfilePaths): number | undefined {
+  return holderOf(paths.browserData);
+}
+
+/** The process that Chrome's own lock in a user data folder names, if it runs. Windows has no such file. */
+export function holderOf(folder: string): number | undefined {
   try {
-    const hostAndPid = fs.readlinkSync(path.join(paths.browserData, 'SingletonLock'));
+    const hostAndPid = fs.readlinkSync(path.join(folder, 'SingletonLock'));
     const pid = Number(hostAndPid.slice(hostAndPid.lastIndexOf('-') + 1));
     return pid > 0 && isRunning(pid) ? pid : undefined;
   } catch {

@@ -1,5 +1,5 @@
-import type { Operation } from '../protocol/operation.ts';
-import { CdpClosed, CdpError, CdpSession } from './session.ts';
+import { Operation } from '../protocol/operation.ts';
+import { CdpClosed, CdpError, CdpSession, type Method, type Params } from './session.ts';
 
 /** Carries whole DevTools messages, as JSON text, to and from one browser. */
 export interface Transport {
@@ -27,11 +27,17 @@ interface PendingCall {
   settle(answer?: Answer): void;
 }
 
+type Substitute = (op: Operation, session: CdpSession, params: never) => Promise<void>;
+
+/** For a substitute whose caller keeps its own deadlines. */
+const RELAY_LIMIT_MS = 10 * 60_000;
+
 /** One DevTools connection, with its sessions flattened onto it. */
 export class CdpConnection {
   readonly browser: CdpSession = new CdpSession(this, undefined);
   private readonly sessions = new Map<string, CdpSession>();
   private readonly pending = new Map<number, PendingCall>();
+  private readonly substitutes = new Map<string, Substitute>();
   // A browser can outlive a connection, and answer its calls to the next one. Ids must stay below 2^31.
   private lastId = Math.floor(Math.random() * 2 ** 30);
 
@@ -65,6 +71,14 @@ export class CdpConnection {
     return session;
   }
 
+  /** Has `work` done in place of a method that returns nothing, and that this browser cannot carry out. */
+  substitute<M extends Method>(
+    method: M,
+    work: (op: Operation, session: CdpSession, params: NonNullable<Params<M>[0]>) => Promise<void>,
+  ): void {
+    this.substitutes.set(method, work);
+  }
+
   close(): void {
     this.transport.close();
     this.drop(this.browser);
@@ -73,6 +87,8 @@ export class CdpConnection {
   async call(op: Operation, session: CdpSession, method: string, params: unknown): Promise<unknown> {
     op.throwIfStopped();
     if (session.closed) throw new CdpClosed(`${method}: the target has closed.`);
+    const substitute = this.substitutes.get(method);
+    if (substitute) return substitute(op, session, params as never);
     const began = performance.now();
     const id = this.write(session, method, params);
     try {
@@ -93,7 +109,12 @@ export class CdpConnection {
    */
   relay(session: CdpSession, method: string, params: unknown, settle: PendingCall['settle']): void {
     if (session.closed) settle();
-    else this.pending.set(this.write(session, method, params), { session, settle });
+    else if (this.substitutes.has(method)) {
+      Operation.run({ timeoutMs: RELAY_LIMIT_MS }, (op) => this.call(op, session, method, params)).then(
+        () => settle({ result: {} }),
+        (error: Error) => settle({ error: { message: error.message } }),
+      );
+    } else this.pending.set(this.write(session, method, params), { session, settle });
   }
 
   post(session: CdpSession, method: string, params: unknown): void {

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { type Attachment, attachmentText, hasExpired, isConsent } from '../browser/attachment.ts';
 import type { BrowserFacts } from '../browser/link.ts';
+import type { Profile } from '../sessions/profile.ts';
 import { counted } from '../view/line.ts';
 import { type CommandSet, defineCommand } from './define.ts';
 import { summaryOf } from './sessions.ts';
@@ -16,14 +18,16 @@ const status = defineCommand({
   paths: {},
   runs: 'standalone',
   async run({ op, runtime: { profile } }) {
-    const browser = await profile.link.describe(op);
+    const browser = await profile.describe(op);
+    const { attachment } = profile;
     const pid = profile.isDaemon ? process.pid : null;
     const sessions = profile.sessions.live.map(summaryOf);
     const tabs = sessions.reduce((sum, session) => sum + session.tabs, 0);
     const lines = [
       `profile ${profile.paths.name}: ${profile.paths.folder}`,
       `daemon: ${pid ? `tabyard ${VERSION}, process ${pid}` : 'not running'}`,
-      `browser: ${browser ? browserText(browser) : 'not running'}`,
+      `browser: ${browser ? browserText(browser) : absenceText(profile)}`,
+      ...(attachment ? [`attached to ${attachmentText(attachment)}${grantText(attachment)}`] : []),
       `${counted(sessions.length, 'session')}, ${counted(tabs, 'tab')}`,
     ];
     const daemon = { pid, version: VERSION };
@@ -35,7 +39,7 @@ const stop = defineCommand({
   name: 'stop',
   topic: 'Runtime',
   summary: 'Close the browser and end the daemon, keeping the logins',
-  details: 'Every session of the profile loses its tabs. It returns once the processes are gone.',
+  details: 'Every session of the profile loses its tabs. A browser that tabyard did not launch stays open, as it was.',
   examples: ['stop', 'stop --profile work'],
   args: z.object({}),
   safety: 'manage',
@@ -50,8 +54,18 @@ const stop = defineCommand({
 });
 
 function browserText({ product, pid, headless, sandboxed }: BrowserFacts): string {
-  const sandbox = sandboxed ? '' : ', without its sandbox since this user is root';
-  return `${product}, ${headless ? 'headless' : 'headed'}, process ${pid}${sandbox}`;
+  const sandbox = sandboxed === false ? ', without its sandbox since this user is root' : '';
+  return `${product}, ${headless ? 'headless' : 'headed'}${pid ? `, process ${pid}` : ''}${sandbox}`;
+}
+
+function absenceText({ attachment, allRunning }: Profile): string {
+  if (attachment?.kind === 'grid') return `${counted(allRunning.length, 'slot')} held`;
+  return attachment ? 'not connected' : 'not running';
+}
+
+function grantText(attachment: Attachment): string {
+  if (!isConsent(attachment)) return '';
+  return hasExpired(attachment) ? ': the grant has expired' : `, until ${new Date(attachment.expiresAt).toISOString()}`;
 }
 
 export const daemonCommands: CommandSet = { commands: [status, stop], tools: [] };

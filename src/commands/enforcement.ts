@@ -1,7 +1,7 @@
-import type { Browser } from '../browser/link.ts';
+import { type Browser, isGuest } from '../browser/link.ts';
 import { Mask } from '../policy/mask.ts';
 import { Policy } from '../policy/policy.ts';
-import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
+import { type BlockedRequest, type Reach, RequestGuard } from '../policy/request-guard.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
@@ -33,9 +33,9 @@ export class Enforcement {
   guard(browser: Browser): Promise<void> {
     let guard = this.guards.get(browser);
     if (!guard) {
-      guard = new RequestGuard(this.policy, browser.cdp, {
+      guard = new RequestGuard(this.policy, reachOf(browser), {
         log: this.profile.log,
-        isTab: (frameId) => this.profile.running?.pages.ownerOf(frameId) !== undefined,
+        isTab: (frameId) => this.profile.allRunning.some(({ pages }) => pages.ownerOf(frameId)),
         blocked: (request) => this.noteBlock(request),
       });
       this.guards.set(browser, guard);
@@ -45,8 +45,7 @@ export class Enforcement {
 
   /** For after a change, which must hold before the next page request and not only before the next command. */
   async refresh(): Promise<void> {
-    const browser = this.profile.running?.browser;
-    if (browser) await this.guard(browser);
+    await Promise.all(this.profile.allRunning.map(({ browser }) => this.guard(browser)));
   }
 
   /** A typed password is masked for its session alone, or one agent could blank words out of another's pages. */
@@ -77,7 +76,7 @@ export class Enforcement {
   }
 
   private noteBlock({ frameId, isNavigation, cause }: BlockedRequest): void {
-    const owned = this.profile.running?.pages.ownerOfFrame(frameId);
+    const owned = this.profile.allRunning.map(({ pages }) => pages.ownerOfFrame(frameId)).find(Boolean);
     if (!owned) return;
     if (isNavigation) this.blockedNavigations.set(owned, cause);
     const { blocks } = this.dossierOf(owned.session);
@@ -92,4 +91,9 @@ export class Enforcement {
     }
     return dossier;
   }
+}
+
+function reachOf(browser: Browser): Reach {
+  const { cdp, link, requests } = browser;
+  return { cdp, tabsOnly: isGuest(browser) ? requests : undefined, takesExtensions: link === 'launched' };
 }

@@ -45,7 +45,7 @@ const rename = defineCommand({
   readOnly: false,
   async run({ runtime: { profile, session } }, { name }) {
     profile.sessions.rename(session, name);
-    profile.running?.pages.renamed(session);
+    profile.runningFor(session)?.pages.renamed(session);
     return { text: `this session is now ${quoted(name)}: pass that as --session from here on`, value: { name } };
   },
 });

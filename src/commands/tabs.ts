@@ -89,7 +89,7 @@ const close = defineCommand({
     if (all) {
       if (id !== undefined) throw new Refusal('invalid_arguments', 'Name a tab or pass --all, not both.');
       const own = [...runtime.session.tabs.values()].filter(({ claimed }) => !claimed);
-      await runtime.profile.running?.clear(op, runtime.session);
+      await runtime.profile.runningFor(runtime.session)?.clear(op, runtime.session);
       return { text: `closed ${counted(own.length, 'tab')}` };
     }
     const owned = await ownedBy(call, id);

@@ -77,9 +77,10 @@ export class Daemon {
       .then(() => this.exitWhenDone());
   }
 
-  /** For a daemon whose socket has been removed: closes the browser over the connection that it still has. */
+  /** For a daemon whose socket has been removed: closes the launched browser over the connection that it still has. */
   abandon(): void {
-    this.profile.running?.pages.root.post('Browser.close');
+    const { running } = this.profile;
+    if (running?.browser.link === 'launched') running.pages.root.post('Browser.close');
     setImmediate(() => process.exit());
   }
 

@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import { type Attachment, hasExpired, isConsent } from '../browser/attachment.ts';
 import { readSettings, type Settings, settingsSchema } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
 import { DAY_MS, expireSessions, MINUTE_MS, removeLeftovers } from '../sessions/upkeep.ts';
@@ -32,7 +33,7 @@ export function startHousekeeping(daemon: Daemon, { exitWhenIdle }: { exitWhenId
     timer = setTimeout(async () => {
       if (profile.stopping) return;
       await Operation.run({ timeoutMs: ROUND_LIMIT_MS }, round).catch((error) => profile.logFault(error));
-      schedule(pauseFor(settings));
+      schedule(Math.min(pauseFor(settings), untilExpiry(profile.attachment)));
     }, delayMs);
   }
 
@@ -48,8 +49,13 @@ async function isUnused(op: Operation, daemon: Daemon, settings: Settings): Prom
   const isQuiet = () => !daemon.busy && Date.now() - daemon.lastActive > settings['daemon.idleMinutes'] * MINUTE_MS;
   const { running, sessions } = daemon.profile;
   if (!isQuiet() || daemon.endpoint.isOpen || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
-  const inWindow = running && !running.browser.headless ? await running.pages.list(op) : [];
+  const inWindow =
+    running?.browser.link === 'launched' && !running.browser.headless ? await running.pages.list(op) : [];
   return inWindow.length === 0 && isQuiet();
+}
+
+function untilExpiry(attachment: Attachment | undefined): number {
+  return isConsent(attachment) && !hasExpired(attachment) ? attachment.expiresAt - Date.now() : PAUSE_MS.most;
 }
 
 function pauseFor(settings: Settings): number {
@@ -57,6 +63,7 @@ function pauseFor(settings: Settings): number {
     settings['sessions.idleMinutes'],
     settings['claims.idleMinutes'],
     settings['daemon.idleMinutes'],
+    settings['grid.idleMinutes'],
   );
   const shortestMs = Math.min(minutes * MINUTE_MS, settings['files.keepDays'] * DAY_MS);
   return Math.min(PAUSE_MS.most, Math.max(PAUSE_MS.least, shortestMs / 4));

@@ -48,6 +48,10 @@ export class ProfilePaths {
     return path.join(this.folder, 'permissions.json');
   }
 
+  get attachment(): string {
+    return path.join(this.folder, 'attachment.json');
+  }
+
   get browserData(): string {
     return path.join(this.folder, 'browser');
   }

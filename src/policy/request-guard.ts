@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
 import type { CdpConnection } from '../cdp/connection.ts';
 import type { CdpSession } from '../cdp/session.ts';
+import type { TabRequests } from '../cdp/tab-requests.ts';
 import type { Log } from '../platform/log.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -21,6 +22,14 @@ export interface BlockedRequest {
   cause: string;
 }
 
+/** How far the guard may reach into a browser. */
+export interface Reach {
+  cdp: CdpConnection;
+  /** In somebody else's browser, the policy holds for sessions' tabs and no others. */
+  tabsOnly: TabRequests | undefined;
+  takesExtensions: boolean;
+}
+
 interface Witness {
   log: Log;
   isTab(frameId: string): boolean;
@@ -32,6 +41,7 @@ interface Witness {
  * every frame, popup and worker from their first, and it pauses nothing where no rule could apply.
  */
 export class RequestGuard {
+  private readonly cdp: CdpConnection;
   private readonly sockets: SocketFilter;
   private followed: { rules: Rules | undefined; endpointPort: number | undefined } | undefined;
   private changing: Promise<void> = Promise.resolve();
@@ -40,11 +50,14 @@ export class RequestGuard {
 
   constructor(
     private readonly policy: Policy,
-    private readonly cdp: CdpConnection,
+    private readonly reach: Reach,
     private readonly witness: Witness,
   ) {
+    const { cdp, tabsOnly } = reach;
+    this.cdp = cdp;
     this.sockets = new SocketFilter(cdp.browser, path.join(policy.paths.folder, 'socket-filter'));
-    cdp.browser.on('Fetch.requestPaused', (event) => this.judge(event));
+    cdp.browser.on('Fetch.requestPaused', (event) => this.judge(cdp.browser, event));
+    if (tabsOnly) tabsOnly.onRequest = (line, event) => this.judge(line, event);
   }
 
   /** Settles once the browser pauses what the policy now asks for. */
@@ -66,6 +79,7 @@ export class RequestGuard {
   }
 
   private async pause(op: Operation, patterns: string[]): Promise<void> {
+    if (this.reach.tabsOnly) return this.reach.tabsOnly.pause(patterns);
     const root = this.cdp.browser;
     if (patterns.length === 0) root.post('Fetch.disable');
     else {
@@ -76,7 +90,7 @@ export class RequestGuard {
   }
 
   private async filterSockets(op: Operation, list: string): Promise<void> {
-    if (list === this.socketRules) return;
+    if (list === this.socketRules || !this.reach.takesExtensions) return;
     if (!(await this.sockets.load(op, list)))
       this.witness.log('WebSockets are not filtered: the browser took no extension');
     this.socketRules = list;
@@ -106,17 +120,19 @@ export class RequestGuard {
     }
   }
 
-  private judge({ requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent): void {
-    const root = this.cdp.browser;
+  private judge(
+    cdp: CdpSession,
+    { requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent,
+  ): void {
     const cause = this.objectionTo(request.url);
     if (cause === undefined) {
-      root.post('Fetch.continueRequest', { requestId });
+      cdp.post('Fetch.continueRequest', { requestId });
       return;
     }
     const isNavigation = resourceType === 'Document' && this.witness.isTab(frameId);
     this.witness.blocked({ frameId, isNavigation, cause });
     // An aborted navigation leaves the tab on its page, where any other error would replace that.
-    root.post('Fetch.failRequest', { requestId, errorReason: isNavigation ? 'Aborted' : 'BlockedByClient' });
+    cdp.post('Fetch.failRequest', { requestId, errorReason: isNavigation ? 'Aborted' : 'BlockedByClient' });
   }
 
   private objectionTo(url: string): string | undefined {

@@ -28,7 +28,9 @@ export class Downloads {
     private readonly pages: Pages,
     private readonly paths: ProfilePaths,
   ) {
-    pages.root.on('Browser.downloadWillBegin', (event) => this.begin(event));
+    pages.root.on('Browser.downloadWillBegin', (event) =>
+      this.begin(event, pages.ownerOfFrame(event.frameId)?.session),
+    );
     pages.root.on('Browser.downloadProgress', ({ guid, state }) => {
       if (state !== 'inProgress') void this.end(guid, state === 'completed');
     });
@@ -36,22 +38,27 @@ export class Downloads {
 
   /** The browser names each file by an id of its own, so no page has a say in where it is written. */
   async route(op: Operation, browserContextId?: string): Promise<void> {
+    if (this.pages.browser.link !== 'launched') return;
     const downloadPath = this.paths.incoming;
     makePrivateFolder(downloadPath);
     const behavior = { behavior: 'allowAndName', downloadPath, eventsEnabled: true, browserContextId } as const;
     await this.pages.root.send(op, 'Browser.setDownloadBehavior', behavior);
   }
 
-  private begin({ guid, frameId, suggestedFilename }: Protocol.Browser.DownloadWillBeginEvent): void {
-    const session = this.pages.ownerOfFrame(frameId)?.session;
+  /** Returns the file in which the download is expected when it ends. */
+  begin(event: Protocol.Browser.DownloadWillBeginEvent, session: Session | undefined): string {
+    const { guid, suggestedFilename } = event;
     const running = { type: 'download', state: 'running', name: safeFileName(suggestedFilename) } as const;
     const ended = new Promise<void>((settle) => this.running.set(guid, { session, running, settle }));
     session?.report(running);
     // The action may have been in another tab, which opened this one for the download.
     for (const { tab } of session?.tabs.values() ?? []) tab.holdSettling(ended);
+    for (const watcher of this.pages.watchers) watcher.downloading?.(event, session);
+    makePrivateFolder(this.paths.incoming);
+    return path.join(this.paths.incoming, guid);
   }
 
-  private async end(guid: string, completed: boolean): Promise<void> {
+  async end(guid: string, completed: boolean): Promise<void> {
     const download = this.running.get(guid);
     if (!download) return;
     this.running.delete(guid);

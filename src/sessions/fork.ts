@@ -13,6 +13,9 @@ const STORAGE_LIMIT_MS = 3000;
 
 /** Gives `heir`, which has nothing yet, copies of a session's tabs and of its throw-away cookies. */
 export async function forkSession(op: Operation, tabs: Tabs, source: Session, heir: Session): Promise<void> {
+  if (tabs.browser.link === 'grid') {
+    throw new Refusal('unsupported', 'On a grid, each session has a browser of its own.', 'state save, and state load');
+  }
   heir.succeed(source);
   for (const [jar, browserContextId] of source.contexts) {
     const { cookies } = await tabs.pages.root.send(op, 'Storage.getCookies', { browserContextId });
@@ -36,7 +39,7 @@ export async function forkSession(op: Operation, tabs: Tabs, source: Session, he
 async function duplicated(op: Operation, { pages, companion }: Tabs, { tab }: OwnedTab): Promise<Page | undefined> {
   // A popup's copy would have a handle on the opener, which is another session's tab.
   const { targetInfo } = await pages.root.send(op, 'Target.getTargetInfo', { targetId: tab.targetId });
-  if (targetInfo.openerId || !(await companion.ready(op))) return undefined;
+  if (targetInfo.openerId || pages.isGuest || !(await companion.ready(op))) return undefined;
   return pages.receive(op, async (own) => {
     const targetId = await companion.call(own, 'duplicate', tab.targetId);
     if (targetId) return targetId;

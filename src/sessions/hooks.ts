@@ -66,7 +66,7 @@ export class Hooks implements PageWatcher {
     cdp.post('Page.enable');
     cdp.post('Runtime.enable');
     cdp.post('Runtime.addBinding', { name: HOOK_BINDING });
-    const source = hookScript(!this.pages.browser.headless);
+    const source = hookScript(this.pages.takesLinks);
     cdp.post('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true });
   }
 

@@ -26,7 +26,7 @@ export class Links implements PageWatcher {
   ) {}
 
   owned(owned: OwnedTab): void {
-    if (this.tabs.browser.headless) return;
+    if (!this.tabs.pages.takesLinks) return;
     owned.tab.cdp.on('Network.responseReceived', ({ type, frameId, response }) => {
       if (type !== 'Document' || frameId !== owned.tab.targetId) return;
       const header = Object.entries(response.headers).find(([name]) => name.toLowerCase() === 'referrer-policy');

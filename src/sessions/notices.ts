@@ -10,6 +10,10 @@ export const CANCELLED_NOTICES = {
 export const NO_COMPANION_NOTICE =
   'The browser would not load tabyard’s extension, so tabs have no groups, and HTTP and proxy logins go unanswered.';
 
+export function permissionNotice(names: string[]): string {
+  return `The page asks for ${names.join(' and ')}, which only a person can answer in this browser.`;
+}
+
 export function cancelledLoginNotice({ asker, isProxy }: CancelledLogin): string {
   if (isProxy) return `The proxy ${plain(asker)} wants a login that this profile’s proxy setting does not have right.`;
   const form = asker.replace('://', '://USER:PASSWORD@');

@@ -1,8 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import { VIEWPORT } from '../browser/flags.ts';
 import { isLabelPage } from '../browser/label-page.ts';
-import type { Browser } from '../browser/link.ts';
-import { CdpClosed, type CdpSession } from '../cdp/session.ts';
+import { type Browser, isGuest } from '../browser/link.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
 import { Tab } from '../engine/tab.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
@@ -34,6 +34,8 @@ export interface PageWatcher {
   prepare?(page: Page, session: Session): void;
   owned?(owned: OwnedTab): void;
   released?(owned: OwnedTab): void;
+  /** A download has begun, in a tab of `session` or of nobody. */
+  downloading?(event: Protocol.Browser.DownloadWillBeginEvent, session: Session | undefined): void;
   /** A download has ended. `file` is where it was saved, if it was. */
   downloaded?(guid: string, file: string | undefined): void;
   /** True while it needs the session's links to open their tabs as the browser does, with an opener. */
@@ -51,6 +53,7 @@ export class Pages {
   private readonly arrivals = new Map<string, Page>();
   /** Those that we have asked for, from then until we let go of them. */
   private readonly reserved = new Set<string>();
+  private readonly closing = new Set<string>();
   private readonly awaited = new Set<Promise<unknown>>();
 
   constructor(readonly browser: Browser) {}
@@ -59,12 +62,22 @@ export class Pages {
     return this.browser.cdp.browser;
   }
 
+  get isGuest(): boolean {
+    return isGuest(this.browser);
+  }
+
+  /** Whether we open links' tabs ourselves: the browser would raise its window, or not hold the page for a guest. */
+  get takesLinks(): boolean {
+    return !this.browser.headless || this.isGuest;
+  }
+
   /** New pages wait for us, so that a popup's first dialog or request is not missed. */
   async follow(op: Operation): Promise<void> {
     this.root.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const cdp = this.browser.cdp.session(sessionId);
       if (cdp && targetInfo.type === 'page') this.arrive({ cdp, targetId: targetInfo.targetId }, targetInfo);
     });
+    if (this.isGuest) return this.followOpeners(op);
     const pages = { autoAttach: true, flatten: true, filter: [{ type: 'page' }] };
     await this.root.send(op, 'Target.setAutoAttach', { ...pages, waitForDebuggerOnStart: true });
   }
@@ -94,7 +107,13 @@ export class Pages {
   /** The page whose target `make` creates. It belongs to nobody yet: the caller must `give` or `discard` it. */
   async receive(op: Operation, make: (op: Operation) => Promise<string>): Promise<Page> {
     // Under a deadline of its own: once asked for, the page comes whether or not the caller still waits.
-    const created = this.expect(Operation.run({ timeoutMs: CREATE_LIMIT_MS }, make));
+    const created = this.expect(
+      Operation.run({ timeoutMs: CREATE_LIMIT_MS }, async (own) => {
+        const targetId = await make(own);
+        if (this.isGuest) await this.browser.cdp.attach(own, targetId);
+        return targetId;
+      }),
+    );
     op.waitingFor('a new tab');
     try {
       return await op.race(created);
@@ -143,6 +162,11 @@ export class Pages {
   /** Asks the page nothing, so a hung one closes too. */
   async close(op: Operation, owned: OwnedTab): Promise<void> {
     this.takeFromSession(owned);
+    if (this.isGuest && (await this.isLast(op, owned.tab))) {
+      // A browser or an app would quit with it.
+      if (!owned.claimed) owned.tab.cdp.post('Page.navigate', { url: 'about:blank' });
+      return this.release(op, owned);
+    }
     this.discard(owned.tab);
     await untilDetached(op, owned.tab.cdp);
   }
@@ -168,18 +192,47 @@ export class Pages {
 
   /** The pages of one throw-away cookie jar, or else those that have the profile's own cookies. */
   async listIn(op: Operation, contextId?: string, options?: { withLabels: boolean }): Promise<TargetInfo[]> {
-    const [infos, { browserContextIds: jars }] = await Promise.all([
-      this.list(op, options),
-      this.root.send(op, 'Target.getBrowserContexts'),
-    ]);
+    const [infos, jars] = await Promise.all([this.list(op, options), this.jarIds(op)]);
     return infos.filter(({ browserContextId: id = '' }) => (contextId ? id === contextId : !jars.includes(id)));
+  }
+
+  /** An app that embeds a browser may know of no cookie jars. */
+  async jarIds(op: Operation): Promise<string[]> {
+    try {
+      return (await this.root.send(op, 'Target.getBrowserContexts')).browserContextIds;
+    } catch (error) {
+      if (error instanceof CdpError) return [];
+      throw error;
+    }
   }
 
   /** Offers a page that we did not open to the watchers, and leaves it alone if none takes it. */
   offer(page: Page, info: TargetInfo): void {
     if (page.cdp.closed) return;
+    if (this.browser.requests) page.cdp.holdStart(this.watchRequests(page));
     if (this.owners.has(page.targetId) || !this.watchers.some((watcher) => watcher.adopt?.(page, info)))
       this.letGo(page);
+  }
+
+  /** Auto-attach would touch every tab, and wake those that sleep. The price is that a popup does not wait for us. */
+  private async followOpeners(op: Operation): Promise<void> {
+    this.root.on('Target.targetCreated', ({ targetInfo: { targetId, openerId } }) => {
+      if (this.ownerOf(openerId)) this.root.post('Target.attachToTarget', { targetId, flatten: true });
+    });
+    this.root.on('Target.targetDestroyed', ({ targetId }) => this.closing.delete(targetId));
+    await this.root.send(op, 'Target.setDiscoverTargets', { discover: true, filter: [{ type: 'page' }] });
+  }
+
+  private async isLast(op: Operation, { targetId }: Page): Promise<boolean> {
+    const others = (await this.list(op)).filter((info) => info.targetId !== targetId);
+    if (others.every((info) => this.closing.has(info.targetId))) return true;
+    this.closing.add(targetId);
+    return false;
+  }
+
+  /** A page whose requests cannot be watched would escape the policy, and is let go. */
+  private async watchRequests({ cdp, targetId }: Page): Promise<void> {
+    await this.browser.requests?.watch(cdp, targetId).catch(() => this.letGo({ cdp, targetId }));
   }
 
   private arrive(page: Page, info: TargetInfo): void {
@@ -194,12 +247,13 @@ export class Pages {
 
   /** The browser announces a page before it answers the call that made it. */
   private expect(targetId: Promise<string>): Promise<Page> {
-    const page = targetId.then((id) => {
+    const page = targetId.then(async (id) => {
       const arrived = this.arrivals.get(id);
       this.arrivals.delete(id);
       if (!arrived) throw new CdpClosed('The tab closed as it was opening.');
       this.reserved.add(id);
       arrived.cdp.onClose(() => this.reserved.delete(id));
+      await this.watchRequests(arrived);
       return arrived;
     });
     this.awaited.add(page);

@@ -2,6 +2,7 @@ import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
 import { type PermissionName, standardName } from '../protocol/hooks.ts';
 import type { Operation } from '../protocol/operation.ts';
+import { Refusal } from '../protocol/refusal.ts';
 import type { Pages } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
 
@@ -37,6 +38,7 @@ export class Permissions {
 
   /** A browser forgets what DevTools has set when it closes. */
   async restore(op: Operation): Promise<void> {
+    if (this.pages.isGuest) return;
     const calls = Object.entries(storedAnswers(this.paths)).flatMap(([origin, answers]) =>
       Object.entries(answers).map(([name, answer]) => this.set(op, origin, name as PermissionName, answer)),
     );
@@ -66,6 +68,10 @@ export class Permissions {
     names: PermissionName[],
     answer: PermissionAnswer,
   ): Promise<void> {
+    if (contextId === undefined && this.pages.isGuest) {
+      const cause = 'That would change a setting of a browser that is not tabyard’s own.';
+      throw new Refusal('denied', cause, 'ask the person to answer in the browser, or use --isolated');
+    }
     if (contextId === undefined) this.store(origin, names, answer);
     await Promise.all(names.map((name) => this.set(op, origin, name, answer, contextId)));
     if (answer === 'ask') return;

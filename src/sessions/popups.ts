@@ -24,6 +24,7 @@ interface Expected {
 /** Gives each popup to its opener's session, and tells of it in the receipt of the action that opened it. */
 export class Popups implements PageWatcher {
   private readonly expected = new Set<Expected>();
+  private readonly empty = new WeakSet<OwnedTab>();
 
   constructor(
     private readonly pages: Pages,
@@ -50,7 +51,7 @@ export class Popups implements PageWatcher {
     if (!opener || opener.session.ended) return false;
     if (this.pages.hasRoom(opener.session)) {
       const popup = this.pages.give(page, opener.session, { size: expected?.size });
-      this.announce(opener, popup, expected?.url ?? url);
+      this.announce(opener, popup, expected?.url ?? url, this.pages.isGuest);
       this.onPopup(opener, popup);
     } else {
       // A paused popup would hold its opener's process.
@@ -61,21 +62,36 @@ export class Popups implements PageWatcher {
     return true;
   }
 
-  /** Reports the popup at once by the address asked for, and puts that right when it has loaded. */
-  announce(opener: OwnedTab, { session, tab }: OwnedTab, url: string): void {
+  /** Whether a tab was opened for an address, and has shown no page yet. */
+  isEmpty(owned: OwnedTab): boolean {
+    return this.empty.has(owned);
+  }
+
+  /**
+   * Reports the popup at once by the address asked for, and puts that right when it has loaded. One that `hasRun`
+   * without waiting for us may have loaded already.
+   */
+  announce(opener: OwnedTab, popup: OwnedTab, url: string, hasRun = false): void {
+    const { session, tab } = popup;
     const event: Event = { type: 'tab_opened', tab: { id: tab.id, url: url || 'about:blank', title: '' } };
     session.report(event);
-    let committed = url === 'about:blank';
+    if (url !== 'about:blank') this.empty.add(popup);
     const loaded = new Promise<void>((resolve) => {
-      if (committed) resolve();
+      if (!this.isEmpty(popup)) resolve();
+      else if (hasRun) {
+        void progressOf(popup).then((state) => {
+          if (state) this.empty.delete(popup);
+          if (state && state !== 'loading') resolve();
+        });
+      }
       tab.cdp.on('Page.frameNavigated', ({ frame }) => {
-        committed ||= frame.url !== 'about:blank';
+        if (frame.url !== 'about:blank') this.empty.delete(popup);
       });
-      tab.cdp.on('Page.domContentEventFired', () => committed && resolve());
+      tab.cdp.on('Page.domContentEventFired', () => this.isEmpty(popup) || resolve());
       tab.cdp.on('Page.javascriptDialogOpening', () => resolve());
       tab.cdp.onClose(() => {
         // It was opened for a download, and never showed a page.
-        if (!committed && session.events.withdraw(event)) session.events.withdrawClosing(tab.id);
+        if (this.isEmpty(popup) && session.events.withdraw(event)) session.events.withdrawClosing(tab.id);
         resolve();
       });
     });
@@ -109,6 +125,15 @@ export class Popups implements PageWatcher {
     });
     wish.opener.tab.holdSettling(arrival);
   }
+}
+
+/** The `readyState` of the tab's page, if it has one and tells. */
+async function progressOf({ tab }: OwnedTab): Promise<unknown> {
+  const expression = "location.href !== 'about:blank' && document.readyState";
+  const asked = Operation.run({ timeoutMs: LOAD_LIMIT_MS }, (op) =>
+    tab.cdp.send(op, 'Runtime.evaluate', { expression }),
+  );
+  return (await asked.catch(() => undefined))?.result.value;
 }
 
 function sizeIn(features: string[]): Placement['size'] {

@@ -1,5 +1,19 @@
+import path from 'node:path';
+import {
+  type Attachment,
+  attachmentText,
+  consentExpired,
+  hasExpired,
+  identityOf,
+  isConsent,
+  readAttachment,
+  writeAttachment,
+} from '../browser/attachment.ts';
+import { EndpointLink } from '../browser/endpoint.ts';
+import { GridLink } from '../browser/grid.ts';
 import { LaunchedLink } from '../browser/launched.ts';
-import type { Browser, BrowserLink } from '../browser/link.ts';
+import type { Browser, BrowserFacts, BrowserLink } from '../browser/link.ts';
+import { SwitchLink } from '../browser/switch.ts';
 import { forgetSites } from '../browser/user-data.ts';
 import { errorCode } from '../platform/errors.ts';
 import { removeTree } from '../platform/files.ts';
@@ -8,28 +22,36 @@ import type { ProfilePaths } from '../platform/paths.ts';
 import { isTemporary } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import type { LaunchWishes } from '../protocol/wire.ts';
+import type { LaunchWishes, Remote } from '../protocol/wire.ts';
+import { Connector } from './connector.ts';
 import { Roster } from './roster.ts';
 import type { Session } from './session.ts';
-import { Tabs } from './tabs.ts';
+import type { Tabs } from './tabs.ts';
 
-const START_LIMIT_MS = 45_000;
 const END_LIMIT_MS = 60_000;
-const BROWSER_LOST = 'The browser crashed or was closed. A new one takes its place, with the profile’s saved logins.';
+const STOP_LIMIT_MS = 105_000;
+/** How long `stop` waits for a slot that a grid has been asked for, to give it back. */
+const QUEUE_GRACE_MS = 10_000;
+const SHARED = Symbol('all sessions');
 
-/** One browser with its logins, and the sessions that share it. */
+/** Whom a connection serves. */
+type Key = Session | typeof SHARED;
+
+/** One browser with its logins, or one for each session on a grid, and the sessions that work there. */
 export class Profile {
   readonly log: Log;
-  readonly link: BrowserLink;
   readonly sessions: Roster;
+  /** Undefined while tabyard launches the browser itself. */
+  attachment: Attachment | undefined;
   /** Set once `stop` is called. A stopped profile starts no browser, and its daemon exits. */
   stopping: Promise<void> | undefined;
   /** For the daemon, whose timers follow the settings. */
   onSettingsChange = (): void => {};
   /** For the policy, which must hold in a browser before any tab there is touched. */
   onBrowser = async (_browser: Browser): Promise<void> => {};
-  private connected: Tabs | undefined;
-  private connecting: Promise<Tabs | undefined> | undefined;
+  private readonly connectors = new Map<Key, Connector>();
+  private moving: Promise<void> | undefined;
+  private readonly leaving = new Set<Promise<void>>();
 
   /** `isDaemon` is false in a process that answers one command and exits. */
   constructor(
@@ -37,29 +59,57 @@ export class Profile {
     readonly isDaemon: boolean,
   ) {
     this.log = logTo(paths.log);
-    this.link = new LaunchedLink(paths, this.log);
     this.sessions = new Roster(paths, this.log);
+    this.attachment = readAttachment(paths);
   }
 
-  /** The running browser's tabs, if one is connected. */
+  /** The tabs of the browser that all sessions share, if one is connected. A grid has none. */
   get running(): Tabs | undefined {
-    if (this.connected && !this.connected.browser.isAlive()) this.connected.browser.cdp.close();
-    return this.connected;
+    return this.connectors.get(SHARED)?.running;
   }
 
-  /** Takes over the browser that an earlier daemon left, if there is one. */
+  get allRunning(): Tabs[] {
+    return [...this.connectors.values()].flatMap(({ running }) => running ?? []);
+  }
+
+  /** The tabs of the browser that a session works in, if it is connected. */
+  runningFor(session: Session): Tabs | undefined {
+    return this.connectors.get(this.keyOf(session))?.running;
+  }
+
+  /** The browser that all sessions share, if it is known to run. */
+  async describe(op: Operation): Promise<BrowserFacts | undefined> {
+    if (this.attachment?.kind === 'grid') return undefined;
+    const { link, running } = this.connector(SHARED);
+    if (link.describe || !running) return link.describe?.(op);
+    const { pid, product, headless } = running.browser;
+    return { link: link.kind, pid, product, headless };
+  }
+
+  /** Takes over the browsers that an earlier daemon left. */
   async resume(): Promise<void> {
-    if (!this.connected && !this.stopping) await this.connect(async (op) => this.link.find(op));
+    if (this.stopping || hasExpired(this.attachment)) return;
+    const working = this.sessions.live.filter(({ remembered }) => remembered.length > 0);
+    const keys: Key[] = this.attachment ? working.map((session) => this.keyOf(session)) : [SHARED];
+    await Promise.all([...new Set(keys)].map((key) => this.connector(key).resume()));
   }
 
-  /** The browser's tabs, after starting it if need be. `session` hears what there is to say about the start. */
+  /** The tabs of the session's browser, after starting it if need be. */
   async tabs(op: Operation, wishes: LaunchWishes, session: Session): Promise<Tabs> {
     for (;;) {
+      if (this.moving) await op.race(this.moving);
       if (this.stopping) throw new Refusal('browser_unavailable', 'tabyard is stopping.');
-      const { running } = this;
-      if (running) return running;
-      op.waitingFor('the browser to start');
-      await op.race(this.connect(async (own) => (await this.link.find(own)) ?? this.start(own, wishes, session)));
+      const former = this.attachment;
+      if (wishes.remote) this.honour(wishes.remote);
+      const { attachment } = this;
+      if (attachment && hasExpired(attachment)) throw consentExpired(this.paths, attachment);
+      const connector = this.connector(this.keyOf(session));
+      if (connector.running) return connector.running;
+      await connector.reach(op, wishes, session).catch((error) => {
+        // An address that has never worked, such as a mistyped one, is not held on to.
+        if (this.attachment === attachment && attachment !== former && !this.isInUse) this.attach(former);
+        throw error;
+      });
     }
   }
 
@@ -70,7 +120,7 @@ export class Profile {
         for (const listener of session.onEnd) listener();
         session.onEnd.clear();
         removeTree(session.workFolder);
-        await this.running?.clear(op, session);
+        await (this.attachment?.kind === 'grid' ? this.freeSlot(op, session) : this.running?.clear(op, session));
         session.loseTabs();
         session.events.take();
         session.ended = true;
@@ -80,23 +130,43 @@ export class Profile {
     );
   }
 
-  /** Closes the driven browser, and lets `open` put one for a person in its place. Calls that come meanwhile wait. */
-  async handOver<T>(op: Operation, open: () => Promise<T>): Promise<T> {
-    while (this.connecting) await op.race(this.connecting.catch(() => {}));
-    for (const session of this.sessions.live) session.loseTabs('The browser was closed for a person to log in.');
-    this.connected?.browser.cdp.close();
-    const opened = this.link.stop(op).then(open);
-    await this.connect(() => opened.then(() => undefined));
-    return opened;
+  /** Gives a session's browser back to the grid. With a `cause`, the session is told what it has lost. */
+  async freeSlot(op: Operation, session: Session, cause?: string): Promise<void> {
+    const connector = this.connector(session);
+    const { isQueueing } = connector;
+    this.connectors.delete(session);
+    const left = Operation.run({ timeoutMs: END_LIMIT_MS + connector.link.wait.limitMs }, (own) =>
+      connector.close(own, cause),
+    )
+      .catch((error) => this.logFault(error))
+      .finally(() => this.leaving.delete(left));
+    this.leaving.add(left);
+    if (!isQueueing) await op.race(left);
   }
 
-  /** Returns when the browser's processes are gone. */
+  /** Closes the launched browser, and lets `open` put one for a person in its place. Calls that come meanwhile wait. */
+  handOver<T>(op: Operation, open: () => Promise<T>): Promise<T> {
+    if (!this.attachment)
+      return this.connector(SHARED).handOver(op, 'The browser was closed for a person to log in.', open);
+    throw new Refusal('unsupported', `This profile works in ${attachmentText(this.attachment)}.`, 'log in there');
+  }
+
+  /** Leaves the present browser, and has sessions work in another from now on. They are told the `cause`. */
+  async moveTo(op: Operation, next: Attachment | undefined, cause: string): Promise<void> {
+    const isSame = identityOf(next) === identityOf(this.attachment) && !hasExpired(next);
+    const leaving = isSame ? undefined : this.leave(op, cause);
+    this.moving = leaving?.catch(() => {});
+    // At once, so that a revoked grant is gone even if the browser is slow to be left.
+    this.attach(next);
+    await leaving;
+  }
+
+  /** Returns when the processes that tabyard started are gone, and any other browser is as it was. */
   stop(): Promise<void> {
-    this.stopping ??= Operation.run({ timeoutMs: START_LIMIT_MS + END_LIMIT_MS }, async (op) => {
+    this.stopping ??= Operation.run({ timeoutMs: STOP_LIMIT_MS }, async (op) => {
       for (const session of this.sessions.all) session.cancelCalls(new Refusal('cancelled', 'tabyard was stopped.'));
-      await this.connecting?.catch(() => {});
-      await this.link.stop(op);
-      for (const session of this.sessions.live) session.loseTabs();
+      await this.leave(op);
+      if (this.attachment && !isConsent(this.attachment)) this.attach(undefined);
       if (isTemporary(this.paths)) forgetSites(this.paths);
     });
     return this.stopping;
@@ -115,46 +185,75 @@ export class Profile {
     for (const session of this.sessions.live) session.rest();
   }
 
-  private async start(op: Operation, wishes: LaunchWishes, starter: Session): Promise<Browser> {
-    this.loseBrowser();
-    const browser = await this.link.start(op, wishes);
-    if (!browser.sandboxed) starter.notify('The browser runs without its sandbox, since this user is root.');
-    return browser;
+  private get isInUse(): boolean {
+    return [...this.connectors.values()].some(({ isInUse }) => isInUse);
   }
 
-  /** One attempt at a time, under a deadline of its own, since many calls may be waiting for it. */
-  private connect(reach: (op: Operation) => Promise<Browser | undefined>): Promise<Tabs | undefined> {
-    this.connecting ??= Operation.run({ timeoutMs: START_LIMIT_MS }, async (op) => {
-      const browser = await reach(op);
-      if (!browser) return void this.loseBrowser();
-      browser.cdp.browser.onClose(() => this.disconnected(browser));
-      this.connected = await this.onBrowser(browser)
-        .then(() => Tabs.of(op, browser, this.paths, this.log, this.sessions.live))
-        .catch((error) => {
-          browser.cdp.close();
-          throw error;
-        });
-      return this.connected;
-    }).finally(() => {
-      this.connecting = undefined;
-    });
-    return this.connecting;
-  }
-
-  /** A browser that has only dropped the connection still has its tabs, which are found as after a restart. */
-  private disconnected(browser: Browser): void {
-    this.connected = undefined;
-    if (this.stopping || !browser.isAlive()) {
-      this.loseBrowser();
+  private async leave(op: Operation, cause?: string): Promise<void> {
+    if (this.attachment?.kind === 'grid') {
+      await Promise.all(this.sessions.live.map((session) => this.freeSlot(op, session, cause)));
+      await op.attempt(QUEUE_GRACE_MS, (wait) => wait.race(Promise.all(this.leaving)));
       return;
     }
-    const working = this.sessions.live.filter(({ tabs }) => tabs.size > 0);
-    for (const session of working) session.rememberTabs();
-    // Once the old connection has been wound up.
-    if (working.length > 0) setImmediate(() => this.resume().catch((error) => this.logFault(error)));
+    const connector = this.connector(SHARED);
+    await connector.close(op, cause).finally(() => {
+      if (this.connectors.get(SHARED) === connector) this.connectors.delete(SHARED);
+    });
   }
 
-  private loseBrowser(): void {
-    for (const session of this.sessions.live) session.loseTabs(this.stopping ? undefined : BROWSER_LOST);
+  /** A named endpoint holds until `stop`, and gives way to another only while nobody works in it. */
+  private honour(wished: Remote): void {
+    const { attachment, isInUse } = this;
+    if (identityOf(wished) === identityOf(attachment)) {
+      // Its headers may be new.
+      if (!isInUse && JSON.stringify(wished) !== JSON.stringify(attachment)) this.attach(wished);
+      return;
+    }
+    if (!isInUse && !isConsent(attachment)) return void this.attach(wished);
+    throw new Refusal(
+      'browser_unavailable',
+      `Profile ${this.paths.name} works in ${attachmentText(attachment)}, and a profile has one browser.`,
+      `add --profile NAME, or ${isConsent(attachment) ? 'have the person run detach' : 'stop this one first'}`,
+    );
+  }
+
+  private attach(next: Attachment | undefined): void {
+    const isRenewal = isConsent(next) && identityOf(next) === identityOf(this.attachment);
+    if (!isRenewal) this.connectors.clear();
+    this.attachment = next;
+    writeAttachment(this.paths, next);
+    this.onSettingsChange();
+  }
+
+  private keyOf(session: Session): Key {
+    return this.attachment?.kind === 'grid' ? session : SHARED;
+  }
+
+  private connector(key: Key): Connector {
+    const known = this.connectors.get(key);
+    if (known) return known;
+    // A connector that is being closed may outlast its turn, and must then leave the sessions alone.
+    const sessions = () => {
+      if ((this.connectors.get(key) ?? made) !== made) return [];
+      return key === SHARED ? this.sessions.live : [key];
+    };
+    const made: Connector = new Connector(this.linkFor(key), this, sessions);
+    this.connectors.set(key, made);
+    return made;
+  }
+
+  private linkFor(key: Key): BrowserLink {
+    const { attachment, paths, log } = this;
+    switch (attachment?.kind) {
+      case undefined:
+        return new LaunchedLink(paths, log);
+      case 'cdp':
+        return new EndpointLink(attachment, log);
+      case 'grid':
+        return new GridLink(attachment.url, () => path.join((key as Session).folder, 'slot.json'), paths, log);
+      case 'switch':
+      case 'extension':
+        return new SwitchLink(attachment.folder ?? '', log);
+    }
   }
 }

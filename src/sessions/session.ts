@@ -199,7 +199,7 @@ export class Session implements TabHost {
     this.saveTimer ??= setTimeout(() => this.save(), SAVE_DELAY_MS).unref();
   }
 
-  private tabRecords(): TabRecord[] {
+  tabRecords(): TabRecord[] {
     const live = [...this.tabs].map(([id, { tab, claimed }]) => ({
       id,
       targetId: tab.targetId,

@@ -1,19 +1,21 @@
-import { Companion } from '../browser/companion.ts';
+import type { Companion } from '../browser/companion.ts';
 import type { Browser } from '../browser/link.ts';
-import type { Log } from '../platform/log.ts';
+import { CdpError } from '../cdp/session.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import type { Intent } from '../protocol/hooks.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { Borrowed } from './borrowed.ts';
+import { Captures } from './captures.ts';
 import { Downloads } from './downloads.ts';
 import { type Asker, Hooks } from './hooks.ts';
 import { Links } from './links.ts';
-import { CANCELLED_NOTICES, cancelledLoginNotice, NO_COMPANION_NOTICE } from './notices.ts';
+import { CANCELLED_NOTICES, cancelledLoginNotice, NO_COMPANION_NOTICE, permissionNotice } from './notices.ts';
 import { type Page, Pages, tabInfoOf } from './pages.ts';
 import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
-import { recoverTabs } from './recovery.ts';
+import { reattachTabs, recoverTabs } from './recovery.ts';
 import type { OwnedTab, Session } from './session.ts';
 import { Windows } from './windows.ts';
 
@@ -37,11 +39,10 @@ export class Tabs {
   private constructor(
     readonly browser: Browser,
     paths: ProfilePaths,
-    log: Log,
   ) {
     const pages = new Pages(browser);
     this.pages = pages;
-    this.companion = new Companion(browser.cdp, paths, log);
+    this.companion = browser.companion;
     this.companion.onCancelledLogin = (login) =>
       pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login));
     this.permissions = new Permissions(pages, paths);
@@ -54,18 +55,21 @@ export class Tabs {
       this.windows,
       popups,
       this.links,
+      new Borrowed(),
     );
+    if (browser.requests) pages.watchers.push(new Captures(pages, this.downloads, popups, browser.requests));
   }
 
-  static async of(op: Operation, browser: Browser, paths: ProfilePaths, log: Log, sessions: Session[]): Promise<Tabs> {
-    const tabs = new Tabs(browser, paths, log);
-    recoverTabs(tabs.pages, sessions);
+  static async of(op: Operation, browser: Browser, paths: ProfilePaths, sessions: () => Session[]): Promise<Tabs> {
+    const tabs = new Tabs(browser, paths);
+    if (browser.held) recoverTabs(tabs.pages, browser.held, sessions());
     await Promise.all([
       tabs.pages.follow(op),
       tabs.downloads.route(op),
       tabs.permissions.restore(op),
       tabs.companion.ready(op),
     ]);
+    if (!browser.held) await reattachTabs(op, tabs.pages, sessions());
     return tabs;
   }
 
@@ -78,9 +82,17 @@ export class Tabs {
 
   async blankPage(op: Operation, session: Session, jar = session.isolated ? OWN_JAR : undefined): Promise<Page> {
     this.pages.assertRoom(session);
-    if (!(await this.companion.ready(op)) && session.tabs.size === 0) session.notify(NO_COMPANION_NOTICE);
+    const isMissing = this.browser.link === 'launched' && !(await this.companion.ready(op));
+    if (isMissing && session.tabs.size === 0) session.notify(NO_COMPANION_NOTICE);
     const contextId = jar === undefined ? undefined : await this.contextFor(op, session, jar);
-    return this.pages.receive(op, (own) => this.windows.createTarget(own, session, contextId));
+    try {
+      return await this.pages.receive(op, (own) => this.windows.createTarget(own, session, contextId));
+    } catch (error) {
+      if (!this.pages.isGuest || !(error instanceof CdpError) || error.method !== 'Target.createTarget') throw error;
+      const [free] = await this.listUnowned(op);
+      const next = free ? `tab claim ${free.id}, to work in the page that it has` : 'tabs';
+      throw new Refusal('unsupported', `This browser opens no new tabs (${error.reason}).`, next);
+    }
   }
 
   /** The name of the throw-away cookie jar that a tab is in, if it is in one. */
@@ -154,10 +166,21 @@ export class Tabs {
     session.select(undefined);
   }
 
+  /** The same, before the connection closes. With a `cause`, the session is told what it has lost. */
+  async leave(op: Operation, session: Session, cause: string | undefined): Promise<void> {
+    if (cause && session.tabs.size > 0) session.reportLoss(cause, session.tabRecords());
+    await this.clear(op, session);
+    // The browser answers in order, so it has then seen to the cookie jars.
+    await this.pages.jarIds(op);
+  }
+
   async contextFor(op: Operation, session: Session, jar: string): Promise<string> {
     const known = session.contexts.get(jar);
     if (known) return known;
-    const { browserContextId } = await this.pages.root.send(op, 'Target.createBrowserContext', {});
+    const { browserContextId } = await this.pages.root.send(op, 'Target.createBrowserContext', {}).catch((error) => {
+      if (!(error instanceof CdpError)) throw error;
+      throw new Refusal('unsupported', `This browser makes no throw-away cookies (${error.reason}).`);
+    });
     session.contexts.set(jar, browserContextId);
     await this.downloads.route(op, browserContextId);
     return browserContextId;
@@ -174,6 +197,12 @@ export class Tabs {
   /** What a page would put before a person is the agent's business, unless a person is looking. */
   private async takeOver(op: Operation, asker: Asker, intent: Intent): Promise<boolean> {
     if (await this.windows.isSeen(op, asker.owned)) return false;
+    // A guest cannot always tell who is looking. Between an agent's calls, a borrowed tab is the person's.
+    if (this.pages.isGuest && asker.owned.claimed && !asker.owned.session.queue.busy) return false;
+    if (intent.kind === 'permission' && this.pages.isGuest && (await this.jarOf(op, asker.owned)) === undefined) {
+      asker.owned.session.notify(permissionNotice(intent.names));
+      return false;
+    }
     if (intent.kind === 'permission') return this.permissions.hold(asker.owned, intent.names);
     if (intent.kind === 'link') return this.links.open(op, asker, intent);
     asker.owned.session.notify(CANCELLED_NOTICES[intent.kind]);

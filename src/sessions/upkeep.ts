@@ -1,3 +1,4 @@
+import { hasExpired } from '../browser/attachment.ts';
 import { removeTree } from '../platform/files.ts';
 import type { Settings } from '../platform/settings.ts';
 import type { Operation } from '../protocol/operation.ts';
@@ -10,20 +11,27 @@ export const DAY_MS = 24 * 60 * MINUTE_MS;
 /** How long an ended session's journal can be asked about, at the least. */
 const KEPT_RECORD_MS = 7 * DAY_MS;
 
-/** Ends idle sessions, and gives back idle claims. */
+/** Ends idle sessions, and gives back idle claims and slots, and a person's browser whose grant has expired. */
 export async function expireSessions(op: Operation, profile: Profile, settings: Settings): Promise<void> {
   const idleFor = (since: number, minutes: number) => Date.now() - since > minutes * MINUTE_MS;
+  if (hasExpired(profile.attachment) && profile.running) {
+    await profile.moveTo(op, profile.attachment, 'The person’s grant of their browser has expired.');
+  }
   for (const session of profile.sessions.live) {
     if (session.calls.size > 0) continue;
     if (idleFor(session.lastUsed, settings['sessions.idleMinutes'])) {
       await profile.end(session);
       continue;
     }
+    const hasSlot = profile.runningFor(session)?.browser.link === 'grid';
+    if (hasSlot && idleFor(session.lastUsed, settings['grid.idleMinutes'])) {
+      await profile.freeSlot(op, session, 'This session was idle, so its browser went back to the grid.');
+    }
     for (const owned of session.tabs.values()) {
       if (!owned.claimed || session.calls.size > 0 || !idleFor(owned.lastUsed, settings['claims.idleMinutes']))
         continue;
       session.notify(`Tab ${owned.tab.id} was idle, and has been given back: tab claim ${owned.tab.id}`);
-      await profile.running?.pages.release(op, owned);
+      await profile.runningFor(session)?.pages.release(op, owned);
     }
   }
   profile.sessions.unloadEnded();

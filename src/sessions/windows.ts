@@ -32,7 +32,7 @@ export class Windows implements PageWatcher {
 
   /** Opens a blank page in the background, and returns its target's id. */
   async createTarget(op: Operation, session: Session, browserContextId: string | undefined): Promise<string> {
-    if (!this.headless) {
+    if (!this.headless && (browserContextId || !this.pages.isGuest)) {
       // One at a time, or every first tab would make a window.
       const ready = this.lastWindow.then(() => this.ensureWindow(op, session, browserContextId));
       this.lastWindow = ready.catch(() => {});
@@ -53,6 +53,8 @@ export class Windows implements PageWatcher {
     const byAgent = opener.session.queue.busy;
     const done = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, async (op) => {
       const restored = await this.companion.call(op, 'restoreSight', popup.tab.targetId, opener.tab.targetId);
+      // A guest's popup shares its window with the person's tabs.
+      if (this.pages.isGuest) return;
       if (restored === false || (restored === undefined && byAgent)) await this.minimise(op, popup);
     });
     opener.tab.holdSettling(done.catch(() => {}));
@@ -63,7 +65,10 @@ export class Windows implements PageWatcher {
   }
 
   private dress({ session: { name }, tab, claimed }: OwnedTab): void {
-    this.companion.own(tab.targetId, this.headless ? undefined : { group: name, color: colorFor(name), claimed });
+    this.companion.own(
+      tab.targetId,
+      this.headless && !this.pages.isGuest ? undefined : { group: name, color: colorFor(name), claimed },
+    );
   }
 
   /** Each cookie jar needs a window of its own, and one that the browser made unasked would be in sight. */

@@ -33,7 +33,7 @@ const login = defineCommand({
       throw new Refusal('browser_unavailable', 'This profile is open for a login already.', 'use that window, or stop');
     }
     const working = profile.sessions.live.filter(({ tabs, remembered }) => tabs.size + remembered.length > 0);
-    if (working.length > 0 && !force && (await profile.link.describe(op))) {
+    if (working.length > 0 && !force && (await profile.describe(op))) {
       const cause = `The browser has to close for this, and ${counted(working.length, 'session')} would lose tabs.`;
       throw new Refusal('denied', cause, 'wait for them (session list), or login --force');
     }

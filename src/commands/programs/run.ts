@@ -77,7 +77,7 @@ function programIn({ code, filename }: { code?: string; filename?: string }): st
 
 /** Asking for it would start a new browser, where the program's has gone. */
 async function subjectOf({ runtime }: Call): Promise<OwnedTab | undefined> {
-  return runtime.profile.running && runtime.owned().catch(() => undefined);
+  return runtime.profile.runningFor(runtime.session) && runtime.owned().catch(() => undefined);
 }
 
 const runCode = defineTool({

@@ -1,3 +1,4 @@
+import { isPersonal } from '../../browser/link.ts';
 import type { Answer } from '../../cdp/connection.ts';
 import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
 import { Operation } from '../../protocol/operation.ts';
@@ -9,6 +10,7 @@ import type { CdpCall } from '../messages.ts';
 import { browserCommand } from './browser-commands.ts';
 import { DownloadView } from './downloads.ts';
 import { EarlyScripts } from './early-scripts.ts';
+import { checkPersonalCall } from './personal.ts';
 import { browserWide, checkTabCall, type Guard, VIEWPORT_COMMANDS } from './rules.ts';
 import { TabView } from './view.ts';
 import { Worlds } from './worlds.ts';
@@ -57,9 +59,7 @@ export class VirtualBrowser implements PageWatcher {
     private readonly client: Client,
   ) {
     this.view = new TabView(root, session);
-    this.downloads = new DownloadView(tabs.pages, session, client.artifacts, (method, params) =>
-      client.send({ method, params }),
-    );
+    this.downloads = new DownloadView(session, client.artifacts, (method, params) => client.send({ method, params }));
     tabs.pages.watchers.push(...this.watchers);
     this.follow({ cdp: root });
     root.onClose(() => client.lost());
@@ -79,7 +79,6 @@ export class VirtualBrowser implements PageWatcher {
     this.closed = true;
     const { watchers, root } = this.tabs.pages;
     for (const watcher of this.watchers) watchers.splice(watchers.indexOf(watcher), 1);
-    this.downloads.stop();
     this.earlyScripts.close();
     root.post('Target.detachFromTarget', { sessionId: this.root.id });
   }
@@ -129,6 +128,7 @@ export class VirtualBrowser implements PageWatcher {
     const { cdp, targetId, owned } = line;
     const { tabs, session, view, downloads, client } = this;
 
+    if (isPersonal(tabs.browser)) checkPersonalCall(method);
     const handler = browserCommand(method);
     if (handler) {
       const scope = { cdp, targetId, tabs, session, view, downloads, guard: client.guard, tabOf: this.tabOf };

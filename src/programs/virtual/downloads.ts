@@ -1,24 +1,23 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Pages, PageWatcher } from '../../sessions/pages.ts';
+import type { Protocol } from 'devtools-protocol';
+import type { PageWatcher } from '../../sessions/pages.ts';
 import type { Session } from '../../sessions/session.ts';
 
 /** Tells Playwright of its session's downloads, which are saved as they are for commands. */
 export class DownloadView implements PageWatcher {
-  readonly stop: () => void;
   private readonly running = new Set<string>();
 
   constructor(
-    pages: Pages,
-    session: Session,
+    private readonly session: Session,
     private readonly folder: string,
     private readonly emit: (method: string, params: object) => void,
-  ) {
-    this.stop = pages.root.on('Browser.downloadWillBegin', (event) => {
-      if (pages.ownerOfFrame(event.frameId)?.session !== session) return;
-      this.running.add(event.guid);
-      emit('Browser.downloadWillBegin', event);
-    });
+  ) {}
+
+  downloading(event: Protocol.Browser.DownloadWillBeginEvent, session: Session | undefined): void {
+    if (session !== this.session) return;
+    this.running.add(event.guid);
+    this.emit('Browser.downloadWillBegin', event);
   }
 
   isRunning(guid: string): boolean {

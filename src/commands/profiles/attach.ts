@@ -1,0 +1,86 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { attachmentText, type Consent, identityOf, isConsent } from '../../browser/attachment.ts';
+import { personalDataFolders } from '../../browser/personal-data.ts';
+import { findSwitch, SWITCH_PAGE } from '../../browser/switch.ts';
+import { changeSettings, readSettings } from '../../platform/settings.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { type Call, type CommandSet, defineCommand } from '../define.ts';
+import { alone, managing } from '../policy/common.ts';
+
+const HOUR_MS = 3_600_000;
+const common = { ...managing, topic: 'Profiles', readOnly: false };
+
+const attach = defineCommand({
+  ...common,
+  name: 'attach',
+  summary: 'Let agents work in your own running browser, for some hours',
+  details: `The switch is at ${SWITCH_PAGE}; for the extension, see extension install. Running it again renews the grant.`,
+  examples: ['attach switch', 'attach extension --hours 2 --profile mine'],
+  args: z.object({
+    by: z.enum(['switch', 'extension']).describe('Chrome’s own switch (144 and later), or tabyard’s extension'),
+    hours: z.number().positive().max(720).default(8).describe('How long the grant lasts'),
+    userDataDir: z
+      .string()
+      .optional()
+      .describe('For the switch: the browser’s user data folder, if it is no usual one'),
+  }),
+  positionals: ['by'],
+  async run(call, { by: kind, hours, userDataDir }) {
+    const { profile } = call.runtime;
+    const { attachment, paths } = profile;
+    if (kind === 'extension' && userDataDir !== undefined) {
+      throw new Refusal('invalid_arguments', '--user-data-dir is for the switch.', 'extension install --user-data-dir');
+    }
+    const consent: Consent = {
+      kind,
+      folder: kind === 'switch' ? await switchedFolder(call, userDataDir) : undefined,
+      expiresAt: Math.round(Date.now() + hours * HOUR_MS),
+      setPolicy: (isConsent(attachment) && attachment.setPolicy) || !readSettings(paths)['policy.personal'],
+    };
+    const isWorking = profile.sessions.live.some(({ tabs }) => tabs.size > 0);
+    if (isWorking && identityOf(consent) !== identityOf(attachment)) {
+      const cause = `Sessions of profile ${paths.name} have tabs in ${attachmentText(attachment)}.`;
+      throw new Refusal('denied', cause, 'stop, or add --profile NAME');
+    }
+    await alone(call, () => changeSettings(paths, { 'policy.personal': true }));
+    await profile.moveTo(call.op, consent, 'The profile now works in the person’s own browser.');
+    const until = new Date(consent.expiresAt).toISOString();
+    const lines = [
+      `agents of profile ${paths.name} may work in your browser, with its logins, until ${until} or detach`,
+      ...(consent.folder ? [`The browser on ${consent.folder} will ask you to allow the connection.`] : []),
+    ];
+    return { text: lines.join('\n'), value: { by: kind, until } };
+  },
+});
+
+const detach = defineCommand({
+  ...common,
+  name: 'detach',
+  summary: 'Revoke what attach granted, and leave your browser as it was',
+  details: 'Agents’ tabs close, and claimed ones are given back. The profile then launches its own browser again.',
+  examples: ['detach'],
+  args: z.object({}),
+  async run(call) {
+    const { profile } = call.runtime;
+    const { attachment, paths } = profile;
+    if (!isConsent(attachment)) {
+      const next = attachment ? 'stop' : 'profile list';
+      throw new Refusal('not_found', `Profile ${paths.name} has no grant of your browser.`, next);
+    }
+    const cause = 'The person has taken their browser back.';
+    for (const session of profile.sessions.all) session.cancelCalls(new Refusal('cancelled', cause));
+    await profile.moveTo(call.op, undefined, cause);
+    if (attachment.setPolicy) await alone(call, () => changeSettings(paths, { 'policy.personal': undefined }));
+    return { text: `agents of profile ${paths.name} may no longer work in your browser` };
+  },
+});
+
+/** The grant names one folder, so that it never extends to another browser whose switch is turned on later. */
+async function switchedFolder({ op, runtime: { cwd, wishes } }: Call, named: string | undefined): Promise<string> {
+  const folders =
+    named === undefined ? personalDataFolders({ ...process.env, ...wishes.env }) : [path.resolve(cwd, named)];
+  return (await findSwitch(op, folders)).folder;
+}
+
+export const attachCommands: CommandSet = { commands: [attach, detach], tools: [] };

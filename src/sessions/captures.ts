@@ -1,0 +1,161 @@
+import { randomUUID } from 'node:crypto';
+import fs from 'node:fs/promises';
+import type { Protocol } from 'devtools-protocol';
+import type { CdpSession } from '../cdp/session.ts';
+import type { TabRequests } from '../cdp/tab-requests.ts';
+import { PRIVATE_FILE } from '../platform/files.ts';
+import { HOOK_RELEASE_EVENT } from '../protocol/hooks.ts';
+import { Operation } from '../protocol/operation.ts';
+import { quoted, shortened } from '../view/line.ts';
+import type { Downloads } from './downloads.ts';
+import type { Page, Pages, PageWatcher } from './pages.ts';
+import type { Popups } from './popups.ts';
+import { hasContent, isForSaving, nameOf } from './responses.ts';
+import type { OwnedTab } from './session.ts';
+
+const CAPTURE_LIMIT_MS = 60 * 60_000;
+const MAX_CAPTURED_BYTES = 4 * 2 ** 30;
+const CHUNK_BYTES = 2 ** 20;
+const WORLD = 'tabyard-downloads';
+const BINDING = 'tellOfDownload';
+
+/**
+ * Runs in a world of its own in every frame. What the page has made itself passes no network, so the download is
+ * called off and its bytes are kept for the daemon. A policy of the page can forbid reading them: then it goes ahead.
+ */
+const SCRIPT = `{
+  const tell = self.${BINDING};
+  let isOwnClick = false;
+  self.kept = new Map();
+  self.navigation?.addEventListener('navigate', (event) => {
+    const { downloadRequest: name, destination: { url } } = event;
+    if (name === null || isOwnClick || self.released) return;
+    if (/^https?:/.test(url)) return tell(JSON.stringify({ name, url }));
+    event.preventDefault();
+    const key = Math.random();
+    const blob = fetch(url).then((response) => response.blob());
+    kept.set(key, blob);
+    tell(JSON.stringify({ name, url: url.slice(0, 200), key }));
+    blob.catch(() => {
+      isOwnClick = true;
+      Object.assign(document.createElement('a'), { href: url, download: name }).click();
+      isOwnClick = false;
+    });
+  });
+  self.addEventListener('${HOOK_RELEASE_EVENT}', () => (self.released = true));
+}`;
+
+/** A click on a link that asks for a download. */
+interface Wish {
+  name: string;
+  url: string;
+  /** Under which the script keeps the bytes, where there is no request. */
+  key?: number;
+}
+
+/**
+ * Takes the downloads of sessions' tabs over the connection, before the browser would save them. So its download
+ * settings and folder stay untouched, and it may be on another machine.
+ */
+export class Captures implements PageWatcher {
+  /** The latest wish of each tab, until its response comes. */
+  private readonly wishes = new WeakMap<OwnedTab, Wish>();
+
+  constructor(
+    private readonly pages: Pages,
+    private readonly downloads: Downloads,
+    private readonly popups: Popups,
+    requests: TabRequests,
+  ) {
+    requests.onResponse = (cdp, paused, targetId) => this.judge(cdp, paused, pages.ownerOf(targetId));
+  }
+
+  prepare({ cdp, targetId }: Page): void {
+    this.install(cdp, targetId);
+  }
+
+  private install(cdp: CdpSession, targetId: string): void {
+    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
+      const owned = this.pages.ownerOf(targetId);
+      if (name !== BINDING || !owned) return;
+      const wish: Wish = JSON.parse(payload);
+      if (wish.key === undefined) this.wishes.set(owned, wish);
+      else this.takeKept(cdp, executionContextId, owned, wish);
+    });
+    cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
+      const frame = cdp.connection.session(sessionId);
+      if (frame && targetInfo.type === 'iframe') this.install(frame, targetId);
+    });
+    cdp.on('Page.downloadWillBegin', ({ suggestedFilename }) => {
+      const name = quoted(shortened(suggestedFilename, 100));
+      this.pages.ownerOf(targetId)?.session.notify(`The browser itself saves ${name}, in its own download folder.`);
+    });
+    cdp.post('Runtime.addBinding', { name: BINDING, executionContextName: WORLD });
+    cdp.post('Page.addScriptToEvaluateOnNewDocument', { source: SCRIPT, worldName: WORLD, runImmediately: true });
+  }
+
+  private judge(cdp: CdpSession, paused: Protocol.Fetch.RequestPausedEvent, owned: OwnedTab | undefined): void {
+    const { requestId, frameId, request, networkId } = paused;
+    // Only navigations are known to the Network domain, so a request that is not was made for a download.
+    const isWanted = hasContent(paused) && (networkId === undefined || isForSaving(paused));
+    // Between an agent's calls, what happens in a borrowed tab is the person's doing.
+    if (!owned || !isWanted || (owned.claimed && !owned.session.queue.busy)) {
+      cdp.post('Fetch.continueRequest', { requestId });
+      return;
+    }
+    const suggestedFilename = nameOf(paused, networkId === undefined ? this.wishes.get(owned)?.name : undefined);
+    this.wishes.delete(owned);
+    const open = async (op: Operation) => (await cdp.send(op, 'Fetch.takeResponseBodyAsStream', { requestId })).stream;
+    void this.capture(cdp, owned, { frameId, url: request.url, suggestedFilename }, open).then(() => {
+      cdp.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+      // As the browser does with a tab that was opened for nothing but a download.
+      if (this.popups.isEmpty(owned)) this.pages.discard(owned.tab);
+    });
+  }
+
+  private takeKept(cdp: CdpSession, contextId: number, owned: OwnedTab, { name, url, key }: Wish): void {
+    void this.capture(
+      cdp,
+      owned,
+      { frameId: owned.tab.targetId, url, suggestedFilename: name || 'download' },
+      async (op) => {
+        const request = { expression: `kept.get(${Number(key)})`, contextId, awaitPromise: true };
+        const { result, exceptionDetails } = await cdp.send(op, 'Runtime.evaluate', request);
+        if (exceptionDetails || !result.objectId) throw new Error('The page forbids reading it.');
+        return `blob:${(await cdp.send(op, 'IO.resolveBlob', { objectId: result.objectId })).uuid}`;
+      },
+    ).then(() => cdp.post('Runtime.evaluate', { expression: `kept.delete(${Number(key)})`, contextId }));
+  }
+
+  private async capture(
+    cdp: CdpSession,
+    owned: OwnedTab,
+    download: Omit<Protocol.Browser.DownloadWillBeginEvent, 'guid'>,
+    open: (op: Operation) => Promise<string>,
+  ): Promise<void> {
+    const guid = randomUUID();
+    const file = this.downloads.begin({ ...download, guid }, owned.session);
+    const copy = Operation.run({ timeoutMs: CAPTURE_LIMIT_MS }, async (op) =>
+      copyStream(op, cdp, await open(op), file),
+    );
+    const isWhole = await copy.then(
+      () => true,
+      () => fs.rm(file, { force: true }).then(() => false),
+    );
+    await this.downloads.end(guid, isWhole);
+  }
+}
+
+async function copyStream(op: Operation, cdp: CdpSession, handle: string, file: string): Promise<void> {
+  async function* chunks(): AsyncGenerator<Buffer> {
+    for (let bytes = 0; bytes <= MAX_CAPTURED_BYTES; ) {
+      const { data, base64Encoded, eof } = await cdp.send(op, 'IO.read', { handle, size: CHUNK_BYTES });
+      const chunk = Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
+      bytes += chunk.length;
+      yield chunk;
+      if (eof) return;
+    }
+    throw new RangeError('The download has no end.');
+  }
+  await fs.writeFile(file, chunks(), { mode: PRIVATE_FILE }).finally(() => cdp.post('IO.close', { handle }));
+}

@@ -1,0 +1,148 @@
+import { type Browser, type BrowserLink, isGuest } from '../browser/link.ts';
+import { Operation } from '../protocol/operation.ts';
+import type { LaunchWishes } from '../protocol/wire.ts';
+import type { Profile } from './profile.ts';
+import { seedLogin } from './seed.ts';
+import type { Session } from './session.ts';
+import { Tabs } from './tabs.ts';
+
+const CLEAR_LIMIT_MS = 10_000;
+
+const LOSSES = {
+  launched: 'The browser crashed or was closed. A new one takes its place, with the profile’s saved logins.',
+  grid: 'The grid has lost or ended this session’s browser. A new one takes its place, without its cookies.',
+};
+
+/** Holds the one connection to a browser for the sessions that work in it, and makes it again when it breaks. */
+export class Connector {
+  private connected: Tabs | undefined;
+  private connecting: Promise<Tabs | undefined> | undefined;
+  private readonly closing = new AbortController();
+
+  constructor(
+    readonly link: BrowserLink,
+    private readonly profile: Profile,
+    private readonly sessions: () => Session[],
+  ) {}
+
+  /** The browser's tabs, if it is connected. */
+  get running(): Tabs | undefined {
+    if (this.connected && !this.connected.browser.isAlive()) this.connected.browser.cdp.close();
+    return this.connected;
+  }
+
+  get isInUse(): boolean {
+    return this.running !== undefined || this.connecting !== undefined;
+  }
+
+  /** Takes over the browser that an earlier connection left, if it is there. */
+  async resume(): Promise<void> {
+    if (!this.connected && !this.closing.signal.aborted) await this.connect((op) => this.link.find(op));
+  }
+
+  /** Makes one attempt, or joins the one under way. `starter` hears what there is to say about a start. */
+  async reach(op: Operation, wishes: LaunchWishes, starter: Session): Promise<void> {
+    op.waitingFor(this.link.wait.reason);
+    // To start a guest's link is to find its browser, and to be told why if it is not there.
+    const found = (own: Operation) => (this.isGuest ? undefined : this.link.find(own));
+    await op.race(this.connect(async (own) => (await found(own)) ?? this.start(own, wishes, starter)));
+  }
+
+  /** Closes the browser, and keeps calls waiting until `open` has put something in its place. */
+  async handOver<T>(op: Operation, cause: string, open: () => Promise<T>): Promise<T> {
+    while (this.connecting) await op.race(this.connecting.catch(() => {}));
+    for (const session of this.sessions()) session.loseTabs(cause);
+    this.connected?.browser.cdp.close();
+    const opened = Promise.resolve(this.link.stop?.(op)).then(open);
+    await this.connect(() => opened.then(() => undefined));
+    return opened;
+  }
+
+  /** Ends what the link started, or else leaves the browser as it was found. With a `cause`, sessions are told. */
+  async close(op: Operation, cause?: string): Promise<void> {
+    const hasLeftovers = this.sessions().some(({ remembered }) => remembered.length > 0);
+    if (this.isGuest && hasLeftovers && !this.connecting) await this.resume().catch(() => {});
+    this.closing.abort();
+    await this.connecting?.catch(() => {});
+    const { running } = this;
+    if (running && this.isGuest) {
+      const clear = (soon: Operation) =>
+        Promise.allSettled(this.sessions().map((each) => running.leave(soon, each, cause)));
+      await op.attempt(CLEAR_LIMIT_MS, clear);
+    }
+    for (const session of this.sessions()) session.loseTabs(cause);
+    await this.link.stop?.(op);
+    running?.browser.cdp.close();
+  }
+
+  /** For a grid's queue, which no request can leave: the slot is given back as soon as it is granted. */
+  get isQueueing(): boolean {
+    return this.link.kind === 'grid' && this.connecting !== undefined;
+  }
+
+  private get isGuest(): boolean {
+    return isGuest({ link: this.link.kind });
+  }
+
+  private async start(op: Operation, wishes: LaunchWishes, starter: Session): Promise<Browser> {
+    this.loseBrowser();
+    const browser = await this.link.start(op, wishes);
+    if (browser.sandboxed === false) starter.notify('The browser runs without its sandbox, since this user is root.');
+    if (browser.link !== 'grid') return browser;
+    await seedLogin(op, browser, this.profile.paths).catch(async (error) => {
+      browser.cdp.close();
+      await this.link.stop?.(op);
+      throw error;
+    });
+    return browser;
+  }
+
+  /** One attempt at a time, under a deadline of its own, since many calls may be waiting for it. */
+  private connect(reach: (op: Operation) => Promise<Browser | undefined>): Promise<Tabs | undefined> {
+    const { profile } = this;
+    // What starts a browser is seen through, so that the browser can be ended.
+    const signal = this.isGuest ? this.closing.signal : undefined;
+    this.connecting ??= Operation.run({ timeoutMs: this.link.wait.limitMs, signal }, async (op) => {
+      op.waitingFor(this.link.wait.reason);
+      const browser = await reach(op);
+      if (!browser) return void this.loseBrowser();
+      browser.cdp.browser.onClose(() => this.disconnected(browser));
+      try {
+        await profile.onBrowser(browser);
+        this.connected = await Tabs.of(op, browser, profile.paths, this.sessions);
+        return this.connected;
+      } catch (error) {
+        browser.cdp.close();
+        throw error;
+      }
+    })
+      .catch((error) => {
+        if (!signal?.aborted) throw error;
+        return undefined;
+      })
+      .finally(() => {
+        this.connecting = undefined;
+      });
+    return this.connecting;
+  }
+
+  /** A browser that has only dropped the connection still has its tabs, which are found as after a restart. */
+  private disconnected(browser: Browser): void {
+    this.connected = undefined;
+    if (this.closing.signal.aborted) {
+      for (const session of this.sessions()) session.loseTabs();
+    } else if (browser.isAlive()) {
+      const working = this.sessions().filter(({ tabs }) => tabs.size > 0);
+      for (const session of working) session.rememberTabs();
+      // Once the old connection has been wound up.
+      if (working.length > 0) setImmediate(() => this.resume().catch((error) => this.profile.logFault(error)));
+    } else this.loseBrowser();
+  }
+
+  /** A guest cannot tell a browser that has gone from one that is out of reach, and looks for its tabs when it is back. */
+  private loseBrowser(): void {
+    const { kind } = this.link;
+    if (kind !== 'launched' && kind !== 'grid') return;
+    for (const session of this.sessions()) session.loseTabs(this.closing.signal.aborted ? undefined : LOSSES[kind]);
+  }
+}
