@@ -67,9 +67,8 @@ export class History {
   messages(): ModelMessage[] {
     const collapsed = this.collapsed.flatMap((turn) => this.messagesOf(turn, false));
     const live = this.live.flatMap((turn) => this.messagesOf(turn, true));
-    return [this.opening(), collapsed, live].flatMap((part) =>
-      part.map((message) => (message === part.at(-1) ? { ...message, providerOptions: CACHE_MARK } : message)),
-    );
+    const resumption: ModelMessage[] = this.record.length > 0 ? [{ role: 'user', content: 'Go on.' }] : [];
+    return [...marked(this.opening()), ...resumption, ...marked(collapsed), ...marked(live)];
   }
 
   /** The record is in the model's voice, since it quotes pages, which must never speak in the person's. */
@@ -80,11 +79,7 @@ export class History {
       (block, index) => block[index < this.record.length - WHOLE_BLOCKS ? 'notes' : 'whole'],
     );
     const texts = ['My record of earlier steps:\n', ...blocks].filter(Boolean);
-    return [
-      task,
-      { role: 'assistant', content: texts.map((text) => ({ type: 'text', text })) },
-      { role: 'user', content: 'Go on.' },
-    ];
+    return [task, { role: 'assistant', content: texts.map((text) => ({ type: 'text', text })) }];
   }
 
   private messagesOf({ reply, results, advice }: Turn, isLive: boolean): ModelMessage[] {
@@ -106,6 +101,12 @@ export class History {
     if (advice) messages.push({ role: 'user', content: advice });
     return messages;
   }
+}
+
+function marked(messages: ModelMessage[]): ModelMessage[] {
+  return messages.map((message) =>
+    message === messages.at(-1) ? { ...message, providerOptions: CACHE_MARK } : message,
+  );
 }
 
 function outputOf({ call, text, line, image }: Result, isLive: boolean, withImage: boolean): ToolResultPart['output'] {

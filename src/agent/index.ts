@@ -20,9 +20,9 @@ export async function runAgent(task: string, options: AgentOptions = {}): Promis
   const { signal, release } = stopSignal(plan.limits.timeout, options.signal);
   const browser = new Browser(options, plan.limits.budget, signal);
   try {
-    const transcript = new Transcript(plan, browser.session);
+    const transcript = new Transcript(plan, browser);
     const result = await new Loop(plan, browser, transcript, { ...options, signal }).run();
-    return { ...result, transcript: await transcript.save(path.join(profile.folder, 'transcripts'), browser, result) };
+    return { ...result, transcript: await transcript.save(path.join(profile.folder, 'transcripts'), result) };
   } finally {
     release();
     await browser.close();

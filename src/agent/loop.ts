@@ -120,6 +120,7 @@ export class Loop {
         const isCutOff = call.name !== NOTE && results.some(({ status, isAction }) => isAction && status === 'refused');
         const result = isCutOff ? skippedResult(call) : await this.toolbox.run(call);
         results.push(this.recorded(result));
+        await this.transcript.learnPasswords(call);
         signal.throwIfAborted();
         if (result.receipt) await this.browser.assertAlive(result.receipt);
       }

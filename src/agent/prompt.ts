@@ -21,7 +21,7 @@ export function systemPrompt(sight: Sight, canHandOff: boolean): string {
   return `You carry out one task in a real browser, which holds a person’s logins. What you do there has real effects.
 
 Working
-- Act from the snapshot: a tree of the page, in which each control has a ref such as e12. Navigating returns one, and every action returns what changed, so do not look again after acting.
+- Act from the snapshot: a tree of the page, in which each control has a ref such as e12. Navigating returns one, and every action returns what changed, so do not look again after acting. To open a part that is folded or left out, give its ref to browser_snapshot.
 - ${SEEING[sight]}
 - Clear cookie banners, popups and other overlays first, choosing the option that agrees to least.
 - Calls in one reply run in order, and end at the first refused action. A refusal names its cause and a next step; where that is a command such as "dialog accept", use the matching tool. Do not repeat what has failed.

@@ -3,13 +3,14 @@ import path from 'node:path';
 import { listIfPresent, writeAtomically } from '../platform/files.ts';
 import type { Browser } from './browser.ts';
 import type { Plan } from './plan.ts';
-import type { Reply } from './requests.ts';
+import type { Reply, ToolCall } from './requests.ts';
 import type { Result } from './result.ts';
 import type { AgentResult } from './types.ts';
 
 const FORMAT = 1;
 const KEPT_TRANSCRIPTS = 100;
 const TEXTS_PER_REQUEST = 200;
+const MASK = '***';
 const MIN_MASKED_LENGTH = 3;
 const WITHHELD = '(withheld, since it could not be masked)';
 
@@ -23,10 +24,14 @@ interface Entry extends Record<string, unknown> {
 export class Transcript {
   private readonly startedAt = new Date().toISOString();
   private readonly entries: Entry[];
-  /** What the daemon cannot know to mask. */
+  /** What the daemon may not know to mask. */
   private readonly secrets: string[];
 
-  constructor({ task, model, viewers }: Plan, session: string) {
+  constructor(
+    { task, model, viewers }: Plan,
+    private readonly browser: Browser,
+  ) {
+    const { session } = browser;
     this.entries = [
       { type: 'task', format: FORMAT, startedAt: this.startedAt, model: model.name, session, text: task },
     ];
@@ -39,21 +44,28 @@ export class Transcript {
 
   addResult(step: number, { call, status, text }: Result): void {
     // Text that never reached its field may have been meant for a password's.
-    if (status !== 'done' && /type|fill/.test(call.name)) this.secrets.push(...typedIn(call.input));
+    if (status !== 'done') this.secrets.push(...typedBy(call));
     this.entries.push(
       { type: 'call', step, tool: call.name, text: JSON.stringify(call.input) ?? '' },
       { type: 'result', step, status, text },
     );
   }
 
+  /** Asks at once which of a call's texts went into a password field, since a daemon that restarts forgets it. */
+  async learnPasswords(call: ToolCall): Promise<void> {
+    const typed = typedBy(call);
+    const masked = typed.length > 0 ? await this.browser.masked(typed) : [];
+    this.secrets.push(...typed.filter((_, at) => (masked?.[at] ?? MASK) === MASK));
+  }
+
   /** Returns the file's path. A task's outcome matters more than its record, so a full disk gives undefined. */
-  async save(folder: string, browser: Browser, { answer, ...outcome }: AgentResult): Promise<string | undefined> {
+  async save(folder: string, { answer, ...outcome }: AgentResult): Promise<string | undefined> {
     const end: Entry = { type: 'end', ...outcome, text: typeof answer === 'string' ? answer : JSON.stringify(answer) };
     const entries = [...this.entries, end];
     const lines: string[] = [];
     while (entries.length > 0) {
       const part = entries.splice(0, TEXTS_PER_REQUEST);
-      const texts = await browser.masked(part.map(({ text }) => text));
+      const texts = await this.browser.masked(part.map(({ text }) => text));
       lines.push(...part.map((entry, at) => JSON.stringify({ ...entry, text: this.masked(texts?.[at] ?? WITHHELD) })));
     }
     const name = `${this.startedAt.replaceAll(':', '')}-${outcome.session.replace(/[^\w-]/g, '_').slice(0, 40)}.jsonl`;
@@ -75,8 +87,12 @@ export class Transcript {
       .filter(({ length }) => length >= MIN_MASKED_LENGTH)
       .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)])
       .sort((a, b) => b.length - a.length)
-      .reduce((rest, secret) => rest.replaceAll(secret, '***'), text);
+      .reduce((rest, secret) => rest.replaceAll(secret, MASK), text);
   }
+}
+
+function typedBy({ name, input }: ToolCall): string[] {
+  return name === 'browser_type' || name === 'browser_fill_form' ? typedIn(input) : [];
 }
 
 function typedIn(input: unknown): string[] {
