@@ -6,8 +6,9 @@ import { Progress } from './progress.ts';
 import { NOT_DONE, systemPrompt, taskPrompt } from './prompt.ts';
 import { Report } from './report.ts';
 import { type Reply, Requests, type ToolCall } from './requests.ts';
-import { leavesTab, type Result, skippedResult } from './result.ts';
+import { leavesTab, type Result, skippedResult, waitingIn } from './result.ts';
 import { Stop } from './stop.ts';
+import { clipped } from './text.ts';
 import { Toolbox } from './toolbox.ts';
 import { declared, HANDOFF, NOTE, toolsFor } from './tools.ts';
 import type { Transcript } from './transcript.ts';
@@ -25,6 +26,8 @@ export class Loop {
   private readonly toolbox: Toolbox;
   private readonly prefix: { system: SystemModelMessage; tools: ToolSet };
   private steps = 0;
+  /** The link that the person has been given for the open request. */
+  private link: string | undefined;
 
   constructor(
     private readonly plan: Plan,
@@ -133,8 +136,12 @@ export class Loop {
   private recorded(result: Result): Result {
     this.transcript.addResult(this.steps, result);
     this.report.add(result);
-    const isForPerson = result.call.name === HANDOFF && result.status === 'done';
-    this.emit(isForPerson ? 'handoff' : 'call', isForPerson ? result.text : result.line);
+    const link = waitingIn(result)?.url;
+    if (link && link !== this.link) {
+      const { message = 'Still waiting.' } = result.call.input as { message?: string };
+      this.emit('handoff', `The agent asks for your help: ${clipped(String(message), 1000)} ${link}`);
+    } else this.emit('call', result.line);
+    if (result.call.name === HANDOFF) this.link = link;
     return result;
   }
 

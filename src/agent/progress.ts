@@ -1,8 +1,8 @@
 import { hash } from 'node:crypto';
-import type { Result } from './result.ts';
+import { type Result, waitingIn } from './result.ts';
 import { Stop } from './stop.ts';
 import { clipped } from './text.ts';
-import { HANDOFF, NOTE, SCREENSHOT } from './tools.ts';
+import { NOTE, SCREENSHOT } from './tools.ts';
 
 const SAME_ERRORS = 3;
 const IDLE_TURNS = { warned: 2, stopped: 4 };
@@ -37,9 +37,10 @@ export class Progress {
       throw new Stop('repeated_error', `The same error came ${times} times: ${clipped(message, 300)}`);
   }
 
-  private isNews({ call, status, text, image, shows, receipt }: Result): boolean {
+  private isNews(result: Result): boolean {
+    const { call, text, image, shows, receipt } = result;
     // Waiting for a person takes any number of like calls.
-    if (shows === 'changes' || (call.name === HANDOFF && status === 'done')) return true;
+    if (shows === 'changes' || waitingIn(result)) return true;
     // Each screenshot has a new file name, and each visit to a page has new refs.
     const outcome = call.name === SCREENSHOT ? (image ?? text.replace(/^image .*/m, '')) : withoutIds(text, receipt);
     const input = JSON.stringify(call.input)?.replace(/\be\d+\b/g, 'e');

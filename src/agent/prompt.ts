@@ -17,7 +17,9 @@ const SEEING: Record<Sight, string> = {
 
 /** It holds nothing of the task, the time or the session, so that providers can cache it across steps and tasks. */
 export function systemPrompt(sight: Sight, canHandOff: boolean): string {
-  const wall = canHandOff ? 'call browser_handoff and wait for the person' : 'stop, and say what the person must do';
+  const wall = canHandOff
+    ? 'ask the person with browser_handoff, then call it without a message to wait. Give up if ten waits bring nobody'
+    : 'stop, and say what the person must do';
   return `You carry out one task in a real browser, which holds a person’s logins. What you do there has real effects.
 
 Working

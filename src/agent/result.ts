@@ -3,6 +3,7 @@ import type { Receipt } from '../protocol/receipt.ts';
 import { type RefusalDetails, refusalText } from '../protocol/refusal.ts';
 import type { ToolCall } from './requests.ts';
 import { clipped } from './text.ts';
+import { EVALUATE, HANDOFF } from './tools.ts';
 
 const LINE_CHARACTERS = 160;
 const PAGE_HEADER = /^page t\d+ /m;
@@ -28,7 +29,7 @@ export interface Result {
 export function resultOf(call: ToolCall, receipt: Receipt, isAction: boolean): Result {
   const { ok, text } = receipt;
   const isLook = call.name === 'browser_snapshot' && !Object.values(call.input ?? {}).some(Boolean);
-  const mayShowPage = isLook || call.name === 'browser_wait_for' || (isAction && call.name !== 'browser_evaluate');
+  const mayShowPage = isLook || call.name === 'browser_wait_for' || (isAction && call.name !== EVALUATE);
   const start = text.search(PAGE_HEADER);
   const rest = start < 0 ? '' : text.slice(start);
   const isPage = mayShowPage && (isLook ? ok : /^- /m.test(rest) && !CHANGED_LINE.test(rest));
@@ -43,6 +44,12 @@ export function resultOf(call: ToolCall, receipt: Receipt, isAction: boolean): R
     shows,
     receipt,
   };
+}
+
+/** Set while the call's session waits for a person. A pause or a take-over has no link. */
+export function waitingIn({ call, receipt }: Result): { url?: string } | undefined {
+  const value = receipt?.value as { state?: string; url?: string } | undefined;
+  return call.name === HANDOFF && value?.state === 'waiting' ? value : undefined;
 }
 
 /** Closing a tab makes another the current one, and does not show it. */
@@ -61,10 +68,11 @@ export function skippedResult(call: ToolCall): Result {
   return { call, status: 'skipped', text, line: text, isAction: false };
 }
 
-/** What was done and where it led. Refs are left out, since they are of no use once their page has gone. */
+/** What was done and where it led. Refs are of no use once their page has gone, and a link's token none in part. */
 function gistOf(text: string): string {
   const lines = text.split('\n');
   const first = lines.find((line) => !/^(earlier:|[-+~!…] | )/.test(line)) ?? lines[0] ?? '';
   const header = lines.findLast((line) => PAGE_HEADER.test(line));
-  return (header && header !== first ? `${first} → ${header}` : first).replace(/ \[ref=e\d+\]/g, '');
+  const gist = header && header !== first ? `${first} → ${header}` : first;
+  return gist.replace(/ \[ref=e\d+\]|\?token=\S+/g, '');
 }

@@ -4,7 +4,7 @@ import { listIfPresent, writeAtomically } from '../platform/files.ts';
 import type { Browser } from './browser.ts';
 import type { Plan } from './plan.ts';
 import type { Reply, ToolCall } from './requests.ts';
-import type { Result } from './result.ts';
+import { type Result, waitingIn } from './result.ts';
 import type { AgentResult } from './types.ts';
 
 const FORMAT = 1;
@@ -42,7 +42,11 @@ export class Transcript {
     if (text) this.entries.push({ type: 'reply', step, text });
   }
 
-  addResult(step: number, { call, status, text }: Result): void {
+  addResult(step: number, result: Result): void {
+    const { call, status, text } = result;
+    // Whoever has a request's link can use its tab.
+    const token = waitingIn(result)?.url?.split('token=')[1];
+    if (token) this.secrets.push(token);
     // Text that never reached its field may have been meant for a password's.
     if (status !== 'done') this.secrets.push(...typedBy(call));
     this.entries.push(
