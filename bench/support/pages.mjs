@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 const modules = path.resolve(import.meta.dirname, '../../node_modules');
-const cache = path.join(modules, '.cache/tabyard-bench');
+export const cache = path.join(modules, '.cache/tabyard-bench');
 
 /** The folder of a package's files. Its dependencies are not installed, and none of its scripts run. */
 export function unpacked(spec) {
