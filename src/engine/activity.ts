@@ -100,7 +100,11 @@ export class Activity {
     // An endpoint that is polled may serve the action too, as one for all of an app's queries does.
     const isPolled = (this.idleCalls.get(endpoint) ?? 0) >= POLLING.outsideActions;
     if (isPolled ? inAction !== 1 : inAction >= POLLING.withinOne) return;
-    this.requests.set(requestId, { method, url: url.slice(0, 500), isCall: type === 'XHR' || type === 'Fetch' });
+    this.requests.set(requestId, {
+      method,
+      url: url.slice(0, 500),
+      isCall: /^(XHR|Fetch)$/.test(type) && !/^(HEAD|OPTIONS)$/.test(method),
+    });
     this.start(requestId);
   }
 

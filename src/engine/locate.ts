@@ -6,6 +6,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { ElementAddress } from '../protocol/step.ts';
 import { parseTarget, type Target } from '../protocol/target.ts';
 import { mentionInRecord, quoted, shortened } from '../view/line.ts';
+import { closestNames } from '../view/options.ts';
 import { askAll } from './reading.ts';
 import type { Tab } from './tab.ts';
 import type { World } from './world.ts';
@@ -33,13 +34,27 @@ export async function locate(op: Operation, tab: Tab, given: string): Promise<Lo
   if (target.kind === 'ref') return byRef(op, tab, target.ref);
   const [only, ...others] = await matchesOf(op, tab, target);
   const written = quoted(shortened(given, 100));
-  if (!only) throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, 'snapshot, or find <text>');
+  if (!only)
+    throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, await adviceFor(op, tab, target));
   if (others.length === 0) return only;
   const count = others.length >= 49 ? '50 or more' : others.length + 1;
   const list = [only, ...others]
     .slice(0, NAMED_CANDIDATES)
     .map(({ node }) => `\n- ${mentionInRecord(node, tab.refs.of)}`);
   throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
+}
+
+/** A name that was remembered or guessed is often nearly right. */
+async function adviceFor(op: Operation, tab: Tab, target: Target): Promise<string> {
+  const wanted = target.kind === 'role' && target.name && 'text' in target.name ? target.name.text : '';
+  const alike = target.kind === 'role' && wanted ? await matchesOf(op, tab, { kind: 'role', role: target.role }) : [];
+  const close = closestNames(
+    alike.map(({ node }) => node),
+    wanted,
+  );
+  return close.length > 0
+    ? `if you mean it, use ${close.map((node) => mentionInRecord(node, tab.refs.of)).join(' or ')}`
+    : 'snapshot, or find <text>';
 }
 
 export function queryAll(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>) {

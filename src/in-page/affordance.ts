@@ -1,7 +1,7 @@
 // What can be clicked or dragged though no tag or role says so.
 import type { Rect } from '../protocol/page-tree.ts';
 import { childElementsOf, classOf, isText, lineageOf } from './dom.ts';
-import { areaOf, heightOf, viewport } from './geometry.ts';
+import { areaOf, heightOf, rectOf, viewport } from './geometry.ts';
 import { CONTROLS } from './roles.ts';
 
 /** `items`: each of its children is clickable by itself. */
@@ -86,5 +86,6 @@ export function affordanceOfItem(child: Element, isInviting: boolean): Affordanc
     (child.parentElement?.childElementCount === 1 && !/^(li|tr)$/.test(child.localName) && holdsItems(child));
   if (isWrapper) return 'items';
   if (/^(thead|tfoot|caption|hr)$/.test(child.localName) || onlyWrapsControls(child)) return undefined;
+  if (!isInviting && areaOf(rectOf(child)) > areaOf(viewport()) / 2) return undefined;
   return isInviting || !holdsControls(child) ? 'clickable' : undefined;
 }

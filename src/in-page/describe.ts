@@ -1,5 +1,6 @@
 import { CELL_ROLES, CONTROL_ROLES, type PageNode } from '../protocol/page-tree.ts';
 import { activeElement, keyOf } from './dom.ts';
+import { areaOf, rectOf, viewport } from './geometry.ts';
 import { guessName, guessStates } from './guesses.ts';
 import { handleFor, type Identity } from './handles.ts';
 import { nameOf, wordsIn } from './names.ts';
@@ -23,18 +24,18 @@ export class Describer {
   identify(element: Element, role: string): Naming {
     const isGeneric = GENERIC_ROLES.has(role);
     const isPlain = isGeneric || CELL_ROLES.has(role);
-    const scrolls = isGeneric && element.scrollHeight > element.clientHeight + 40 && element.clientHeight > 0;
+    const isStage = isGeneric && holdsWhateverComes(element);
     const wordy =
       isPlain &&
       ((element.textContent?.trim().length ?? 0) > LONGEST_GENERIC_NAME * 4 ||
         element.querySelector(CONTROLS) !== null);
-    const words = isPlain && !wordy && !scrolls ? wordsIn(element) : '';
+    const words = isPlain && !wordy && !isStage ? wordsIn(element) : '';
     let name =
       (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
     const isContainer = !name && (wordy || words !== '' || /^(row|listitem)$/.test(role));
-    const mayGuess = !name && !isContainer && !scrolls && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
+    const mayGuess = !name && !isContainer && !isStage && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
     if (mayGuess) name = guessName(element, role);
-    const record = isContainer && !scrolls ? this.records.asRecord(element) : this.records.recordOf(element);
+    const record = isContainer && !isStage ? this.records.asRecord(element) : this.records.recordOf(element);
     return { role, name, record, guessed: mayGuess && name !== '' };
   }
 
@@ -69,4 +70,10 @@ function unstated(guesses: string[], element: Element, states: string[]): string
       !element.hasAttribute(`aria-${guess}`) &&
       (guess === 'disabled' || !(isChosen || element.localName === 'input')),
   );
+}
+
+/** A box that scrolls, or a work area that fills the screen, stays what it is while its content changes. */
+function holdsWhateverComes(element: Element): boolean {
+  if (element.scrollHeight > element.clientHeight + 40 && element.clientHeight > 0) return true;
+  return element instanceof SVGElement && areaOf(rectOf(element)) > areaOf(viewport()) / 2;
 }

@@ -1,5 +1,5 @@
 // What an element is probably called, and what state it is probably in, where its author did not say.
-import { classOf, isElement, isRendered, isText, parentOf, tidy } from './dom.ts';
+import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from './dom.ts';
 import { wordsIn } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
 
@@ -28,28 +28,54 @@ export function guessName(element: Element, role: string): string {
   return (
     (role === 'button' || role === 'link' ? wordsIn(element).slice(0, 80) : '') ||
     innerTitle(element) ||
-    iconName(element) ||
-    attributeName(element) ||
-    identifier(element, 'id', 'name') ||
+    together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
     addressName(element) ||
-    wordsOfCode(
-      classOf(element)
-        .trim()
-        .split(/\s+/)
-        .findLast((name) => !STATE_CLASS.test(name)) ?? '',
-    )
+    className(element)
   );
 }
 
+/** One icon serves many buttons, and an id may say which this is. */
+function together(icon: string, id: string): string {
+  if (!icon || !id || id.includes(icon)) return id || icon;
+  return icon.includes(id) ? icon : `${id} (${icon})`;
+}
+
+/** A wrapper's class may say more of the same, as `port-output` does around `port`. */
+function className(element: Element): string {
+  const lastOf = (holder: Element | null): string =>
+    (holder ? classOf(holder) : '')
+      .trim()
+      .split(/\s+/)
+      .findLast((name) => !STATE_CLASS.test(name)) ?? '';
+  const [own, outer] = [lastOf(element), lastOf(element.parentElement)];
+  return wordsOfCode(withoutPrefix(own && outer.startsWith(`${own}-`) ? outer : own, element));
+}
+
+/** Apps put their own name, and a component's, before each class and id. Those of the ancestors show what that is. */
+function withoutPrefix(code: string, element: Element): string {
+  const parts = code.split('-');
+  let shared = 0;
+  for (const ancestor of parts.length > 2 ? lineageOf(element).slice(2, 7) : []) {
+    for (const other of [ancestor.getAttribute('id') ?? '', ...classOf(ancestor).split(/\s+/)]) {
+      const theirs = other.split('-');
+      shared = Math.max(
+        shared,
+        parts.findIndex((part, index) => part !== theirs[index]),
+      );
+    }
+  }
+  return parts.slice(Math.min(shared, Math.max(0, parts.length - 2))).join('-');
+}
+
 /** The words in `saveDraftBtn` or `red-ui-tab_close`; nothing for a generated id. */
-function wordsOfCode(code: string): string {
+function wordsOfCode(code: string, isField = false): string {
   const words = code
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u);
   if (words.some((word) => /\d\p{L}|\d{4}/u.test(word)) || /^(css|sc)-|^[:«_]r/.test(code)) return '';
   const telling = words
-    .filter((word) => word && !FILLER.test(word))
+    .filter((word) => word && (!FILLER.test(word) || (word === 'input' && !isField)))
     .slice(-4)
     .join(' ');
   return /\p{L}{2}/u.test(telling) ? telling : '';
@@ -65,7 +91,9 @@ const firstOf = <T>(sources: Iterable<T>, read: (source: T) => string): string =
 
 const withParts = (element: Element): Element[] => [element, ...[...element.querySelectorAll('*')].slice(0, 8)];
 const identifier = (element: Element, ...attributes: string[]): string =>
-  firstOf(attributes, (attribute) => wordsOfCode(element.getAttribute(attribute) ?? ''));
+  firstOf(attributes, (attribute) =>
+    wordsOfCode(withoutPrefix(element.getAttribute(attribute) ?? '', element), element.matches(FIELDS)),
+  );
 const attributeName = (element: Element): string => identifier(element, ...NAMING_ATTRIBUTES);
 const innerTitle = (element: Element): string => tidy(element.querySelector('[title]')?.getAttribute('title') ?? '');
 

@@ -24,7 +24,9 @@ export function rawValueOf(element: Element): string {
   if (element instanceof HTMLSelectElement)
     return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
   if (isCodeEditor(element)) return drawnTextOf(element);
-  return element instanceof HTMLElement ? element.innerText.replaceAll('\u00a0', ' ').replace(/\n+$/, '') : '';
+  return element instanceof HTMLElement
+    ? element.innerText.replaceAll('\u00a0', ' ').replaceAll('\ufeff', '').replace(/\n+$/, '')
+    : '';
 }
 
 /** The value to show on an element's line. */

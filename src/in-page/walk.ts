@@ -171,8 +171,8 @@ class Walker {
   private affordance(element: Element, cursor: string, parent: Step): Affordance | undefined {
     const own = affordanceOf(element, cursor === parent.cursor ? undefined : cursor, () => rectOf(element));
     // The part that holds all of a control's words is that control.
-    if (own && parent.muted && tidy(element.textContent ?? '') === tidy(parent.box.element.textContent ?? ''))
-      return undefined;
+    const words = own && parent.muted ? tidy(element.textContent ?? '') : '';
+    if (words !== '' && words === tidy(parent.box.element.textContent ?? '')) return undefined;
     return own ?? (parent.holdsItems ? affordanceOfItem(element, cursor === 'pointer') : undefined);
   }
 

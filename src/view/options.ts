@@ -22,3 +22,13 @@ export function optionsMeant<T extends Labelled>(options: T[], text: string, inP
   ];
   return signs.map((sign) => options.filter(sign)).find((found) => found.length > 0) ?? [];
 }
+
+/** Up to three of those whose names share the most words with `text`. */
+export function closestNames<T extends { name?: string }>(candidates: T[], text: string): T[] {
+  const words = asWords(text)
+    .split(' ')
+    .filter((word) => word.length > 1);
+  const shared = ({ name = '' }: T): number => words.filter((word) => asWords(name).includes(` ${word}`)).length;
+  const best = Math.max(1, ...candidates.map(shared));
+  return candidates.filter((candidate) => shared(candidate) === best).slice(0, 3);
+}

@@ -19,6 +19,9 @@ const sameVisibility = (a: PageNode, b: PageNode): boolean => hasState(a, 'hidde
 function dropEchoes(siblings: PageNode[], parent: PageNode | undefined): PageNode[] {
   const [only] = siblings;
   if (parent?.role === 'heading' && siblings.length === 1 && only?.name === parent.name) parent.name = undefined;
+  const isSameControl =
+    parent?.name !== undefined && siblings.length === 1 && only?.role === parent.role && only.name === parent.name;
+  if (isSameControl && isControl(parent) && !only.states) return only.children ?? [];
   return siblings.filter((node, index) => {
     const words = node.role === 'text' ? node.value : node.role === 'img' && !isControl(node) ? node.name : undefined;
     if (!words) return !(index === 0 && node.role === 'heading' && !node.children && node.name === parent?.name);

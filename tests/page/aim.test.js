@@ -46,6 +46,13 @@ describe('a target', () => {
     await refused('click', { target }, 'not_found');
   });
 
+  test('whose name is nearly right is refused with the nearest', async () => {
+    await yard.open(page);
+    expect(await refused('click', { target: 'button "Save all drafts"' }, 'not_found')).toMatch(
+      /next: if you mean it, use button "Save all"$/,
+    );
+  });
+
   test('that is on its way is waited for', async () => {
     await yard.open('');
     await run(`setTimeout(() => document.write('<button onclick="log(1)">Late</button>'), 300)`);

@@ -53,6 +53,18 @@ describe('what a person can use', () => {
       '<input id=c type=checkbox checked hidden><label for=c>Agree</label>',
       ['checkbox "Agree" [checked]'],
     ],
+    [
+      'the ports of a drawn node',
+      `<svg class=app-flow-canvas><g class=app-flow-node style="cursor:move"><text y=20>Add</text>
+        <g class=app-flow-port-input><rect class=app-flow-port width=9 height=9 style="cursor:crosshair"/></g></g></svg>`,
+      ['draggable "Add"\n  - clickable "port input" [guessed]'],
+    ],
+    [
+      'an icon with an id',
+      `${icon}<button id=tab-debug><i class="fa fa-bug"></i></button>`,
+      ['button "tab debug" [guessed]'],
+    ],
+    ['a button in a button', '<div role=button><button>Bold</button></div>', ['button "Bold"']],
     ['a canvas', '<canvas></canvas>', ['canvas [needs screenshot]']],
     ['an icon class', `${icon}<button><i class="fa fa-trash"></i></button>`, ['button "trash" [guessed]']],
     ['a sprite', `${icon}<button><svg><use href="#icon-bell"/></svg></button>`, ['button "bell" [guessed]']],
@@ -62,7 +74,7 @@ describe('what a person can use', () => {
     ['a state in a class', '<button class="tab is-active">Mine</button>', ['button "Mine" [selected] [guessed]']],
     ['a password', '<input type=password aria-label=Pin value=1234>', ['textbox "Pin" [type=password]: ••••']],
   ])('%s', async (_, html, lines) => {
-    expect(await linesOf(html)).toEqual(lines.map((line) => `- ${line}`));
+    expect((await linesOf(html)).join('\n')).toBe(lines.map((line) => `- ${line}`).join('\n'));
   });
 
   test('a box that scrolls', async () => {
