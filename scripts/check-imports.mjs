@@ -20,7 +20,7 @@ const MAY_IMPORT = {
   commands: ['programs', 'policy'],
   daemon: ['commands', 'mcp'],
   client: ['protocol', 'platform', 'tabyard:catalogue'],
-  mcp: [...FRONT_END, 'agent'],
+  mcp: [...FRONT_END, 'agent', 'tabyard:handoff-card'],
   agent: FRONT_END,
   dashboard: ['protocol'],
   cli: [...FRONT_END, 'mcp'],

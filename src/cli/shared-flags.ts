@@ -9,6 +9,9 @@ export interface SharedOptions extends CallOptions {
   browser?: string;
   headed?: boolean;
   headless?: boolean;
+  cdp?: string;
+  cdpHeader?: string[];
+  grid?: string;
   stdin?: boolean;
   file?: string;
 }
@@ -29,6 +32,9 @@ export const SHARED_FLAGS: Record<keyof SharedOptions, JsonSchema> = {
   browser: { type: 'string', description: 'The name or executable of the browser, should one have to be started' },
   headed: { type: 'boolean', description: 'Start the browser with a window' },
   headless: { type: 'boolean', description: 'Start the browser without a window' },
+  cdp: { type: 'string', description: 'Attach to the browser at this DevTools port or URL (default: TABYARD_CDP)' },
+  cdpHeader: { type: 'array', items: { type: 'string' }, description: 'A header for that endpoint, as "Name: value"' },
+  grid: { type: 'string', description: 'Give each session a browser from this Selenium Grid (default: TABYARD_GRID)' },
   isolated: { type: 'boolean', description: 'Give a new session throw-away cookies of its own' },
   stdin: { type: 'boolean', description: "Take the command's text from standard input" },
   file: { type: 'string', description: "Take the command's text from a file" },
@@ -41,9 +47,21 @@ export function connectOptions({
   headless,
   isolated,
   session,
+  cdp,
+  cdpHeader,
+  grid,
 }: SharedOptions): ConnectOptions {
   if (headed !== undefined && headed === headless) {
     throw new Refusal('invalid_arguments', '--headed and --headless contradict each other.');
   }
-  return { profile, browser, isolated, session, headless: headed === undefined ? headless : !headed };
+  return {
+    profile,
+    browser,
+    isolated,
+    session,
+    cdp,
+    cdpHeader,
+    grid,
+    headless: headed === undefined ? headless : !headed,
+  };
 }

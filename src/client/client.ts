@@ -10,8 +10,9 @@ import { Refusal } from '../protocol/refusal.ts';
 import { type CallOptions, LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
 import { helloFrom } from './hello.ts';
 import { type Delivery, Line } from './line.ts';
+import type { RemoteOptions } from './remote.ts';
 
-export interface ConnectOptions {
+export interface ConnectOptions extends RemoteOptions {
   /** Default: `TABYARD_PROFILE`, or else `default`. */
   profile?: string;
   /** A browser's name or executable, should one have to be started. Default: `TABYARD_BROWSER`. */

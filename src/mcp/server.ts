@@ -7,6 +7,7 @@ import type { Receipt } from '../protocol/receipt.ts';
 import { Refusal, refusalText } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { type Answer, answerIn, askPerson } from './approval.ts';
+import { resultWithLink, serveCard, toolsWithCard } from './card.ts';
 import { type Offer, toolNamed, toolsIn } from './offer.ts';
 import { withProgress } from './progress.ts';
 import { toolResult } from './result.ts';
@@ -40,9 +41,12 @@ export function createServer(
   const tools = [...toolsIn(offer), ...(tasks ? [TASK_TOOL] : [])];
   const server = new Server(
     { name: 'tabyard', version: VERSION },
-    { capabilities: { tools: {} }, instructions: INSTRUCTIONS },
+    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
   );
-  server.setRequestHandler('tools/list', () => ({ tools: tools.map(listedTool) }));
+  serveCard(server);
+  server.setRequestHandler('tools/list', (_, context) => ({
+    tools: toolsWithCard(server, context, tools.map(listedTool)),
+  }));
   server.setRequestHandler('tools/call', async ({ params }, context) => {
     const tool = toolNamed(tools, params.name);
     try {
@@ -58,7 +62,7 @@ export function createServer(
       const receipt = await withProgress(context, (onProgress) =>
         backend.call({ ...request, session }, { signal: context.mcpReq.signal, onProgress }),
       );
-      return askPerson(server, context, receipt) ?? (await result(receipt));
+      return askPerson(server, context, receipt) ?? resultWithLink(tool.name, receipt, await result(receipt));
     } catch (error) {
       return { content: [{ type: 'text', text: refusalText(Refusal.from(error)) }], isError: true };
     }

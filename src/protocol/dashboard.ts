@@ -86,3 +86,5 @@ export const MAX_NOTE_LENGTH = 1000;
 export const MAX_PASTE_LENGTH = 100_000;
 /** The WebSocket's closing code for a token that has expired or been withdrawn. */
 export const ACCESS_ENDED = 4001;
+/** Where in a tool result's `_meta` the MCP Apps card finds its link. A page could forge one in the text. */
+export const CARD_LINK_KEY = 'tabyard/link';
