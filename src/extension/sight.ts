@@ -7,6 +7,8 @@ const POLL_MS = 300;
 const activeTabs = new Map<number, number>();
 /** For each tab, the one that was seen just before it opened. */
 const seenBefore = new Map<number, number | undefined>();
+/** For each tab, the one that was in front of its window just before it opened. */
+const selectedBefore = new Map<number, number | undefined>();
 let focusedWindow = NO_WINDOW;
 let poll: ReturnType<typeof setInterval> | undefined;
 let onChange = (): void => {};
@@ -24,8 +26,15 @@ export async function seenTabNow(): Promise<number | undefined> {
 
 export async function followSight(listener: () => void): Promise<void> {
   onChange = listener;
-  chrome.tabs.onCreated.addListener(({ id }) => id !== undefined && seenBefore.set(id, seenTab()));
-  chrome.tabs.onRemoved.addListener((id) => seenBefore.delete(id));
+  chrome.tabs.onCreated.addListener(({ id, windowId }) => {
+    if (id === undefined) return;
+    seenBefore.set(id, seenTab());
+    selectedBefore.set(id, activeTabs.get(windowId));
+  });
+  chrome.tabs.onRemoved.addListener((id) => {
+    seenBefore.delete(id);
+    selectedBefore.delete(id);
+  });
   chrome.windows.onRemoved.addListener((id) => activeTabs.delete(id));
   chrome.tabs.onActivated.addListener(({ windowId, tabId }) => {
     activeTabs.set(windowId, tabId);
@@ -55,4 +64,10 @@ export async function restoreSight(popup: number, opener: number | undefined): P
   const tab = await chrome.tabs.update(before, { active: true });
   if (tab) await chrome.windows.update(tab.windowId, { focused: true });
   return true;
+}
+
+/** Puts the tab that a popup has pushed aside back in front of its window. False if there was none. */
+export async function reselect(popup: number): Promise<boolean> {
+  const before = selectedBefore.get(popup);
+  return before !== undefined && (await chrome.tabs.update(before, { active: true })) !== undefined;
 }

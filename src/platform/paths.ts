@@ -90,16 +90,31 @@ export class ProfilePaths {
   }
 
   private socket(role: string): string {
-    const natural = path.join(this.home, 'run', `${this.name}.${role}.sock`);
-    const windows = process.platform === 'win32';
-    if (!windows && Buffer.byteLength(natural) <= MAX_SOCKET_PATH_BYTES) return natural;
-    const hash = process
-      .getBuiltinModule('node:crypto')
-      .createHash('sha256')
-      .update(natural)
-      .digest('hex')
-      .slice(0, 24);
-    // Not TMPDIR: hosts hand their tools differing environments, and all of them must find the one daemon.
-    return windows ? `\\\\.\\pipe\\tabyard-${hash}` : `/tmp/tabyard-${process.getuid?.()}/${hash}.sock`;
+    return socketAt(path.join(this.home, 'run', `${this.name}.${role}.sock`));
   }
+}
+
+/** Where the extension for a person's own browser and its native host are. All profiles share them. */
+export class BridgePaths {
+  readonly folder: string;
+  readonly extension: string;
+  readonly launcher: string;
+  readonly socket: string;
+  readonly lock: string;
+
+  constructor(readonly home: string) {
+    this.folder = path.join(home, 'bridge');
+    this.extension = path.join(this.folder, 'extension');
+    this.launcher = path.join(this.folder, process.platform === 'win32' ? 'host.bat' : 'host');
+    this.socket = socketAt(path.join(home, 'run', 'bridge.sock'));
+    this.lock = path.join(home, 'run', 'bridge.lock');
+  }
+}
+
+function socketAt(natural: string): string {
+  const windows = process.platform === 'win32';
+  if (!windows && Buffer.byteLength(natural) <= MAX_SOCKET_PATH_BYTES) return natural;
+  const hash = process.getBuiltinModule('node:crypto').createHash('sha256').update(natural).digest('hex').slice(0, 24);
+  // Not TMPDIR: hosts hand their tools differing environments, and all of them must find the one daemon.
+  return windows ? `\\\\.\\pipe\\tabyard-${hash}` : `/tmp/tabyard-${process.getuid?.()}/${hash}.sock`;
 }

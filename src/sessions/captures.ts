@@ -19,37 +19,47 @@ const CHUNK_BYTES = 2 ** 20;
 const WORLD = 'tabyard-downloads';
 const BINDING = 'tellOfDownload';
 
+/** How long the script waits for the daemon to take a download, before it gives it to the browser after all. */
+const TAKE_LIMIT_MS = 3000;
+
 /**
- * Runs in a world of its own in every frame. What the page has made itself passes no network, so the download is
- * called off and its bytes are kept for the daemon. A policy of the page can forbid reading them: then it goes ahead.
+ * Runs in a world of its own in every frame. What the page has made itself passes no network, so its download is
+ * called off and the bytes are offered to the daemon. The page's content policy can forbid reading them.
  */
 const SCRIPT = `{
   const tell = self.${BINDING};
-  let isOwnClick = false;
-  self.kept = new Map();
+  const offers = new Map();
+  let stepsAside = false;
+  const save = (href, download) => {
+    const former = stepsAside;
+    stepsAside = true;
+    Object.assign(document.createElement('a'), { href, download }).click();
+    stepsAside = former;
+  };
+  self.decide = (key, takes) => {
+    const { blob, name, url } = offers.get(key) ?? {};
+    if (!offers.delete(key)) return;
+    if (!takes) return void blob.then((bytes) => save(URL.createObjectURL(bytes), name), () => save(url, name));
+    blob.catch(() => save(url, name));
+    return blob;
+  };
   self.navigation?.addEventListener('navigate', (event) => {
     const { downloadRequest: name, destination: { url } } = event;
-    if (name === null || isOwnClick || self.released) return;
-    if (/^https?:/.test(url)) return tell(JSON.stringify({ name, url }));
+    if (name === null || stepsAside) return;
+    if (/^https?:/.test(url)) return tell(JSON.stringify({ name }));
     event.preventDefault();
     const key = Math.random();
-    const blob = fetch(url).then((response) => response.blob());
-    kept.set(key, blob);
-    tell(JSON.stringify({ name, url: url.slice(0, 200), key }));
-    blob.catch(() => {
-      isOwnClick = true;
-      Object.assign(document.createElement('a'), { href: url, download: name }).click();
-      isOwnClick = false;
-    });
+    offers.set(key, { blob: fetch(url).then((response) => response.blob()), name, url });
+    setTimeout(() => decide(key, false), ${TAKE_LIMIT_MS});
+    tell(JSON.stringify({ name, key }));
   });
-  self.addEventListener('${HOOK_RELEASE_EVENT}', () => (self.released = true));
+  self.addEventListener('${HOOK_RELEASE_EVENT}', () => (stepsAside = true));
 }`;
 
 /** A click on a link that asks for a download. */
 interface Wish {
   name: string;
-  url: string;
-  /** Under which the script keeps the bytes, where there is no request. */
+  /** Under which the script offers the bytes, where there is no request. */
   key?: number;
 }
 
@@ -80,7 +90,7 @@ export class Captures implements PageWatcher {
       if (name !== BINDING || !owned) return;
       const wish: Wish = JSON.parse(payload);
       if (wish.key === undefined) this.wishes.set(owned, wish);
-      else this.takeKept(cdp, executionContextId, owned, wish);
+      else this.takeOffered(cdp, executionContextId, owned, wish);
     });
     cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
       const frame = cdp.connection.session(sessionId);
@@ -98,8 +108,7 @@ export class Captures implements PageWatcher {
     const { requestId, frameId, request, networkId } = paused;
     // Only navigations are known to the Network domain, so a request that is not was made for a download.
     const isWanted = hasContent(paused) && (networkId === undefined || isForSaving(paused));
-    // Between an agent's calls, what happens in a borrowed tab is the person's doing.
-    if (!owned || !isWanted || (owned.claimed && !owned.session.queue.busy)) {
+    if (!owned || !isWanted || !isAgents(owned)) {
       cdp.post('Fetch.continueRequest', { requestId });
       return;
     }
@@ -113,18 +122,17 @@ export class Captures implements PageWatcher {
     });
   }
 
-  private takeKept(cdp: CdpSession, contextId: number, owned: OwnedTab, { name, url, key }: Wish): void {
-    void this.capture(
-      cdp,
-      owned,
-      { frameId: owned.tab.targetId, url, suggestedFilename: name || 'download' },
-      async (op) => {
-        const request = { expression: `kept.get(${Number(key)})`, contextId, awaitPromise: true };
-        const { result, exceptionDetails } = await cdp.send(op, 'Runtime.evaluate', request);
-        if (exceptionDetails || !result.objectId) throw new Error('The page forbids reading it.');
-        return `blob:${(await cdp.send(op, 'IO.resolveBlob', { objectId: result.objectId })).uuid}`;
-      },
-    ).then(() => cdp.post('Runtime.evaluate', { expression: `kept.delete(${Number(key)})`, contextId }));
+  private takeOffered(cdp: CdpSession, contextId: number, owned: OwnedTab, { name, key }: Wish): void {
+    const request = { expression: `decide(${Number(key)}, ${isAgents(owned)})`, contextId, awaitPromise: true };
+    if (!isAgents(owned)) return void cdp.post('Runtime.evaluate', request);
+    const download = { frameId: owned.tab.targetId, url: owned.tab.info.url, suggestedFilename: name || 'download' };
+    let objectId: string | undefined;
+    void this.capture(cdp, owned, download, async (op) => {
+      const { result, exceptionDetails } = await cdp.send(op, 'Runtime.evaluate', request);
+      objectId = result.objectId;
+      if (exceptionDetails || !objectId) throw new Error('The page forbids reading it.');
+      return `blob:${(await cdp.send(op, 'IO.resolveBlob', { objectId })).uuid}`;
+    }).then(() => objectId && cdp.post('Runtime.releaseObject', { objectId }));
   }
 
   private async capture(
@@ -144,6 +152,11 @@ export class Captures implements PageWatcher {
     );
     await this.downloads.end(guid, isWhole);
   }
+}
+
+/** Between an agent's calls, what happens in a borrowed tab is the person's doing. */
+function isAgents({ claimed, session }: OwnedTab): boolean {
+  return !claimed || session.queue.busy;
 }
 
 async function copyStream(op: Operation, cdp: CdpSession, handle: string, file: string): Promise<void> {

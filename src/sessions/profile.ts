@@ -9,6 +9,7 @@ import {
   readAttachment,
   writeAttachment,
 } from '../browser/attachment.ts';
+import { ExtensionLink } from '../browser/bridge/link.ts';
 import { EndpointLink } from '../browser/endpoint.ts';
 import { GridLink } from '../browser/grid.ts';
 import { LaunchedLink } from '../browser/launched.ts';
@@ -104,7 +105,9 @@ export class Profile {
       const { attachment } = this;
       if (attachment && hasExpired(attachment)) throw consentExpired(this.paths, attachment);
       const connector = this.connector(this.keyOf(session));
-      if (connector.running) return connector.running;
+      const { running } = connector;
+      running?.noteSelection();
+      if (running) return running;
       await connector.reach(op, wishes, session).catch((error) => {
         // An address that has never worked, such as a mistyped one, is not held on to.
         if (this.attachment === attachment && attachment !== former && !this.isInUse) this.attach(former);
@@ -252,8 +255,9 @@ export class Profile {
       case 'grid':
         return new GridLink(attachment.url, () => path.join((key as Session).folder, 'slot.json'), paths, log);
       case 'switch':
-      case 'extension':
         return new SwitchLink(attachment.folder ?? '', log);
+      case 'extension':
+        return new ExtensionLink(paths.home, log);
     }
   }
 }

@@ -9,6 +9,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { Borrowed } from './borrowed.ts';
 import { Captures } from './captures.ts';
 import { Downloads } from './downloads.ts';
+import { followHandOvers } from './hand-overs.ts';
 import { type Asker, Hooks } from './hooks.ts';
 import { Links } from './links.ts';
 import { CANCELLED_NOTICES, cancelledLoginNotice, NO_COMPANION_NOTICE, permissionNotice } from './notices.ts';
@@ -62,6 +63,7 @@ export class Tabs {
 
   static async of(op: Operation, browser: Browser, paths: ProfilePaths, sessions: () => Session[]): Promise<Tabs> {
     const tabs = new Tabs(browser, paths);
+    followHandOvers(tabs, sessions);
     if (browser.held) recoverTabs(tabs.pages, browser.held, sessions());
     await Promise.all([
       tabs.pages.follow(op),
@@ -141,6 +143,18 @@ export class Tabs {
     return owned;
   }
 
+  /** Lends a session the tab that a person has chosen for it. Its current tab stays, unless it has none. */
+  async lend(op: Operation, session: Session, targetId: string): Promise<OwnedTab> {
+    const owned = await this.borrow(op, session, unownedId(targetId));
+    if (!session.tabs.has(session.currentTab ?? '')) session.select(owned.tab.id);
+    return owned;
+  }
+
+  /** To be called before a session's call, which may open a popup over the person's tab. */
+  noteSelection(): void {
+    this.windows.noteSelection();
+  }
+
   /** Returns the id under which the tab is listed from now on. */
   async release(op: Operation, owned: OwnedTab): Promise<string> {
     if ((await this.jarOf(op, owned)) !== undefined) {
@@ -191,7 +205,12 @@ export class Tabs {
     if (!target || !this.pages.isFree(target.targetId)) {
       throw new Refusal('not_owner', `There is no unowned tab ${JSON.stringify(id)}.`, 'tabs --all');
     }
-    return this.pages.give(await this.pages.attach(op, target.targetId), session, { id, claimed: true });
+    const page = await this.pages.attach(op, target.targetId).catch((error) => {
+      throw error instanceof CdpError
+        ? new Refusal('unsupported', `Tab ${id} cannot be claimed: ${error.reason}.`)
+        : error;
+    });
+    return this.pages.give(page, session, { id, claimed: true });
   }
 
   /** What a page would put before a person is the agent's business, unless a person is looking. */

@@ -13,6 +13,8 @@ const POLL_MS = 10;
 
 /** Keeps sessions' tabs in their groups, and a headed browser out of the person's way. */
 export class Windows implements PageWatcher {
+  /** The tabs that were in front of their windows when the latest call began. */
+  private selected: Promise<string[]> = Promise.resolve([]);
   private lastWindow: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -49,15 +51,45 @@ export class Windows implements PageWatcher {
 
   /** The browser has raised its window for a popup. This gives the focus back to whatever had it. */
   holdBack(opener: OwnedTab, popup: OwnedTab): void {
-    if (this.headless) return;
+    if (this.headless && !this.pages.isGuest) return;
     const byAgent = opener.session.queue.busy;
     const done = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, async (op) => {
+      if (this.isGuestWithoutExtension) return byAgent ? this.reselect(op) : undefined;
       const restored = await this.companion.call(op, 'restoreSight', popup.tab.targetId, opener.tab.targetId);
       // A guest's popup shares its window with the person's tabs.
       if (this.pages.isGuest) return;
       if (restored === false || (restored === undefined && byAgent)) await this.minimise(op, popup);
     });
     opener.tab.holdSettling(done.catch(() => {}));
+  }
+
+  noteSelection(): void {
+    if (!this.isGuestWithoutExtension) return;
+    this.selected = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, (op) => this.selection(op)).catch(() => []);
+  }
+
+  private get isGuestWithoutExtension(): boolean {
+    return this.pages.isGuest && this.pages.browser.link !== 'extension';
+  }
+
+  /** Older browsers do not tell, and then it is empty. */
+  private async selection(op: Operation): Promise<string[]> {
+    const { targetInfos } = await this.pages.root.send(op, 'Target.getTargets', { filter: [{ type: 'tab' }] });
+    return targetInfos.filter(({ embedderData }) => embedderData?.tabActive).map(({ targetId }) => targetId);
+  }
+
+  /** The browser announces a popup a moment before it puts it in front. */
+  private async reselect(op: Operation): Promise<void> {
+    const before = await this.selected;
+    if (before.length === 0) return;
+    await op.attempt(RAISE_WAIT_MS, async (wait) => {
+      let now = await this.selection(wait);
+      for (; now.every((targetId) => before.includes(targetId)); now = await this.selection(wait))
+        await wait.pause(POLL_MS);
+      for (const targetId of before.filter((id) => !now.includes(id))) {
+        await this.pages.root.send(wait, 'Target.activateTarget', { targetId });
+      }
+    });
   }
 
   private get headless(): boolean {

@@ -1,5 +1,6 @@
 import type { CommandSet } from '../define.ts';
 import { attachCommands } from './attach.ts';
+import { extensionCommands } from './extension.ts';
 import { loginCommands } from './login.ts';
 import { permissionCommands } from './permissions.ts';
 import { profileListCommands } from './profiles.ts';
@@ -10,5 +11,6 @@ export const profileCommands: CommandSet[] = [
   profileListCommands,
   loginCommands,
   attachCommands,
+  extensionCommands,
   serviceCommands,
 ];
