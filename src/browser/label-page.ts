@@ -1,6 +1,8 @@
 // A driven browser ignores the flag that names a window. So each window begins with a page that names it.
 
 const PREFIX = 'data:text/html;charset=utf-8;tabyard,';
+/** The dashboard takes that page's place. Its address holds the person's token, wherever they have opened it. */
+const DASHBOARD = /^http:\/\/(127\.0\.0\.1|localhost):\d+\/tabyard\/[^/]*\btoken=/;
 
 const escaped = (text: string): string => text.replace(/[<&]/g, (letter) => `&#${letter.charCodeAt(0)};`);
 
@@ -13,5 +15,5 @@ export function labelPageUrl(label: string): string {
 }
 
 export function isLabelPage({ url }: { url: string }): boolean {
-  return url.startsWith(PREFIX);
+  return url.startsWith(PREFIX) || DASHBOARD.test(url);
 }

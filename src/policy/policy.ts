@@ -21,6 +21,8 @@ export class Policy {
   readonly secrets: Secrets;
   /** The port of tabyard's own HTTP endpoint while it listens. */
   endpointPort: number | undefined;
+  /** The dashboard's. It is open to the person's tabs, whatever the rules, and closed to agents'. */
+  dashboardPort: number | undefined;
   private readonly currentRules: () => Rules;
 
   constructor(readonly paths: ProfilePaths) {
@@ -71,9 +73,15 @@ export class Policy {
   objectionTo(url: string): string | undefined {
     const destination = destinationOf(url);
     if (!destination) return undefined;
+    if (this.isDashboard(url)) return `${new URL(url).origin} is the dashboard, which is for the person`;
     const isOurs = destination.port === this.endpointPort && ENDPOINT_HOSTS.includes(destination.host);
     const objection = isOurs ? 'is tabyard’s own endpoint' : this.rules.objectionTo(destination);
     return objection && `${new URL(url).origin} ${objection}`;
+  }
+
+  isDashboard(url: string): boolean {
+    const destination = this.dashboardPort === undefined ? undefined : destinationOf(url);
+    return destination?.port === this.dashboardPort && ENDPOINT_HOSTS.includes(destination?.host ?? '');
   }
 
   /** Refuses an address that a tab may not be sent to. */

@@ -43,7 +43,7 @@ interface Witness {
 export class RequestGuard {
   private readonly cdp: CdpConnection;
   private readonly sockets: SocketFilter;
-  private followed: { rules: Rules | undefined; endpointPort: number | undefined } | undefined;
+  private followed: { rules: Rules | undefined; ports: string } | undefined;
   private changing: Promise<void> = Promise.resolve();
   private isPausing = false;
   private socketRules: string | undefined;
@@ -62,13 +62,15 @@ export class RequestGuard {
 
   /** Settles once the browser pauses what the policy now asks for. */
   follow(): Promise<void> {
-    const { readableRules: rules, endpointPort } = this.policy;
+    const { readableRules: rules, endpointPort, dashboardPort } = this.policy;
+    const ownPorts = [endpointPort, dashboardPort].filter((port) => port !== undefined);
+    const ports = ownPorts.join();
     const { followed } = this;
-    if (followed && followed.rules === rules && followed.endpointPort === endpointPort) return this.changing;
-    this.followed = { rules, endpointPort };
+    if (followed && followed.rules === rules && followed.ports === ports) return this.changing;
+    this.followed = { rules, ports };
     const change = () =>
       Operation.run({ timeoutMs: CHANGE_LIMIT_MS }, async (op) => {
-        await this.pause(op, patternsFor(rules, endpointPort));
+        await this.pause(op, patternsFor(rules, ownPorts));
         await this.filterSockets(op, socketRulesOf(rules));
       });
     this.changing = this.changing.then(change, change).catch((error) => {
@@ -124,7 +126,9 @@ export class RequestGuard {
     cdp: CdpSession,
     { requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent,
   ): void {
-    const cause = this.objectionTo(request.url);
+    // The dashboard lets no page frame it or call it, so it is enough to keep agents' tabs from going there.
+    const isPersons = this.policy.isDashboard(request.url) && !this.witness.isTab(frameId);
+    const cause = isPersons ? undefined : this.objectionTo(request.url);
     if (cause === undefined) {
       cdp.post('Fetch.continueRequest', { requestId });
       return;
@@ -145,8 +149,8 @@ export class RequestGuard {
 }
 
 /** A pause costs a round trip that carries the request's body, so a block list pauses only likely matches. */
-function patternsFor(rules: Rules | undefined, endpointPort: number | undefined): string[] {
+function patternsFor(rules: Rules | undefined, ownPorts: number[]): string[] {
   if (!rules || rules.needsListing || rules.blocked.some(({ host }) => host === undefined)) return ['*'];
-  const ours = endpointPort === undefined ? [] : [`*:${endpointPort}/*`];
+  const ours = ownPorts.map((port) => `*:${port}/*`);
   return rules.blocked.length === 0 ? ours : [...ours, ...rules.blocked.map(({ host }) => `*${host}*`), '*[::ffff:*'];
 }
