@@ -6,7 +6,7 @@ import { Progress } from './progress.ts';
 import { NOT_DONE, systemPrompt, taskPrompt } from './prompt.ts';
 import { Report } from './report.ts';
 import { type Reply, Requests, type ToolCall } from './requests.ts';
-import { leavesTab, type Result, skippedResult, waitingIn } from './result.ts';
+import { movesUnseen, type Result, skippedResult, waitingIn } from './result.ts';
 import { Stop } from './stop.ts';
 import { clipped } from './text.ts';
 import { Toolbox } from './toolbox.ts';
@@ -81,8 +81,8 @@ export class Loop {
 
     const results = await this.runInOrder(reply.calls);
     const advice = this.progress.review(results);
-    const hasPage = results.slice(results.findLastIndex(leavesTab) + 1).some(({ shows }) => shows === 'page');
-    const needsPage = !hasPage && (results.some(leavesTab) || this.history.isOutgrown);
+    const hasPage = results.slice(results.findLastIndex(movesUnseen) + 1).some(({ shows }) => shows === 'page');
+    const needsPage = !hasPage && (results.some(movesUnseen) || this.history.isOutgrown);
     const supersedes = hasPage || (needsPage && (await this.appendPage(results)));
     this.history.add({ step, reply, results, advice }, supersedes);
     return undefined;

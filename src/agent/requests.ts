@@ -2,7 +2,7 @@ import { APICallError, generateText, type ModelMessage, RetryError, type SystemM
 import { errorMessage } from '../platform/errors.ts';
 import type { Model } from './providers.ts';
 import { Stop } from './stop.ts';
-import { clipped } from './text.ts';
+import { clipped, printable } from './text.ts';
 import type { Usage } from './types.ts';
 
 /** The SDK waits as long as the provider asks, or else for 2 s and twice as long each time. */
@@ -51,7 +51,7 @@ export class Requests {
       this.usage.totalTokens = this.usage.inputTokens + this.usage.outputTokens;
       return {
         messages: response.messages.filter(({ role }) => role === 'assistant'),
-        text: text.trim(),
+        text: printable(text).trim(),
         calls: toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
         isCutShort: finishReason === 'length' || finishReason === 'content-filter',
       };
@@ -75,7 +75,9 @@ export class Requests {
         return response;
       } catch (error) {
         if (init?.signal?.aborted) throw error;
-        const cause = errorMessage((error as Error).cause ?? error);
+        const cause = deadline.aborted
+          ? `silent for ${ATTEMPT_LIMIT_MS} ms`
+          : errorMessage((error as Error).cause ?? error);
         failed(`did not answer (${cause})`);
         throw new APICallError({ message: cause, url: String(url), requestBodyValues: {}, isRetryable: true });
       }

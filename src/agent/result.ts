@@ -3,7 +3,7 @@ import type { Receipt } from '../protocol/receipt.ts';
 import { type RefusalDetails, refusalText } from '../protocol/refusal.ts';
 import type { ToolCall } from './requests.ts';
 import { clipped } from './text.ts';
-import { EVALUATE, HANDOFF } from './tools.ts';
+import { EVALUATE, EXTRACT, HANDOFF } from './tools.ts';
 
 const LINE_CHARACTERS = 160;
 const PAGE_HEADER = /^page t\d+ /m;
@@ -52,10 +52,11 @@ export function waitingIn({ call, receipt }: Result): { url?: string } | undefin
   return call.name === HANDOFF && value?.state === 'waiting' ? value : undefined;
 }
 
-/** Closing a tab makes another the current one, and does not show it. */
-export function leavesTab({ call, status }: Result): boolean {
-  const { action } = (call.input ?? {}) as { action?: unknown };
-  return call.name === 'browser_tabs' && status === 'done' && (action === 'close' || action === 'release');
+/** Whether the call has led to another tab or page, which its reply does not show. */
+export function movesUnseen({ call, status }: Result): boolean {
+  const { action, next, scroll } = (call.input ?? {}) as Record<string, unknown>;
+  const leavesTab = call.name === 'browser_tabs' && (action === 'close' || action === 'release');
+  return status === 'done' && (leavesTab || (call.name === EXTRACT && Boolean(next || scroll)));
 }
 
 export function refusedResult(call: ToolCall, refusal: RefusalDetails, isAction: boolean): Result {
@@ -73,6 +74,6 @@ function gistOf(text: string): string {
   const lines = text.split('\n');
   const first = lines.find((line) => !/^(earlier:|[-+~!…] | )/.test(line)) ?? lines[0] ?? '';
   const header = lines.findLast((line) => PAGE_HEADER.test(line));
-  const gist = header && header !== first ? `${first} → ${header}` : first;
+  const gist = header && header !== first ? `${first} → ${header}` : first.replace(PAGE_HEADER, 'opened $&');
   return gist.replace(/ \[ref=e\d+\]|\?token=\S+/g, '');
 }

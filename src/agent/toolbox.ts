@@ -7,7 +7,8 @@ import { questionOf } from '../protocol/safety.ts';
 import type { Browser } from './browser.ts';
 import type { ToolCall } from './requests.ts';
 import { type Result, refusedResult, resultOf } from './result.ts';
-import { EVALUATE, NOTE, type OfferedTool, SCREENSHOT } from './tools.ts';
+import { printable } from './text.ts';
+import { EVALUATE, EXTRACT, NOTE, type OfferedTool, SCREENSHOT } from './tools.ts';
 import type { Vision } from './vision.ts';
 
 /** Notes are never collapsed, so they need a bound of their own. */
@@ -33,7 +34,8 @@ export class Toolbox {
 
   async run(call: ToolCall): Promise<Result> {
     const tool = this.parts.tools.find(({ name }) => name === call.name);
-    const isAction = !tool?.readOnly;
+    // Extracting can turn pages, but its reply is the page's data and tells of no deed.
+    const isAction = !tool?.readOnly && call.name !== EXTRACT;
     try {
       // The daemon would also run a command by its own name, such as `config set`.
       if (!tool) throw this.unknownTool(call.name);
@@ -82,7 +84,7 @@ export class Toolbox {
       throw new Refusal('too_large', message, 'note less, or answer with what you have');
     }
     this.noted += text.length;
-    return { call, status: 'done', text: 'noted', line: `noted: ${text}`, isAction: false };
+    return { call, status: 'done', text: 'noted', line: `noted: ${printable(text)}`, isAction: false };
   }
 
   private unknownTool(name: string): Refusal {

@@ -7,6 +7,7 @@ import type { Plan } from './plan.ts';
 export const NOTE = 'note';
 export const SCREENSHOT = 'browser_take_screenshot';
 export const EVALUATE = 'browser_evaluate';
+export const EXTRACT = 'browser_extract';
 export const HANDOFF = 'browser_handoff';
 const PROGRAM = 'browser_run_code_unsafe';
 
@@ -18,7 +19,7 @@ export type OfferedTool = Pick<ToolEntry, 'name' | 'description' | 'inputSchema'
  */
 const ROUTINE = [
   ...['browser_navigate', 'browser_navigate_back', 'browser_tabs', 'browser_wait_for', 'browser_scroll'],
-  ...['browser_snapshot', 'browser_find', 'browser_read', 'browser_extract'],
+  ...['browser_snapshot', 'browser_find', 'browser_read', EXTRACT],
   ...['browser_click', 'browser_hover', 'browser_drag', 'browser_press_key'],
   ...['browser_type', 'browser_fill_form', 'browser_select_option', 'browser_file_upload'],
   ...['browser_handle_dialog', 'browser_permission', HANDOFF],

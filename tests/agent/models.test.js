@@ -153,6 +153,14 @@ describe('context', () => {
     expect(requests.map(({ raw }) => raw.match(/First|Second/g))).toEqual([null, ['First'], ['Second'], ['First']]);
   });
 
+  test('the page at which an extraction ends is shown with its rows', async () => {
+    const rows = (name) =>
+      `<h1>${name}</h1><table><tr><th>Item<th>Price<tr><td>${name}<td>4<tr><td>${name}s<td>5</table>`;
+    const first = open(`${rows('Nut')}<a href="${yard.site.page(rows('Fig'))}">Next</a>`);
+    const { requests } = await perform(yard, [first, call('extract', { target: 'table', next: 'text=Next' }), 'Read.']);
+    expect(requests[2].last).toMatch(/Nut,4.*Fig,4.*the page now:.*heading "Fig"/s);
+  });
+
   test('a partial look does not take the page’s place, and only the newest screenshot is kept', async () => {
     const script = [
       open('<h1>Whole</h1><nav><a href=#>Part</a></nav>'),

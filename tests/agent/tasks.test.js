@@ -217,6 +217,13 @@ describe('an answer', () => {
     expect(answer).toEqual({ total: 7 });
   });
 
+  test('has no control characters, and nor has a note that is shown', async () => {
+    const shown = [];
+    const replies = [note('a\x1b[2Jb'), 'c\x1b]0;d\x07\n\te\x9b'];
+    const { answer } = await perform(yard, replies, { onEvent: ({ text }) => shown.push(text) });
+    expect([...shown, answer]).toEqual(['noted: a[2Jb', 'c]0;d\n\te']);
+  });
+
   test('is saved with the whole transcript, in which passwords, stored secrets and keys are masked', async () => {
     await yard.must('secret set', { name: 'shop', origin: [yard.site.url], value: 'stored-word' });
     const type = (target, text) => call('type', { target, text });
