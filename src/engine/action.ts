@@ -180,7 +180,7 @@ export async function perform(
     for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));
     const report = await aftermath(action, budget - estimateTokens(lines.join('\n')), settled);
     const changed = report.text !== '' || tab.eventCount !== eventCount;
-    const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && tab.activity.ended === 0;
+    const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && !tab.activity.wasHeld;
     const focus = tellsOfNoChange && report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
     lines.push(report.text, focus ? `focus: ${mentionInRecord(focus, tab.refs.of)}` : isQuiet ? 'no change seen' : '');
     return { ...unchanged, text: lines.filter(Boolean).join('\n'), refusal, navigated: report.navigated, changed };

@@ -24,6 +24,8 @@ interface Request {
 export class Activity {
   /** Counts the running action’s pieces of work that have ended, after each of which the page may go on. */
   ended = 0;
+  /** Whether the running action has led to a new tab, a download or the like, which its session reports. */
+  wasHeld = false;
   private readonly awaited = new Set<unknown>();
   private readonly requests = new Map<string, Request>();
   /** How often each endpoint was called while no action ran, and during the running one. */
@@ -49,6 +51,7 @@ export class Activity {
     this.awaited.clear();
     this.actionCalls = new Map();
     this.ended = 0;
+    this.wasHeld = false;
   }
 
   endAction(): void {
@@ -57,6 +60,7 @@ export class Activity {
   }
 
   hold(work: Promise<unknown>): void {
+    this.wasHeld = true;
     this.start(work);
     const end = (): void => this.end(work);
     work.then(end, end);

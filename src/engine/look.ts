@@ -113,7 +113,10 @@ async function read(op: Operation, tab: Tab, options: LookOptions, allowance: nu
     allowance,
     remember,
   });
-  if (!reading.world.owner) tab.state.title = reading.title.slice(0, 500);
+  if (reading.world.owner) return reading;
+  tab.state.title = reading.title.slice(0, 500);
+  // Of a tab that was taken over while it was leaving, the browser gave the address that it never reached.
+  if (tab.state.navigations === 0 && /^https?:/.test(reading.url)) tab.state.url = reading.url;
   return reading;
 }
 

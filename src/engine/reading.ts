@@ -12,6 +12,7 @@ export interface Reading {
   /** The document at its top. */
   world: World;
   title: string;
+  url: string;
   walks: Map<World, { id: number; progress: Progress }>;
 }
 
@@ -25,15 +26,15 @@ const MOST_FRAMES = 100;
 
 export function readPage(op: Operation, frames: Frames, { scope, since, ...options }: ReadOptions): Promise<Reading> {
   const readFrom = async (top: World): Promise<Reading> => {
-    const reading: Reading = { nodes: [], world: top, title: '', walks: new Map() };
+    const reading: Reading = { nodes: [], world: top, title: '', url: '', walks: new Map() };
     const read = async (world: World, own: WalkOptions): Promise<PageNode[]> => {
-      const { id, nodes, title, progress } = await walk(op, world, {
+      const { id, nodes, title, url, progress } = await walk(op, world, {
         ...options,
         ...own,
         since: since?.walks.get(world)?.id,
       });
       reading.walks.set(world, { id, progress });
-      if (world === top) reading.title = title;
+      if (world === top) Object.assign(reading, { title, url });
       const holders = nodesWhere(nodes, ({ role }) => role === 'iframe');
       await Promise.all(holders.map((holder) => fill(world, holder)));
       return nodes;

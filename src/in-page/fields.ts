@@ -60,6 +60,7 @@ export function field(handle: number): Field {
     type: element instanceof HTMLInputElement ? element.type : undefined,
     secret: isSecret(element),
     multiple: element.hasAttribute('multiple'),
+    hasSuggestions: element.hasAttribute('list'),
     maxLength: input && input.maxLength >= 0 ? input.maxLength : undefined,
     checked,
     value: kind === 'none' ? '' : rawValueOf(element),

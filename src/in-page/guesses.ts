@@ -46,7 +46,7 @@ function className(element: Element): string {
     (holder ? classOf(holder) : '')
       .trim()
       .split(/\s+/)
-      .findLast((name) => !STATE_CLASS.test(name)) ?? '';
+      .findLast((name) => !STATE_CLASS.test(name) && !PASSING_CLASS.test(name)) ?? '';
   const [own, outer] = [lastOf(element), lastOf(element.parentElement)];
   return wordsOfCode(withoutPrefix(own && outer.startsWith(`${own}-`) ? outer : own, element));
 }
@@ -153,6 +153,8 @@ function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): str
 }
 
 const STATE_CLASS = /(?:^|[-_])(selected|active|current|checked|ticked|disabled|open|opened|expanded)$/i;
+/** A name that changed as the pointer came would make its element another one. */
+const PASSING_CLASS = /hover|focus|highlight|pressed|dragging|changed/i;
 const DENIAL = /(?:^|[-_])(?:not?|un|non)[-_]|:/;
 const STATE_OF_WORD: Record<string, string> = {
   active: 'selected',

@@ -22,7 +22,10 @@ export function judgeHit(element: Element, hit: Element | undefined): Hit {
   const between = lineageOf(hit);
   const isOwn = (part: Element): boolean =>
     part === element || (element instanceof HTMLLabelElement && part === element.control);
-  const takesClicks = (part: Element): boolean => !isOwn(part) && (part.matches(CONTROLS) || listens(part));
+  // A part that listens and makes up most of the element is where its presses are meant to go.
+  const isMinor = (part: Element): boolean => areaOf(rectOf(part)) < areaOf(rectOf(element)) / 2;
+  const takesClicks = (part: Element): boolean =>
+    !isOwn(part) && (part.matches(CONTROLS) || (listens(part) && isMinor(part)));
   return between.slice(0, between.indexOf(receiver)).some(takesClicks) ? 'part' : 'element';
 }
 

@@ -122,7 +122,8 @@ function fixedPlace(element: Element, rect: Rect, outer: Place): Place {
 
 /** A see-through field lies over its styled stand-in, and a see-through section off screen fades in on arrival. */
 function staysUsable(element: Element, style: CSSStyleDeclaration, rect: Rect, place: Place): boolean {
-  if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range]), select')) return true;
+  if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select'))
+    return true;
   return distanceOf(rect, place) !== 0 && style.position !== 'absolute' && style.transitionDuration !== '0s';
 }
 

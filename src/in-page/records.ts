@@ -1,6 +1,7 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
 import { meaningOf } from '../protocol/meaning.ts';
 import { childElementsOf, classOf, isElement, isText, parentOf, shadowOf, tidy } from './dom.ts';
+import { isCodeEditor } from './editors.ts';
 import { DIALOGS } from './roles.ts';
 import { isSecret } from './values.ts';
 
@@ -186,8 +187,7 @@ function leadingTexts(element: Element, limit: number): string[] {
         add(text);
       } else if (node instanceof HTMLInputElement) add(steadyValueOf(node));
       else if (node instanceof HTMLImageElement) add(node.alt);
-      else if (isElement(node) && !UNREAD_TAGS.test(node.localName) && node.getAttribute('role') !== 'alert')
-        enter(node);
+      else if (isElement(node) && !isUnread(node)) enter(node);
     }
   };
   const enter = (parent: Element): void => {
@@ -195,8 +195,17 @@ function leadingTexts(element: Element, limit: number): string[] {
     read(parent);
     if (root) read(root);
   };
-  enter(element);
+  if (!isUnread(element)) enter(element);
   return texts;
+}
+
+/** What is written into an editor, or said in passing, does not make its surroundings another record. */
+function isUnread(element: Element): boolean {
+  if (UNREAD_TAGS.test(element.localName) || element.getAttribute('role') === 'alert') return true;
+  return (
+    element.localName === 'div' &&
+    (isCodeEditor(element) || /^(true|plaintext-only|)$/.test(element.getAttribute('contenteditable') ?? 'false'))
+  );
 }
 
 function steadyValueOf(input: HTMLInputElement): string {

@@ -50,6 +50,7 @@ export function walk(options: WalkOptions): Walk {
     id: walker.reach.id,
     nodes,
     title: document.title,
+    url: location.href,
     progress: watch.progress,
     unprobed: hasUnprobed(),
   };

@@ -43,6 +43,7 @@ export interface Walk extends Probing {
   id: number;
   nodes: PageNode[];
   title: string;
+  url: string;
   progress: Progress;
 }
 
@@ -120,6 +121,8 @@ export interface Field {
   type?: string;
   secret: boolean;
   multiple: boolean;
+  /** It has a native list of suggestions, which takes no choice. */
+  hasSuggestions: boolean;
   maxLength?: number;
   checked?: boolean | 'mixed';
   value: string;

@@ -50,7 +50,8 @@ export function mention(node: PageNode, refOf?: RefOf): string {
 
 /** The same, with the record that tells it from its namesakes. */
 export function mentionInRecord(node: PageNode, refOf?: RefOf): string {
-  const record = node.record && !node.name?.includes(node.record) ? ` in ${quoted(node.record)}` : '';
+  const record =
+    node.record && !node.name?.toLowerCase().includes(node.record.toLowerCase()) ? ` in ${quoted(node.record)}` : '';
   return mention(node, refOf) + record;
 }
 

@@ -85,6 +85,10 @@ export const CASES = {
   ],
   'a link in right-to-left text': ['<div dir=rtl style="width:3000px"><a id=x href=#t>שלום</a></div>', ...click],
   'a shape': ['<svg width=200 height=200><circle id=x cx=90 cy=90 r=40 /></svg>', ...click],
+  'a drawn node whose body listens': [
+    '<svg><g id=x><circle cx=9 cy=20 r=9 /><rect id=body x=20 width=120 height=40 onclick="window.state = 1"/></g></svg>',
+    ...click,
+  ],
   'a summary': ['<details><summary id=x>More</summary>Text</details>', ...click],
   'a label': ['<label id=x for=c>Agree</label><input id=c type=checkbox>', ...click],
   'a frame': [

@@ -58,7 +58,7 @@ afterAll(() => fs.rmSync(built, { recursive: true }));
 
 async function openApp(name) {
   await yard.open(
-    `<link rel=stylesheet href=/built/${name}.css><div id=app style="height:300px"></div><script src=/built/${name}.js></script>`,
+    `<link rel=stylesheet href=/built/${name}.css><ul><li id=app style="height:300px"></ul><script src=/built/${name}.js></script>`,
   );
   await yard.must('wait', { text: name === 'react' ? 'Turn on' : 'old' });
   return (await yard.must('snapshot')).text;

@@ -178,6 +178,19 @@ describe('select', () => {
     expect(await yard.site.logged()).toEqual(['Kenya']);
   });
 
+  test('is what fill-form does with a combobox that offers the text, and any other keeps it as typed', async () => {
+    await yard.open(
+      widget({
+        control: '<input id=w role=combobox aria-label=Country>',
+        pick: `w.value = ''; w.after(label); log(label); close()`,
+      }).replace('<input', '<p><input'),
+    );
+    await yard.must('fill-form', { pairs: ['#w', 'Kenya'] });
+    expect(await yard.site.logged()).toEqual(['Kenya']);
+    await yard.must('fill-form', { pairs: ['#w', 'Atlantis'] });
+    expect(await resultOf('w.value')).toBe('Atlantis');
+  });
+
   test('makes several values a widget’s whole choice', async () => {
     const pick =
       'chosen.delete(label) || chosen.add(label); option.ariaSelected = chosen.has(label); w.textContent = [...chosen].join(", ")';

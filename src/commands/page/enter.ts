@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
 import { type FoundField, fieldAt } from '../../engine/actions/field.ts';
 import { setChecked } from '../../engine/actions/pointer.ts';
-import { select as selectIn } from '../../engine/actions/select.ts';
+import { pickIfOffered, select as selectIn } from '../../engine/actions/select.ts';
 import { type Entry, fill as fillIn, press as pressKeys, type as typeIn } from '../../engine/actions/text.ts';
 import { upload as uploadTo } from '../../engine/actions/upload.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -72,7 +72,10 @@ async function setField(
   const found = await fieldAt(action, await action.find(target));
   const { kind } = found.field;
   if (value === undefined || !/^(toggle|select|dropdown)$/.test(kind)) {
-    return fillIn(action, found, await entryFor(call, found, { text: value, secret }));
+    const offersOptions = value && found.element.node.role === 'combobox' && !found.field.hasSuggestions;
+    if (offersOptions) await found.element.world.call(call.op, 'choices', found.element.handle, true);
+    await fillIn(action, found, await entryFor(call, found, { text: value, secret }));
+    return offersOptions ? pickIfOffered(action, found.element, value) : undefined;
   }
   if (kind !== 'toggle') return selectIn(action, found, [value]);
   const wanted = /^(true|on|yes|checked|1)$/i.test(value);

@@ -36,6 +36,15 @@ export async function select(action: Action, found: FoundField, values: string[]
   did(`selected ${listed(args.values) || 'nothing'} in ${action.name(element)}`);
 }
 
+/**
+ * Text in a combobox is often only a filter, which the widget drops unless an option is picked. Elsewhere any text will
+ * do. So after typing, this picks the option that reads the same, if one is offered.
+ */
+export async function pickIfOffered(action: Action, element: Located, text: string): Promise<void> {
+  const did = await action.step('select', element, { values: [text], native: false });
+  if (await new Chooser(action, element).pickOffered(text)) did(`selected ${listed([text])} in it`);
+}
+
 class Chooser {
   private opened = false;
 
@@ -90,6 +99,19 @@ class Chooser {
     }
     this.action.checks.push(() => this.verify(labels));
     return labels;
+  }
+
+  async pickOffered(text: string): Promise<boolean> {
+    const waits = this.action.patience(FILTER_MS);
+    do {
+      const option = this.meant(await this.choices(), text);
+      if (!option) continue;
+      await this.click(option);
+      // The field's own text is the widget's business from here on.
+      this.action.checks.splice(-1, 1, () => this.verify([option.label]));
+      return true;
+    } while (await waits(this.widget));
+    return false;
   }
 
   private choices(fresh = false): Promise<Choices> {

@@ -51,7 +51,7 @@ export class ConsoleLog {
       if (++this.heard % 100 === 0) cdp.post('Runtime.releaseObjectGroup', { objectGroup: 'console' });
     });
     cdp.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, url = '', lineNumber } }) => {
-      const told = String(exception?.description ?? exception?.value ?? text);
+      const told = String(exception?.description ?? exception?.value ?? text.replace(/^Uncaught /, 'error '));
       this.add({ level: 'error', text: told, source: sourceOf({ url, lineNumber }), uncaught: true });
       this.onUncaught(told.replace(/\n\s+at .*/s, '').slice(0, 500));
     });
