@@ -23,11 +23,11 @@ export async function prompt(
   const reader = createInterface({ input: process.stdin, output, terminal: true });
   const closed = new Promise<undefined>((resolve) => reader.once('close', () => resolve(undefined)));
   if (hidden) process.stderr.write(question);
-  const deadline = AbortSignal.timeout(ANSWER_LIMIT_MS);
-  const asked = reader
-    .question(question, { signal: AbortSignal.any([deadline, signal ?? deadline]) })
-    .catch(() => undefined);
+  // A plain timer, since Node 20 can collect a time-out signal that only a combined signal refers to.
+  const timer = setTimeout(() => reader.close(), ANSWER_LIMIT_MS);
+  const asked = reader.question(question, { signal }).catch(() => undefined);
   const answer = await Promise.race([asked, closed]);
+  clearTimeout(timer);
   reader.close();
   if (hidden || answer === undefined) process.stderr.write('\n');
   return answer;
