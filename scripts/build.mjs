@@ -30,6 +30,9 @@ const BUNDLES = {
   'src/engine/convert/pdf-worker.ts': 'pdf-worker.js',
   'src/client/index.ts': 'index.js',
   'src/extension/worker.ts': 'extension/worker.js',
+  'src/extension/bridge/worker.ts': 'bridge/worker.js',
+  'src/extension/popup/main.ts': 'bridge/popup.js',
+  'src/browser/bridge/host.ts': 'native-host.js',
   'src/dashboard/main.tsx': 'dashboard/app.js',
   'src/dashboard/style.css': 'dashboard/app.css',
 };
@@ -57,7 +60,7 @@ const zodInEnglish = {
 
 function optionsFor(output) {
   if (output.startsWith('dashboard/')) return { format: 'esm', target: 'es2023', minify: true };
-  if (output.startsWith('extension/')) return { format: 'esm', target: 'es2023' };
+  if (/^(extension|bridge)\//.test(output)) return { format: 'esm', target: 'es2023' };
   const node = { platform: 'node', target: 'node20.19' };
   if (output.endsWith('.js')) return { ...node, format: 'esm' };
   // The CLI stays in CommonJS throughout, since starting Node's ES module loader would add to every call.
@@ -88,6 +91,8 @@ const results = await Promise.allSettled(Object.entries(BUNDLES).map(bundle));
 // esbuild has printed the cause of each failure.
 if (results.some(({ status }) => status === 'rejected')) process.exit(1);
 fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
+fs.cpSync(inRoot('src/extension/bridge/manifest.json'), inRoot('dist/bridge/manifest.json'));
+fs.cpSync(inRoot('src/extension/popup/popup.html'), inRoot('dist/bridge/popup.html'));
 fs.writeFileSync(inRoot('dist/devices.json'), JSON.stringify(devices));
 writeLicenses(results.map(({ value }) => value.metafile));
 await writeTypes();

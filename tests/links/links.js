@@ -1,7 +1,8 @@
+import fs from 'node:fs';
 import { createHome } from '../support/home.js';
 import { startCloud } from './gateway.js';
 import { startHub } from './hub.js';
-import { startBrowser } from './person.js';
+import { everydayFolder, startBrowser } from './person.js';
 
 export async function manage(home, args) {
   const { status, text } = await home.cli(args);
@@ -28,6 +29,14 @@ export const LINKS = {
   async switch(home) {
     const browser = await startBrowser(home);
     await manage(home, ['attach', 'switch']);
+    return { browser };
+  },
+
+  async extension(home) {
+    fs.mkdirSync(everydayFolder(home), { recursive: true });
+    const { value } = await home.json(['extension', 'install']);
+    const browser = await startBrowser(home, { flags: [`--load-extension=${value.extension}`] });
+    await manage(home, ['attach', 'extension']);
     return { browser };
   },
 
