@@ -16,6 +16,7 @@ export const NUMBERS_PER_WORLD = 1e9;
 const FRAME_LIMIT_MS = 3000;
 /** Reading all of a huge page takes seconds. */
 const READING_LIMIT_MS = 25_000;
+const GONE_EVENT_MS = 500;
 const CALL = `(...call) => Object.hasOwn(globalThis, 'tabyard') ? tabyard.call(...call) : ''`;
 
 /** The document went away before it answered. */
@@ -89,7 +90,7 @@ export class World {
         error instanceof CdpError &&
         /context|navigated or closed|belong to the document|find object/i.test(error.reason);
       if (!lostContext && !(error instanceof CdpClosed && !this.state.cdp.closed)) throw error;
-      this.gone = true;
+      await this.state.within(op, GONE_EVENT_MS, () => this.gone);
       throw new DocumentGone();
     }
   }

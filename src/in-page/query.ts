@@ -2,6 +2,7 @@ import type { Matches, PageApi } from '../protocol/page-api.ts';
 import { type FrameSlot, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { matchesText, type TextMatch } from '../protocol/target.ts';
+import { affordanceOf } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {
   closest,
@@ -17,7 +18,7 @@ import {
   shadowOf,
 } from './dom.ts';
 import { slotOf } from './frames.ts';
-import { areaOf, contentRectOf, viewport } from './geometry.ts';
+import { areaOf, contentRectOf, rectOf, viewport } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { wordsIn } from './names.ts';
 import { isVisibleAt, locate } from './place.ts';
@@ -40,10 +41,16 @@ export function query(selector: Selector): Matches {
   const role = selector.kind === 'role' && GENERIC_ROLES.has(selector.role) ? selector.role : undefined;
   for (const element of elements) {
     const list = isSeen(element) ? matches.visible : matches.hidden;
-    if (list.length < MOST_MATCHES) list.push(describer.describe(element, role));
+    if (list.length < MOST_MATCHES)
+      list.push(describer.describe(element, role ?? roleOf(element) ?? looseRoleOf(element)));
     if (matches.visible.length === MOST_MATCHES) break;
   }
   return { ...matches, unprobed: hasUnprobed() };
+}
+
+function looseRoleOf(element: Element): string {
+  const affordance = affordanceOf(element, getComputedStyle(element).cursor, () => rectOf(element));
+  return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
 }
 
 function framesInDocument(): FrameSlot[] {
