@@ -16,7 +16,11 @@ async function serve(port, tool) {
   fs.mkdirSync(folder);
   const { urls, stop } = await startApps(folder, Number(port));
   const home = createHome();
-  const env = { ...home.env, AGENT_BROWSER_EXECUTABLE_PATH: home.env.TABYARD_BROWSER };
+  const env = {
+    ...home.env,
+    AGENT_BROWSER_EXECUTABLE_PATH: home.env.TABYARD_BROWSER,
+    AGENT_BROWSER_NO_VERSION_CHECK: '1',
+  };
   fs.writeFileSync(inFolder('run.json'), JSON.stringify({ urls, env, tool: path.resolve(tool) }));
   fs.writeFileSync(
     inFolder('tool'),
