@@ -174,7 +174,10 @@ export async function perform(
     let refusal = await refusalBy(work(action));
     const lines = [earlier, ...action.done].filter(Boolean);
     const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
-    if (refusal && !action.sent) return { ...unchanged, text: lines.join('\n'), refusal };
+    if (refusal && !action.sent) {
+      if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.sight.nodes);
+      return { ...unchanged, text: lines.join('\n'), refusal };
+    }
 
     const settled = !action.hung && (await settle(op, tab, action.settling));
     for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));

@@ -87,5 +87,14 @@ describe('with the browser zoomed to 150%', () => {
     expect((await yard.must('eval', { code: 'devicePixelRatio' })).value).toBeCloseTo(1.5);
   });
 
+  test.each([
+    ['set viewport', { width: 600, height: 400 }, 600],
+    ['set device', { name: 'Pixel 7' }, 412],
+  ])('%s gives the page its width all the same', async (command, args, width) => {
+    await yard.open('<meta name=viewport content="width=device-width">');
+    await yard.must(command, args);
+    expect((await yard.must('eval', { code: 'innerWidth' })).value).toBe(width);
+  });
+
   picturesAndClicksAgree(yard);
 });

@@ -17,7 +17,7 @@ const ADVICE: Record<string, string> = {
   userDataDir:
     'use --profile NAME; to keep that folder’s logins, save them as storage state and pass --storage-state once',
   profileDirName: 'use --profile NAME',
-  extension: 'run tabyard extension install, and use the profile that it names',
+  extension: 'run tabyard extension install, and then tabyard attach extension',
   endpoint: 'use --cdp with the browser’s DevTools address',
   cdpTimeout: 'use --timeout',
   host: 'the server listens on loopback alone; reach it through a tunnel',

@@ -37,7 +37,7 @@ interface Flags extends SharedOptions {
 export async function runMcp(words: string[], commands: CommandGrammar[]): Promise<Receipt | undefined> {
   const flags = flagsIn(words, commands);
   const { tab, timeout, budget, timeoutAction, timeoutNavigation } = flags;
-  const options = connectOptions({ ...flags, browser: browserOf(flags) });
+  const options = connectOptions({ ...flags, browser: browserOf(flags), cdp: flags.cdp ?? flags.cdpEndpoint });
   const offer = { lean: flags.tools === 'lean', caps: capsOf(flags) };
   const preset = presetOf(flags);
   const client = new Client(options);
