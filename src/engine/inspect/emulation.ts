@@ -53,11 +53,12 @@ export class Emulation {
   }
 }
 
-/** The browser applies its zoom on top of these. */
+/** The browser applies its zoom on top of these, except on a mobile screen. */
 function metricsOf(
   { scale = 1, mobile = false, ...css }: Screen,
-  zoom: number,
+  browserZoom: number,
 ): Protocol.Emulation.SetDeviceMetricsOverrideRequest {
+  const zoom = mobile ? 1 : browserZoom;
   const [width, height] = [Math.round(css.width * zoom), Math.round(css.height * zoom)];
   return { width, height, screenWidth: width, screenHeight: height, deviceScaleFactor: scale / zoom, mobile };
 }
