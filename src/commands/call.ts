@@ -135,7 +135,7 @@ export class RunningCall implements Runtime {
     if (command.runs) return command.run(call, args);
     this.awaitsPerson = command.awaitsPerson === true;
     this.supervision.admit(command);
-    if (command.safety !== 'act') await this.hideCursors();
+    if (command.safety !== 'act') await this.hideCursors(command);
     clearance.takeBlockedNavigation();
     const handled = keepingSteps(
       call,
@@ -159,8 +159,9 @@ export class RunningCall implements Runtime {
   }
 
   /** The cursor is for people. Whatever may read or picture a page does so without it. */
-  private async hideCursors(): Promise<void> {
-    for (const { tab } of this.session.tabs.values()) await tab.mouse.cursor.hide(this.op);
+  private async hideCursors({ safety }: Command): Promise<void> {
+    const inReach = safety === 'program' ? [...this.session.tabs.values()] : [this.subject];
+    await Promise.all(inReach.map((owned) => owned?.tab.mouse.cursor.hide(this.op)));
   }
 
   private progress(message: string): void {

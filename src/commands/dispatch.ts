@@ -60,7 +60,7 @@ async function receiptFor(services: Services, request: Request, caller: Caller):
     const limits = { timeoutMs, signal: caller.control.signal };
     return await Operation.run(limits, (op) => new Dispatch(op, services, request, caller, id, step).receipt());
   } catch (error) {
-    return refusedReceipt(id, request.session, namingRequest(refusalOf(error, services.profile), id));
+    return refusedReceipt(id, request.session, namingRequest(refusalOf(error, services.profile, request.session), id));
   }
 }
 
@@ -170,7 +170,7 @@ class Dispatch {
     const { command } = this.step;
     const outcome: Outcome = await this.handled(budget).catch((error) => ({
       text: '',
-      refusal: refusalOf(error, this.profile).details(),
+      refusal: refusalOf(error, this.profile, this.request.session).details(),
     }));
     const { reached } = this.call;
     if (reached && !command.readOnly) {
@@ -238,10 +238,12 @@ function namingRequest({ code, message, next, ask }: RefusalDetails, id: string)
   return { code, message: named, next, ...(ask && { ask }) };
 }
 
-function refusalOf(error: unknown, profile: Profile): Refusal {
+function refusalOf(error: unknown, profile: Profile, name: string): Refusal {
   if (error instanceof Refusal) return error;
   if (error instanceof CdpClosed) {
-    if (profile.running) return new Refusal('tab_gone', 'The tab closed during this call.', 'tabs');
+    const session = profile.sessions.findLive(name);
+    if (session ? profile.runningFor(session) : profile.running)
+      return new Refusal('tab_gone', 'The tab closed during this call.', 'tabs');
     return new Refusal(
       'browser_unavailable',
       'The browser went away during this call.',

@@ -8,7 +8,7 @@ const PATHS = {
   bell: 'M6 17v-6a6 6 0 0 1 12 0v6M4 17h16M10.5 21h3',
   shield: 'M12 3l7 3v6c0 4-3 7-7 9-4-2-7-5-7-9V6z',
   file: 'M12 4v11M7 11l5 5 5-5M5 20h14',
-  theme: 'M12 4a8 8 0 1 0 0 16 8 8 0 0 0 0-16v16M12 9h7M12 15h7',
+  theme: 'M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z',
 };
 
 export function Icon({ name }: { name: keyof typeof PATHS }) {

@@ -7,6 +7,13 @@ import { counted, durationText } from './wording.ts';
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
 const TONES: Record<string, string> = { '+': 'added', '!': 'noted' };
 
+const nameOf = (path: string): string => path.split(/[\\/]/).at(-1) ?? path;
+
+function gistOf(text: string, files: string[]): string {
+  const [first = ''] = text.split('\n', 1);
+  return files.reduce((line, path) => line.replace(path, () => nameOf(path)), first);
+}
+
 interface Props {
   line: Line;
   session: string;
@@ -62,12 +69,12 @@ function Entry({ moment: { at, text, call }, session }: { moment: Moment; sessio
             {durationText(ms)} · {counted(tokens, 'token')}
           </small>
           {time}
-          <span class="gist">{text.split('\n', 1)[0]}</span>
+          <span class="gist">{gistOf(text, files)}</span>
         </summary>
         {isOpen && (
           <pre>
             {text.split('\n').map((row) => (
-              <span class={TONES[row.charAt(0)]}>{`${row}\n`}</span>
+              <span class={TONES[row.charAt(0)]}>{row}</span>
             ))}
           </pre>
         )}
@@ -81,7 +88,7 @@ function Entry({ moment: { at, text, call }, session }: { moment: Moment; sessio
           download
         >
           <Icon name="file" />
-          <span class="clipped">{path.split(/[\\/]/).at(-1)}</span>
+          <span class="clipped">{nameOf(path)}</span>
         </a>
       ))}
     </li>

@@ -49,8 +49,14 @@ export class VisibleCursor {
     this.next = undefined;
     if (this.drawing) await op.race(this.drawing);
     if (!this.drawn) return;
-    this.drawn = undefined;
-    await op.race(quietly((own) => this.show(own)));
+    this.drawn.when = Number.NEGATIVE_INFINITY;
+    await op.race(
+      quietly(async (own) => {
+        await this.show(own);
+        // Not before: a page that a dialog holds still has it, and is asked again next time.
+        this.drawn = undefined;
+      }),
+    );
   }
 
   private async drawAll(): Promise<void> {

@@ -41,6 +41,8 @@ function mount(): ShadowRoot {
     host.style.cssText = 'all: initial !important; display: contents !important';
     host.ariaHidden = 'true';
     root = host.attachShadow({ mode: 'closed' });
+    // Or it would come back with the page from the browser's cache.
+    addEventListener('pagehide', () => host?.remove());
   }
   if (!host.isConnected) document.documentElement.append(host);
   return root;

@@ -33,7 +33,8 @@ test('an agent meets a login with a one-time code, a person signs in, and the ag
   const { site } = yard;
   site.route(
     '/code',
-    `${ROWS}<form action="/account"><input name="code" aria-label="Code"></form><script>log('asks for a code')</script>`,
+    `${ROWS}<form action="/account"><input name="code" aria-label="Code"></form>
+    <script>requestAnimationFrame(() => requestAnimationFrame(() => log('asks for a code')))</script>`,
   );
   site.route(
     '/account',

@@ -64,7 +64,7 @@ const handoff = defineCommand({
   summary: 'Ask a person for help in the tab, or wait until they are done',
   details: [
     'With a message it returns at once, with a link to pass on. Without one it waits up to 40 seconds for Done, or for',
-    'the end of a pause or a take-over, and shows what changed. value.state is waiting or done.',
+    'the end of a pause or a take-over, and shows what changed. value.state is waiting, done or none.',
   ].join(' '),
   examples: ['handoff "Please sign in"', 'handoff', 'handoff --timeout 600000'],
   args: z.object({ message: message.describe('What the person should do') }),
@@ -91,6 +91,9 @@ const handoff = defineCommand({
 
 async function waitForPerson(call: Call, supervision: Supervision): Promise<Outcome> {
   const { op } = call;
+  if (supervision.isFree && !supervision.handoff) {
+    return { text: 'no request for help is open, and no person holds the session', value: { state: 'none' } };
+  }
   const waitMs = op.remainingMs - Math.min(REPLY_MARGIN_MS, op.remainingMs / 2);
   call.progress('waiting for the person');
   const isFree = await supervision.within(op, waitMs, () => supervision.isFree);
@@ -104,7 +107,7 @@ async function waitForPerson(call: Call, supervision: Supervision): Promise<Outc
   if (request?.state === 'tab closed') {
     throw new Refusal('tab_gone', `Tab ${request.owned.tab.id} closed before the person was done.`, 'tabs');
   }
-  return { text: request ? 'done: go on' : 'nobody is being waited for: go on', value: { state: 'done' } };
+  return { text: 'done: go on', value: { state: 'done' } };
 }
 
 async function liveLink({ op, runtime }: Call, request: Handoff): Promise<string> {

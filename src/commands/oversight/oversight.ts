@@ -100,6 +100,6 @@ export class Oversight {
       },
       isSeen: headless ? undefined : async (op) => (await tabs.companion.call(op, 'isSeen', tab.targetId)) === true,
     };
-    tab.cdp.onClose(() => this.supervisions.get(session)?.forget(owned));
+    if (!headless) this.around.endpoint.dashboard.furnish(tabs);
   }
 }

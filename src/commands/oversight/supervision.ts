@@ -38,6 +38,7 @@ export class Supervision extends Conditions {
   handoff: Handoff | undefined;
   turn: Turn | undefined;
   paused = false;
+  private readonly followed = new WeakSet<OwnedTab>();
 
   constructor(
     private readonly session: Session,
@@ -92,9 +93,9 @@ export class Supervision extends Conditions {
     this.recheck();
   }
 
-  ask(owned: OwnedTab, message: string, link: TabLink): Handoff {
+  ask(owned: OwnedTab, message: string, link: TabLink): void {
+    this.follow(owned);
     this.handoff = { owned, message, link, state: 'waiting' };
-    return this.handoff;
   }
 
   requestFor(owned: OwnedTab): Handoff | undefined {
@@ -104,6 +105,7 @@ export class Supervision extends Conditions {
   takeOver(owned: OwnedTab): Takeover {
     let takeover = this.takeovers.get(owned);
     if (!takeover) {
+      this.follow(owned);
       takeover = new Takeover(owned, this.clear(owned), this.conceal);
       this.takeovers.set(owned, takeover);
       this.timeline.addDeed(`You took over ${owned.tab.id}`);
@@ -132,14 +134,18 @@ export class Supervision extends Conditions {
     this.recheck();
   }
 
-  /** For a tab that has closed, or is no longer the session's. */
-  forget(owned: OwnedTab): void {
-    const request = this.requestFor(owned);
-    if (request) request.state = 'tab closed';
-    this.takeovers.get(owned)?.typed.concealRun();
-    if (this.takeovers.delete(owned)) this.session.notify(`A person had taken over tab ${owned.tab.id}.`);
-    this.returned.delete(owned);
-    this.recheck();
+  /** Nobody waits for a tab that has closed, as a sign-in popup does by itself. */
+  private follow(owned: OwnedTab): void {
+    if (this.followed.has(owned)) return;
+    this.followed.add(owned);
+    owned.tab.cdp.onClose(() => {
+      const request = this.requestFor(owned);
+      if (request) request.state = 'tab closed';
+      this.takeovers.get(owned)?.typed.concealRun();
+      if (this.takeovers.delete(owned)) this.session.notify(`A person had taken over tab ${owned.tab.id}.`);
+      this.returned.delete(owned);
+      this.recheck();
+    });
   }
 
   private async release(owned: OwnedTab): Promise<boolean> {

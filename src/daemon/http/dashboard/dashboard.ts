@@ -68,6 +68,8 @@ export class DashboardServer implements Dashboard {
   }
 
   furnish(tabs: Tabs): void {
+    // A list of allowed origins holds for every WebSocket of the browser, and so would cut the page off.
+    if (this.services.enforcement.policy.readableRules?.needsListing) return;
     this.furnishing ??= showAtHome(tabs, () => this.open())
       .catch((error) => this.services.profile.log(`the home tab stays as it is: ${errorMessage(error)}`))
       .finally(() => {
@@ -94,6 +96,8 @@ export class DashboardServer implements Dashboard {
     this.listening = { port: bound, key, server, passes: new Passes(key) };
     this.audience.dismiss();
     if (!stays) before?.server.close();
+    this.services.enforcement.policy.dashboardPort = bound;
+    await this.services.enforcement.refresh();
     return this.listening;
   }
 

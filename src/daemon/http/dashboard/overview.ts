@@ -40,10 +40,11 @@ export function narrowed({ label, sessions }: Overview, targetId: string): Overv
 }
 
 /** The engine learns a title only when its agent looks, and the browser knows it all along. */
-async function targetsOf({ running }: Profile): Promise<Targets> {
-  const list = async (op: Operation) => (await running?.pages.list(op)) ?? [];
-  const infos = await Operation.run({ timeoutMs: LIST_LIMIT_MS }, list).catch(() => []);
-  return new Map(infos.map((info) => [info.targetId, info]));
+async function targetsOf({ allRunning }: Profile): Promise<Targets> {
+  const lists = allRunning.map(({ pages }) =>
+    Operation.run({ timeoutMs: LIST_LIMIT_MS }, (op) => pages.list(op)).catch(() => []),
+  );
+  return new Map((await Promise.all(lists)).flat().map((info) => [info.targetId, info]));
 }
 
 function sessionView(session: Session, supervision: Supervision, targets: Targets): SessionView {

@@ -68,7 +68,7 @@ export function dashboardRoute(services: Services, audience: Audience): Route<Pa
 
 async function sendPage({ profile }: Services, response: ServerResponse, pass: Pass): Promise<void> {
   const owned = pass.scope === 'tab' ? findTab(profile, pass.targetId) : undefined;
-  const tabs = profile.running;
+  const tabs = owned && profile.runningFor(owned.session);
   // The live view serves too, where the window will not come.
   if (owned && tabs) await Operation.run({ timeoutMs: RAISE_LIMIT_MS }, (op) => raise(op, tabs, owned)).catch(() => {});
   response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': CONTENT_POLICY });

@@ -93,8 +93,10 @@ export class Viewer {
       case 'gesture': {
         const owned = this.tab(message.tab);
         const takeover = this.over(owned).takeovers.get(owned);
-        if (!takeover) throw new Refusal('denied', 'Take over the tab first.');
-        return takeover.send(message.gesture);
+        if (takeover) return takeover.send(message.gesture);
+        // The pointer moves on while the news of a hand-back is on its way.
+        if (message.gesture.kind === 'mouse' && message.gesture.action === 'move') return;
+        throw new Refusal('denied', 'Take over the tab first.');
       }
       case 'hand back': {
         const owned = this.tab(message.tab);
