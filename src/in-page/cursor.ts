@@ -5,11 +5,12 @@ const SVG = 'http://www.w3.org/2000/svg';
 const GLIDE_MS = 160;
 const PULSE_MS = 500;
 const LINGER_MS = 4000;
+const FADE_MS = 300;
 
 /** It stands beside the body, with a closed root, so no snapshot and no style sheet meets what is in it. */
 let host: HTMLElement | undefined;
 let root: ShadowRoot | undefined;
-let departure: ReturnType<typeof setTimeout> | undefined;
+let departure: Animation | undefined;
 
 /** Whether a change is only the cursor's coming or going. */
 export function isCursorChange({ addedNodes, removedNodes }: MutationRecord): boolean {
@@ -17,7 +18,7 @@ export function isCursorChange({ addedNodes, removedNodes }: MutationRecord): bo
 }
 
 export const showCursor: PageApi['showCursor'] = (look) => {
-  clearTimeout(departure);
+  departure?.cancel();
   if (!look) return host?.remove();
   const { from, to, color, label, pulses } = look;
   const layer = Object.assign(styled('inset: 0 auto auto 0; position: fixed'), { popover: 'manual' });
@@ -32,7 +33,9 @@ export const showCursor: PageApi['showCursor'] = (look) => {
   const at = ({ x, y }: Point): Keyframe => ({ translate: `${x}px ${y}px` });
   layer.animate([at(from), at(to)], { duration: GLIDE_MS, easing: 'ease-out', fill: 'both' });
   if (pulses) ring.animate({ opacity: [1, 0], scale: [0.2, 1.3] }, { duration: PULSE_MS, delay: GLIDE_MS });
-  departure = setTimeout(() => host?.remove(), LINGER_MS);
+  // Not by a timer, which settling would take for the page's and wait on.
+  departure = layer.animate({ opacity: [1, 0] }, { duration: FADE_MS, delay: LINGER_MS, fill: 'forwards' });
+  departure.onfinish = () => host?.remove();
 };
 
 function mount(): ShadowRoot {
