@@ -10,7 +10,8 @@ export interface Frame {
 
 type Viewer = (frame: Frame) => void;
 
-const SETTINGS = { format: 'jpeg', quality: 80, maxWidth: 2560, maxHeight: 2560 } as const;
+/** Without `sendLastFrame`, a busy browser can drop the very frame on which the page comes to rest. */
+const SETTINGS = { format: 'jpeg', quality: 80, maxWidth: 2560, maxHeight: 2560, sendLastFrame: true } as const;
 
 /** A DevTools session has one screencast, which films and live views share. */
 const audiences = new WeakMap<CdpSession, { viewers: Set<Viewer>; stopListening(): void }>();

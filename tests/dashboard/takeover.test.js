@@ -75,6 +75,17 @@ describe('while a person has a tab', () => {
     expect(text + snapshot).not.toMatch(/wordpass|: \d/);
   });
 
+  test('what is typed in another site’s frame is hidden too', async () => {
+    const frame = yard.site.page(`<input aria-label="Card" oninput="log(value)" onfocus="log('focused')">`);
+    await yard.open(`<iframe src="${frame.replace(yard.site.url, yard.site.otherUrl)}"></iframe>`);
+    await yard.must('click', { target: 'textbox "Card"' });
+    const person = await takeOver();
+    person.type('42');
+    expect(await yard.site.logged(3)).toEqual(['focused', '4', '42']);
+    await person.handBack();
+    expect((await yard.must('snapshot')).text).toMatch(/textbox "Card" .*: ••••/);
+  });
+
   test('a popup that closes itself is waited for no longer', async () => {
     await yard.open(
       `<button onclick="window.open('${yard.site.page('<title>Popup</title><script>onkeyup = () => close()</script>')}')">Go</button>`,
@@ -99,6 +110,16 @@ test('a hand-off is waited for in short calls, and is not done by the tab’s cl
   }
   await yard.must('tab close');
   expect((await yard.call('handoff')).refusal.message).toBe('Tab t1 closed before the person was done.');
+});
+
+test('the live picture follows a tab to another site, and to another size', async () => {
+  await yard.open('<h1>Here</h1>');
+  const line = await dashboard();
+  line.send({ type: 'watch', visible: true, tab: (await line.tabOf(yard.session)).key });
+  await expect.poll(() => line.all('picture').at(-1)?.width).toBe(1280);
+  await yard.must('open', { url: yard.site.page('<h1>There</h1>').replace(yard.site.url, yard.site.otherUrl) });
+  await yard.must('browser_resize', { width: 600, height: 400 });
+  await expect.poll(() => line.all('picture').at(-1)).toMatchObject({ width: 600, height: 400 });
 });
 
 describe('the cursor', () => {
