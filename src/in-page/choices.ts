@@ -14,7 +14,7 @@ import { surfaceOf } from './surface.ts';
 import { rawValueOf } from './values.ts';
 
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
-const LIKELY_OPTIONS = 'li, [class*=option i], [class*=item i], [data-value], [onclick]';
+const LIKELY_OPTIONS = 'li, a, button, [class*=option i], [class*=item i], [data-value], [onclick]';
 const LISTS = '[role=listbox], [role=menu], [role=radiogroup], [role=tree]';
 const TEXT_INPUTS = 'input:is(:not([type]), [type=text], [type=search]):not([readonly])';
 

@@ -14,10 +14,22 @@ export function shadowOf(element: Element): ShadowRoot | undefined {
 export const isElement = (node: Node): node is Element => node.nodeType === 1;
 export const isText = (node: Node): node is Text => node.nodeType === 3;
 
+/**
+ * Frames of one process share our world, and an element gets the classes of the frame that first touched it there.
+ * Those of another frame fail every `instanceof`, so it is given this frame's. The page's own world sees nothing of it.
+ */
+function naturalised<T extends Node>(node: T): T {
+  if (node instanceof Node) return node;
+  const own = Reflect.get(globalThis, Object.getPrototypeOf(node)[Symbol.toStringTag]);
+  return Object.setPrototypeOf(node, own.prototype);
+}
+
 export function forEachChild(element: Element, visit: (child: Node) => void): void {
   const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (slotted?.length) for (const child of slotted) visit(child);
-  else for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling) visit(child);
+  if (slotted?.length) for (const child of slotted) visit(naturalised(child));
+  else
+    for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)
+      visit(naturalised(child));
 }
 
 export function childElementsOf(element: ParentNode): Element[] {
@@ -57,7 +69,7 @@ export function eachElement(scope: ParentNode, visit: (element: Element) => void
   if (own) eachElement(own, visit);
   const elements = scope.querySelectorAll('*');
   for (let index = 0; index < elements.length; index++) {
-    const element = elements[index] as Element;
+    const element = naturalised(elements[index] as Element);
     visit(element);
     const root = shadowOf(element);
     if (root) eachElement(root, visit);

@@ -34,6 +34,8 @@ const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
 
 /** A list that has shrunk to one card is still a list. */
 const shapeOfItemsIn = new WeakMap<Node, string>();
+/** A card that gets another class, or whose neighbours do, is still the card that it was. */
+const wereItems = new WeakSet<Element>();
 /** Typing in a row's field does not make it another row. */
 const typedOver = new WeakMap<EventTarget, { before: string; after?: string }>();
 
@@ -141,6 +143,7 @@ export function labelOf(record: RecordReading | undefined, ownName: string): str
 
 function isItem(element: Element): boolean {
   if (ITEM_TAGS.test(element.localName) || ITEM_ROLES.test(element.getAttribute('role') ?? '')) return true;
+  if (wereItems.has(element)) return true;
   const parent = element.parentNode;
   if (!parent || !(element.firstElementChild || shadowOf(element))) return false;
   if (ITEM_CLASS.test(classOf(element))) return true;
@@ -149,8 +152,10 @@ function isItem(element: Element): boolean {
   const isRepeated = [element.previousElementSibling, element.nextElementSibling].some(
     (sibling) => sibling?.localName === element.localName && shapeOf(sibling) === shape,
   );
-  if (isRepeated) shapeOfItemsIn.set(parent, shape);
-  return isRepeated;
+  if (!isRepeated) return false;
+  shapeOfItemsIn.set(parent, shape);
+  wereItems.add(element);
+  return true;
 }
 
 /** Striped lists alternate a class, so only one that leads and names no stripe counts. */

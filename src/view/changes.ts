@@ -29,7 +29,11 @@ export function isTick(change: Change): boolean {
 
 export function focusGainedIn(changes: Change[]): PageNode | undefined {
   const gained = changes.find(
-    (change) => change.kind === 'changed' && hasState(change.node, 'focused') && !hasState(change.before, 'focused'),
+    (change) =>
+      change.kind === 'changed' &&
+      change.node.role !== 'iframe' &&
+      hasState(change.node, 'focused') &&
+      !hasState(change.before, 'focused'),
   );
   return gained?.kind === 'changed' && !isNews(gained) ? gained.node : undefined;
 }

@@ -95,6 +95,15 @@ describe('a ref', () => {
     expect(await refused('click', { target: refOf(text, 'Ship') }, 'ref_stale')).toContain(cause);
   });
 
+  test('outlasts its card’s getting another class', async () => {
+    const { text } = await yard.open(
+      '<div id=a class=box><p>Ann</p><button onclick="log(1)">Pay</button></div><div class=box><p>Bob</p><button>Pay</button></div>',
+    );
+    await run(`$('a').className = 'chosen box'`);
+    await yard.must('click', { target: refOf(text, 'Pay') });
+    expect(await yard.site.logged()).toEqual([1]);
+  });
+
   test('is not passed to a twin', async () => {
     const { text } = await yard.open(
       '<p id=p><button onclick="log(1)">Add</button> <button onclick="log(2)">Add</button></p>',

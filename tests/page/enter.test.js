@@ -13,6 +13,14 @@ describe('fill', () => {
     expect(await resultOf(`document.querySelector('input').value`)).toBe('Zoë 👩‍💻');
   });
 
+  test('takes a field with a listener, in a frame of the same site', async () => {
+    const { text } = await yard.open(
+      `<iframe srcdoc="<textarea aria-label=Text onclick=0 oninput=parent.logged(this.value)></textarea>"></iframe><script>window.logged = log</script>`,
+    );
+    await yard.must('fill', { target: refOf(text, 'textbox'), text: 'Tape' });
+    expect(await yard.site.logged()).toEqual(['Tape']);
+  });
+
   test('reports a field that reformats', async () => {
     await yard.open(`<input aria-label=Card oninput="this.value = this.value.replace(/(\\d{4})(?=\\d)/g, '$1 ')">`);
     expect(bare(await yard.must('fill', { target: 'input', text: '42424242' }))).toBe(
@@ -189,6 +197,13 @@ describe('select', () => {
     expect(await yard.site.logged()).toEqual(['Kenya']);
     await yard.must('fill-form', { pairs: ['#w', 'Atlantis'] });
     expect(await resultOf('w.value')).toBe('Atlantis');
+  });
+
+  test('takes the links that a button brings up for its options', async () => {
+    await yard.open(`<button onclick="$('m').hidden = false">Type</button>
+      <div id=m class=options hidden onclick="log(event.target.text); this.hidden = true"><a href=#>number</a> <a href=#>string</a></div>`);
+    await yard.must('select', { target: 'button', values: ['string'] });
+    expect(await yard.site.logged()).toEqual(['string']);
   });
 
   test('makes several values a widget’s whole choice', async () => {
