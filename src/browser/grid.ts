@@ -15,6 +15,7 @@ import { openWebSocket } from './web-socket.ts';
 
 const FORMAT = 1;
 const ANSWER_LIMIT_MS = 10_000;
+const PROBE_LIMIT_MS = 3000;
 const SHOWN_CAUSE_LENGTH = 300;
 
 const grantedSchema = z.object({
@@ -29,6 +30,7 @@ const faultSchema = z.object({ value: z.object({ message: z.string() }) });
 export class GridLink implements BrowserLink {
   readonly kind = 'grid';
   readonly wait: BrowserLink['wait'];
+  private slot: URL | undefined;
 
   /** `note` names that file, which moves when its session is renamed. */
   constructor(
@@ -37,6 +39,7 @@ export class GridLink implements BrowserLink {
     private readonly paths: ProfilePaths,
     private readonly log: Log,
   ) {
+    this.slot = this.notedSlot();
     // Longer than the grid's own limit of five minutes, so that a slot is never granted to somebody who has left.
     const limitMs = 10 * 60_000;
     this.wait = {
@@ -46,7 +49,7 @@ export class GridLink implements BrowserLink {
   }
 
   async find(op: Operation): Promise<Browser | undefined> {
-    const slot = this.slot();
+    const { slot } = this;
     return slot && op.attempt(ANSWER_LIMIT_MS, (soon) => this.connect(soon, slot)).catch(() => undefined);
   }
 
@@ -58,6 +61,7 @@ export class GridLink implements BrowserLink {
       if (!granted.data) throw new Error('what answers there is no Selenium Grid');
       const { sessionId, capabilities } = granted.data.value;
       const slot = this.at(`session/${sessionId}`);
+      this.slot = slot;
       writeStored(this.note(), FORMAT, { url: slot.href });
       if (!capabilities['se:cdp']) throw new Error('its browser offers no DevTools connection (se:cdp)');
       return await this.connect(op, slot);
@@ -69,15 +73,17 @@ export class GridLink implements BrowserLink {
 
   /** Under a deadline of its own, since it also follows work that has run out of time. */
   async stop(): Promise<void> {
-    const slot = this.slot();
+    const { slot } = this;
     if (!slot) return;
+    this.slot = undefined;
     await Operation.run({ timeoutMs: ANSWER_LIMIT_MS }, (op) => requestJson(op, slot, { method: 'DELETE' })).catch(
       (error) => isUnknown(error) || this.log(`the grid did not take a slot back: ${failureOf(error)}`),
     );
-    fs.rmSync(this.note(), { force: true });
+    // The session may have begun anew, with another slot.
+    if (this.notedSlot()?.href === slot.href) fs.rmSync(this.note(), { force: true });
   }
 
-  private slot(): URL | undefined {
+  private notedSlot(): URL | undefined {
     const noted = readStored<{ url: string }>(this.note(), FORMAT);
     return noted && new URL(noted.url);
   }
@@ -92,9 +98,19 @@ export class GridLink implements BrowserLink {
 
   /** A grid ends a session that makes no WebDriver call, whatever goes over DevTools. This one touches no page. */
   private keep(slot: URL, { cdp }: Browser): void {
-    const touch = (op: Operation) => requestJson(op, new URL(`${slot.href}/timeouts`), {});
+    const touch = async (op: Operation): Promise<void> => {
+      try {
+        await op.within({ timeoutMs: ANSWER_LIMIT_MS }, (soon) =>
+          requestJson(soon, new URL(`${slot.href}/timeouts`), {}),
+        );
+      } catch (error) {
+        // A hub keeps our socket open when the node behind it has died.
+        const ask = (soon: Operation) => cdp.browser.send(soon, 'Browser.getVersion');
+        if (isUnknown(error) || !(await op.attempt(PROBE_LIMIT_MS, ask))) cdp.close();
+      }
+    };
     const timer = setInterval(
-      () => Operation.run({ timeoutMs: ANSWER_LIMIT_MS }, touch).catch((error) => isUnknown(error) && cdp.close()),
+      () => Operation.run({ timeoutMs: 2 * ANSWER_LIMIT_MS }, touch).catch(() => {}),
       readSettings(this.paths)['grid.keepAliveSeconds'] * 1000,
     );
     cdp.browser.onClose(() => clearInterval(timer));

@@ -4,6 +4,7 @@ import type { Log } from '../platform/log.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { sendFilesAsBytes } from './carried-files.ts';
 import { type Companion, noCompanion } from './companion.ts';
+import { drawForPictures } from './hidden-pictures.ts';
 import type { Browser, LinkKind } from './link.ts';
 
 interface Visit {
@@ -26,6 +27,7 @@ export async function visitBrowser(op: Operation, transport: Transport, visit: V
     if (pid === null) sendFilesAsBytes(cdp);
     log(`attached to ${product} (${link})`);
     const headless = /Headless/.test(userAgent);
+    if (!headless && link !== 'grid') drawForPictures(cdp);
     return { link, pid, product, headless, cdp, companion, requests: new TabRequests(cdp), isAlive: () => true };
   } catch (error) {
     cdp.close();

@@ -29,12 +29,16 @@ interface PendingCall {
 
 type Substitute = (op: Operation, session: CdpSession, params: never) => Promise<void>;
 
+/** Hears of each call before it is sent. What it returns is called with the result, or once there will be none. */
+type CallObserver = (session: CdpSession, method: string) => ((result?: unknown) => void) | undefined;
+
 /** For a substitute whose caller keeps its own deadlines. */
 const RELAY_LIMIT_MS = 10 * 60_000;
 
 /** One DevTools connection, with its sessions flattened onto it. */
 export class CdpConnection {
   readonly browser: CdpSession = new CdpSession(this, undefined);
+  readonly observers: CallObserver[] = [];
   private readonly sessions = new Map<string, CdpSession>();
   private readonly pending = new Map<number, PendingCall>();
   private readonly substitutes = new Map<string, Substitute>();
@@ -90,15 +94,16 @@ export class CdpConnection {
     const substitute = this.substitutes.get(method);
     if (substitute) return substitute(op, session, params as never);
     const began = performance.now();
+    const after = this.observe(session, method);
     const id = this.write(session, method, params);
+    let answer: Answer | undefined;
     try {
-      const answer = await op.race(
-        new Promise<Answer | undefined>((settle) => this.pending.set(id, { session, settle })),
-      );
+      answer = await op.race(new Promise<Answer | undefined>((settle) => this.pending.set(id, { session, settle })));
       if (!answer) throw new CdpClosed(`${method}: the target has closed.`);
       if (answer.error) throw new CdpError(method, answer.error.message);
       return answer.result;
     } finally {
+      after(answer?.result);
       if (this.pending.delete(id)) this.onUnanswered?.(method, Math.round(performance.now() - began));
     }
   }
@@ -114,11 +119,27 @@ export class CdpConnection {
         () => settle({ result: {} }),
         (error: Error) => settle({ error: { message: error.message } }),
       );
-    } else this.pending.set(this.write(session, method, params), { session, settle });
+    } else {
+      const after = this.observe(session, method);
+      const answered = (answer?: Answer): void => {
+        after(answer?.result);
+        settle(answer);
+      };
+      this.pending.set(this.write(session, method, params), { session, settle: answered });
+    }
   }
 
   post(session: CdpSession, method: string, params: unknown): void {
-    if (!session.closed) this.write(session, method, params);
+    if (session.closed) return;
+    this.observe(session, method)();
+    this.write(session, method, params);
+  }
+
+  private observe(session: CdpSession, method: string): (result?: unknown) => void {
+    const ends = this.observers.map((observer) => observer(session, method));
+    return (result) => {
+      for (const end of ends) end?.(result);
+    };
   }
 
   private write(session: CdpSession, method: string, params: unknown): number {

@@ -10,12 +10,13 @@ import { quoted, shortened } from '../view/line.ts';
 import type { Downloads } from './downloads.ts';
 import type { Page, Pages, PageWatcher } from './pages.ts';
 import type { Popups } from './popups.ts';
-import { hasContent, isForSaving, nameOf } from './responses.ts';
+import { hasContent, isForSaving, isRedirect, nameOf } from './responses.ts';
 import type { OwnedTab } from './session.ts';
 
 const CAPTURE_LIMIT_MS = 60 * 60_000;
 const MAX_CAPTURED_BYTES = 4 * 2 ** 30;
 const CHUNK_BYTES = 2 ** 20;
+const MAX_REMEMBERED = 100;
 const WORLD = 'tabyard-downloads';
 const BINDING = 'tellOfDownload';
 
@@ -46,7 +47,7 @@ const SCRIPT = `{
   self.navigation?.addEventListener('navigate', (event) => {
     const { downloadRequest: name, destination: { url } } = event;
     if (name === null || stepsAside) return;
-    if (/^https?:/.test(url)) return tell(JSON.stringify({ name }));
+    if (/^https?:/.test(url)) return tell(JSON.stringify({ name, url: url.split('#')[0] }));
     event.preventDefault();
     const key = Math.random();
     offers.set(key, { blob: fetch(url).then((response) => response.blob()), name, url });
@@ -59,6 +60,7 @@ const SCRIPT = `{
 /** A click on a link that asks for a download. */
 interface Wish {
   name: string;
+  url?: string;
   /** Under which the script offers the bytes, where there is no request. */
   key?: number;
 }
@@ -68,8 +70,10 @@ interface Wish {
  * settings and folder stay untouched, and it may be on another machine.
  */
 export class Captures implements PageWatcher {
-  /** The latest wish of each tab, until its response comes. */
-  private readonly wishes = new WeakMap<OwnedTab, Wish>();
+  /** Each tab's wishes whose responses have yet to come. */
+  private readonly wishes = new WeakMap<OwnedTab, Wish[]>();
+  /** The navigations that were captured, until whoever began them has been answered. */
+  private readonly captured = new Set<string>();
 
   constructor(
     private readonly pages: Pages,
@@ -78,18 +82,26 @@ export class Captures implements PageWatcher {
     requests: TabRequests,
   ) {
     requests.onResponse = (cdp, paused, targetId) => this.judge(cdp, paused, pages.ownerOf(targetId));
+    pages.browser.cdp.observers.push((_, method) => (method === 'Page.navigate' ? this.markDownload : undefined));
   }
 
   prepare({ cdp, targetId }: Page): void {
     this.install(cdp, targetId);
   }
 
+  /** The browser takes a captured navigation for one that was aborted. */
+  private readonly markDownload = (result: unknown): void => {
+    const navigation = result as Protocol.Page.NavigateResponse | undefined;
+    if (navigation?.loaderId && this.captured.delete(navigation.loaderId)) navigation.isDownload = true;
+  };
+
   private install(cdp: CdpSession, targetId: string): void {
     cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId }) => {
       const owned = this.pages.ownerOf(targetId);
       if (name !== BINDING || !owned) return;
       const wish: Wish = JSON.parse(payload);
-      if (wish.key === undefined) this.wishes.set(owned, wish);
+      if (wish.key === undefined)
+        this.wishes.set(owned, [...(this.wishes.get(owned) ?? []), wish].slice(-MAX_REMEMBERED));
       else this.takeOffered(cdp, executionContextId, owned, wish);
     });
     cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
@@ -106,20 +118,35 @@ export class Captures implements PageWatcher {
 
   private judge(cdp: CdpSession, paused: Protocol.Fetch.RequestPausedEvent, owned: OwnedTab | undefined): void {
     const { requestId, frameId, request, networkId } = paused;
-    // Only navigations are known to the Network domain, so a request that is not was made for a download.
-    const isWanted = hasContent(paused) && (networkId === undefined || isForSaving(paused));
+    // A request that is made for a download, unlike a navigation, is unknown to the Network domain.
+    const wish = owned && networkId === undefined ? this.takeWish(owned, paused) : undefined;
+    const isWanted = hasContent(paused) && (wish !== undefined || isForSaving(paused));
     if (!owned || !isWanted || !isAgents(owned)) {
       cdp.post('Fetch.continueRequest', { requestId });
       return;
     }
-    const suggestedFilename = nameOf(paused, networkId === undefined ? this.wishes.get(owned)?.name : undefined);
-    this.wishes.delete(owned);
+    const suggestedFilename = nameOf(paused, wish?.name);
     const open = async (op: Operation) => (await cdp.send(op, 'Fetch.takeResponseBodyAsStream', { requestId })).stream;
     void this.capture(cdp, owned, { frameId, url: request.url, suggestedFilename }, open).then(() => {
+      const [oldest = ''] = this.captured.add(networkId ?? '');
+      if (this.captured.size > MAX_REMEMBERED) this.captured.delete(oldest);
       cdp.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
       // As the browser does with a tab that was opened for nothing but a download.
       if (this.popups.isEmpty(owned)) this.pages.discard(owned.tab);
     });
+  }
+
+  /** After a redirect, the address no longer tells which one it is, and the oldest is taken. */
+  private takeWish(owned: OwnedTab, paused: Protocol.Fetch.RequestPausedEvent): Wish | undefined {
+    const wishes = this.wishes.get(owned) ?? [];
+    if (isRedirect(paused)) return undefined;
+    return wishes.splice(
+      Math.max(
+        0,
+        wishes.findIndex(({ url }) => url === paused.request.url),
+      ),
+      1,
+    )[0];
   }
 
   private takeOffered(cdp: CdpSession, contextId: number, owned: OwnedTab, { name, key }: Wish): void {

@@ -80,6 +80,7 @@ export class Profile {
 
   /** The browser that all sessions share, if it is known to run. */
   async describe(op: Operation): Promise<BrowserFacts | undefined> {
+    if (this.moving) await op.race(this.moving);
     if (this.attachment?.kind === 'grid') return undefined;
     const { link, running } = this.connector(SHARED);
     if (link.describe || !running) return link.describe?.(op);

@@ -14,6 +14,10 @@ export function hasContent({ responseStatusCode: status = 0 }: Paused): boolean 
   return status >= 200 && status < 300 && status !== 204 && status !== 205;
 }
 
+export function isRedirect({ responseStatusCode: status = 0 }: Paused): boolean {
+  return status >= 300 && status < 400;
+}
+
 /** Whether a browser would save this response to a navigation, in place of showing it. */
 export function isForSaving(paused: Paused): boolean {
   const disposition = headerOf(paused, 'content-disposition');

@@ -56,7 +56,11 @@ export class BridgeTransport implements Transport, Shared {
     const [anyTab] = this.tabs.values();
     if (method.startsWith('Storage.') && anyTab) return void anyTab.send(method, params, answer);
     if (!handler)
-      return void answer({ error: { message: 'an extension cannot do that, or needs an open tab for it' } });
+      return void answer({
+        error: {
+          message: method.startsWith('Storage.') ? 'the extension needs an open tab for that' : 'no extension can',
+        },
+      });
     (async () => handler(params, share))().then(
       (result) => answer({ result }),
       (error) => answer({ error: { message: error instanceof CdpError ? error.reason : errorMessage(error) } }),
