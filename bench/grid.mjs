@@ -125,16 +125,17 @@ async function run() {
   console.log(`idle for longer than the nodes' ${NODE_TIMEOUT_S} s: the page was kept`);
 
   process.kill(-servers.pop().pid, 'SIGKILL');
-  await until('the daemon to notice', async () =>
-    (await must('default', 'status')).text.includes(`${SLOTS_PER_NODE} slots held`),
-  );
-  const kept = (await must('default', 'status')).value.sessions.filter(({ tabs }) => tabs > 0).map(({ name }) => name);
+  const killedAt = performance.now();
+  const working = async () => (await must('default', 'status')).value.sessions.filter(({ tabs }) => tabs > 0);
+  await until('the daemon to notice', async () => (await working()).length === SLOTS_PER_NODE);
+  console.log(`a node killed: noticed after ${Math.round(performance.now() - killedAt)} ms`);
+  const kept = (await working()).map(({ name }) => name);
   const lost = sessions.filter((session) => !kept.includes(session));
   for (const session of kept) await must(session, 'click', { target: 'button' });
   for (const session of kept) await must(session, 'session end');
   for (const session of lost) assert.match((await must(session, 'open', { url })).text, /The grid has lost/);
   assert.equal(lost.length, SLOTS_PER_NODE);
-  console.log(`a node killed: ${kept.length} sessions went on, ${lost.length} were told and moved to the other node`);
+  console.log(`${kept.length} sessions went on, ${lost.length} were told and moved to the other node`);
 
   await must('default', 'stop');
   await until('the slots to come back', async () => (await slotsInUse()) === 0);

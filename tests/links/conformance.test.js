@@ -114,7 +114,9 @@ describe.each(Object.keys(LINKS))('%s', (name) => {
       const saved = await eventAfter(await click(`text=${control}`), { type: 'download', state: 'saved' });
       expect([control, saved.name, digest(fs.readFileSync(saved.path))]).toEqual([control, file, digest(content)]);
     }
-    expect(requests).toBe(2);
+    const opened = await yard.must('open', { url: `${site.url}/export` });
+    expect((await eventAfter(opened, { type: 'download', state: 'saved' })).bytes).toBe(BYTES.length);
+    expect(requests).toBe(3);
     expect(yard.browser?.downloaded() ?? []).toEqual([]);
     await expect.poll(async () => (await yard.must('tabs')).value).toHaveLength(1);
   });

@@ -26,6 +26,7 @@ export async function startCrowdedBrowser(home, site, count, extensions = []) {
     (await person.targets('service_worker')).find(({ url }) => url.endsWith('hand.js')),
   );
   const inHand = (expression) => person.evaluate(worker.targetId, expression);
+  await until(() => inHand('Boolean(self.chrome?.tabs)'));
   await inHand(`chrome.tabs.query({ url: '${discarded.url}' }).then(([{ id }]) => chrome.tabs.discard(id))`);
 
   const frozen = await person.open(page('frozen', `document.onresume = () => log('thawed')`), background);

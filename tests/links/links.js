@@ -14,12 +14,7 @@ export async function manage(home, args) {
 export const LINKS = {
   launched: async () => ({}),
 
-  async 'local endpoint'(home) {
-    const browser = await startBrowser(home);
-    return { browser, options: { cdp: browser.port } };
-  },
-
-  async 'remote endpoint'(home) {
+  async endpoint(home) {
     const browser = await startBrowser(home);
     const server = await startCloud(browser, 'sesame');
     return { browser, server, options: { cdp: server.url, cdpHeader: ['X-Key: sesame'] } };

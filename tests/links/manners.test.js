@@ -11,7 +11,7 @@ let mine;
 const urls = async () => (await person.targets()).map(({ url }) => url).sort();
 
 beforeAll(async () => {
-  [yard, site] = await Promise.all([link('remote endpoint'), serveSite()]);
+  [yard, site] = await Promise.all([link('endpoint'), serveSite()]);
   person = yard.browser;
   site.route('/file', (_, response) => response.writeHead(200, { 'content-type': 'application/zip' }).end('zip'));
 });
@@ -87,6 +87,12 @@ test('a dropped connection is made again, and the CLI needs the endpoint only on
 
   const other = await yard.home.cli(['tabs'], { env: { TABYARD_CDP: person.port } });
   expect(other.text).toContain('a profile has one browser');
+});
+
+test('TABYARD_CDP takes a port, and a browser of this machine is known as one', async () => {
+  const { text } = await yard.home.json(['tabs', '--all'], { env: { TABYARD_CDP: person.port } });
+  expect(text).toContain(`${mine.id} "Mine"`);
+  expect((await yard.home.json(['status'])).value.browser).toMatchObject({ link: 'cdp', pid: person.pid });
 });
 
 describe('an endpoint that cannot be used', () => {

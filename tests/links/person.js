@@ -2,10 +2,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
-import { vi } from 'vitest';
+import { setTimeout as delay } from 'node:timers/promises';
 import { WebSocket } from 'ws';
 
-export const until = (holds) => vi.waitUntil(holds, { timeout: 20_000, interval: 20 });
+/** The first truthy answer. Benches use it too, where vitest's own would not run. */
+export async function until(holds) {
+  for (const giveUpAt = Date.now() + 20_000; Date.now() < giveUpAt; await delay(20)) {
+    const answer = await holds();
+    if (answer) return answer;
+  }
+  throw new Error(`Waited in vain for ${holds}`);
+}
 
 /** Where Chromium keeps a user's everyday profile. */
 export function everydayFolder(home) {

@@ -42,6 +42,10 @@ test.runIf(hasDesktop)('Chrome’s own switch: calls explain the wait, share one
     );
   }
 
+  // Only a browser with a window leaves a tab in the background undrawn.
+  await client.call({ command: 'tab new' });
+  expect((await client.call({ command: 'screenshot' })).text).toContain('1280x800');
+
   await client.call({ command: 'stop' });
   let declined;
   client.call({ command: 'tabs' }).then((receipt) => {
