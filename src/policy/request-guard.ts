@@ -63,14 +63,13 @@ export class RequestGuard {
   /** Settles once the browser pauses what the policy now asks for. */
   follow(): Promise<void> {
     const { readableRules: rules, endpointPort, dashboardPort } = this.policy;
-    const ownPorts = [endpointPort, dashboardPort].filter((port) => port !== undefined);
-    const ports = ownPorts.join();
+    const ports = `${endpointPort} ${dashboardPort}`;
     const { followed } = this;
     if (followed && followed.rules === rules && followed.ports === ports) return this.changing;
     this.followed = { rules, ports };
     const change = () =>
       Operation.run({ timeoutMs: CHANGE_LIMIT_MS }, async (op) => {
-        await this.pause(op, patternsFor(rules, ownPorts));
+        await this.pause(op, patternsFor(rules, endpointPort), dashboardPort);
         await this.filterSockets(op, socketRulesOf(rules));
       });
     this.changing = this.changing.then(change, change).catch((error) => {
@@ -80,15 +79,17 @@ export class RequestGuard {
     return this.changing;
   }
 
-  private async pause(op: Operation, patterns: string[]): Promise<void> {
+  private async pause(op: Operation, forPages: string[], dashboardPort: number | undefined): Promise<void> {
+    // Only navigations are kept from the dashboard, and those need no rewiring, which would disturb pages that load.
+    const patterns = dashboardPort === undefined ? forPages : [...forPages, `*:${dashboardPort}/*`];
     if (this.reach.tabsOnly) return this.reach.tabsOnly.pause(patterns);
     const root = this.cdp.browser;
     if (patterns.length === 0) root.post('Fetch.disable');
     else {
       await root.send(op, 'Fetch.enable', { patterns: patterns.map((urlPattern) => ({ urlPattern })) });
-      if (!this.isPausing) await this.rewire(op);
+      if (!this.isPausing && forPages.length > 0) await this.rewire(op);
     }
-    this.isPausing = patterns.length > 0;
+    this.isPausing = forPages.length > 0;
   }
 
   private async filterSockets(op: Operation, list: string): Promise<void> {
@@ -149,8 +150,8 @@ export class RequestGuard {
 }
 
 /** A pause costs a round trip that carries the request's body, so a block list pauses only likely matches. */
-function patternsFor(rules: Rules | undefined, ownPorts: number[]): string[] {
+function patternsFor(rules: Rules | undefined, endpointPort: number | undefined): string[] {
   if (!rules || rules.needsListing || rules.blocked.some(({ host }) => host === undefined)) return ['*'];
-  const ours = ownPorts.map((port) => `*:${port}/*`);
+  const ours = endpointPort === undefined ? [] : [`*:${endpointPort}/*`];
   return rules.blocked.length === 0 ? ours : [...ours, ...rules.blocked.map(({ host }) => `*${host}*`), '*[::ffff:*'];
 }
