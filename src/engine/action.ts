@@ -162,6 +162,7 @@ export async function perform(
 ): Promise<Performed> {
   const { op, budget } = limits;
   const action = new Action(tab, limits, lingers);
+  const known = tab.sight.nodes;
   const earlier = catchesUp ? await tab.frames.inMain(op, () => reportEarlier(op, tab, budget)) : '';
   const { eventCount } = tab;
   tab.activity.beginAction();
@@ -181,7 +182,7 @@ export async function perform(
 
     const settled = !action.hung && (await settle(op, tab, action.settling));
     for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));
-    const report = await aftermath(action, budget - estimateTokens(lines.join('\n')), settled);
+    const report = await aftermath(action, known, budget - estimateTokens(lines.join('\n')), settled);
     const changed = report.text !== '' || tab.eventCount !== eventCount;
     const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && !tab.activity.wasHeld;
     const focus = tellsOfNoChange && report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
@@ -206,14 +207,19 @@ function refusalOf(error: unknown, action: Action): RefusalDetails {
 }
 
 /** The action is done by now, so a page that cannot be read is a fact to report, and no failure. */
-async function aftermath({ op, tab, hung }: Action, budget: number, settled: boolean): Promise<Report> {
+async function aftermath(
+  { op, tab, hung }: Action,
+  known: PageNode[],
+  budget: number,
+  settled: boolean,
+): Promise<Report> {
   const { state, activity, sight } = tab;
   const told = (text: string): Report => ({ text, navigated: false });
   if (state.dialog || state.cdp.closed) return told('');
   if (state.pending) return told(`! still waiting for ${plain(shortened(state.pending.url, 200))}: snapshot`);
   try {
     if (hung) throw state.obstruction();
-    const before = sight.nodes;
+    const before = [...known, ...sight.nodes];
     const note = settled ? '' : unsettledNote(activity.outstanding);
     const report = await reportChanges(op, tab, Math.max(1, budget - estimateTokens(note)));
     await reportRemarks(op, tab, before);

@@ -1,7 +1,7 @@
 const UNIT = '(?:s|m|h|d|w|secs?|seconds?|mins?|minutes?|hrs?|hours?|days?|weeks?|months?|years?)';
 const COUNTED =
   '(?:new|unread|more|items?|messages?|notifications?|likes?|comments?|repl(?:y|ies)|views?|votes?|points?|stars?|' +
-  'results?|times?|clicks?|left|selected|online)';
+  'match(?:es)?|results?|times?|clicks?|left|selected|online)';
 
 /** Text that changes by itself, or as a tally, without making its element another one. */
 const PASSING = new RegExp(

@@ -1,7 +1,7 @@
 import { sameMeaning } from '../protocol/meaning.ts';
 import { DIALOG_ROLES, hasState, nodesWhere, type PageNode, RECORD_ROLES } from '../protocol/page-tree.ts';
 import type { Change } from './diff.ts';
-import { counted, mention, type RefOf, shortened } from './line.ts';
+import { anyRef, counted, mention, type RefOf, shortened } from './line.ts';
 import { dashAt, linesOf, Printer, roomIn } from './lines.ts';
 
 /** States that come and go with every click and every modal dialog. */
@@ -52,6 +52,18 @@ export interface ChangeList {
 
 /** Changes as lines: `+` added, `~` changed, `-` removed, each under its record where it has one. */
 export function renderChanges(changes: Change[], budget: number, refOf: RefOf): ChangeList {
+  if (changes.length === 0 || !Number.isFinite(budget) || listed(changes, budget, anyRef).complete)
+    return listed(changes, budget, refOf);
+  // Where not all fits, what is new matters most, and what is gone least.
+  const rank = ({ kind }: Change): number => ['added', 'changed', 'moved', 'removed'].indexOf(kind);
+  return listed(
+    changes.toSorted((a, b) => rank(a) - rank(b)),
+    budget,
+    refOf,
+  );
+}
+
+function listed(changes: Change[], budget: number, refOf: RefOf): ChangeList {
   if (changes.length === 0) return { text: '', complete: true };
   const printer = new Printer(budget, refOf);
   const removals = changes.filter(({ kind }) => kind === 'removed');
