@@ -50,7 +50,7 @@ export class Action {
   readonly steps: Step[] = [];
   readonly settling: SettleOptions;
   /** Run once the page has settled, if it is still the same page. They throw a refusal. */
-  readonly checks: (() => Promise<void>)[] = [];
+  readonly checks: { line: number; check(): Promise<unknown> }[] = [];
   value: unknown;
   /** Whether any input has gone to the page. */
   sent = false;
@@ -122,6 +122,11 @@ export class Action {
     };
   }
 
+  /** Holds the line that is noted next to this check: if that fails, the line is not said. */
+  checkLater(check: () => Promise<unknown>): void {
+    this.checks.push({ line: this.done.length, check });
+  }
+
   /**
    * Sends input, and whatever checks on it. Gives nothing if the page took it and then stopped answering: by opening
    * a dialog, leaving, closing or hanging.
@@ -167,21 +172,26 @@ export async function perform(
   const { eventCount } = tab;
   tab.activity.beginAction();
   try {
-    const refusalBy = (part: Promise<void>) =>
+    const refusalBy = (part: Promise<unknown>) =>
       part.then(
         () => undefined,
         (error) => refusalOf(error, action),
       );
     let refusal = await refusalBy(work(action));
-    const lines = [earlier, ...action.done].filter(Boolean);
+    const linesSoFar = (): string[] => [earlier, ...action.done].filter(Boolean);
     const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
     if (refusal && !action.sent) {
       if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.sight.nodes);
-      return { ...unchanged, text: lines.join('\n'), refusal };
+      return { ...unchanged, text: linesSoFar().join('\n'), refusal };
     }
 
     const settled = !action.hung && (await settle(op, tab, action.settling));
-    for (const check of action.checks) refusal ??= await refusalBy(action.askAfter(check));
+    for (const { line, check } of action.checks) {
+      const failure = await refusalBy(action.askAfter(check));
+      if (failure) action.done[line] = '';
+      refusal ??= failure;
+    }
+    const lines = linesSoFar();
     const report = await aftermath(action, known, budget - estimateTokens(lines.join('\n')), settled);
     const changed = report.text !== '' || tab.eventCount !== eventCount;
     const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && !tab.activity.wasHeld;

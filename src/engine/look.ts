@@ -73,9 +73,12 @@ export async function look(op: Operation, tab: Tab, budget: number, options: Loo
   const isBudgeted = Number.isFinite(budget);
   const allowance = options.depth ? WHOLE_PAGE : roomIn(budget) * (options.compact ? 3 : 1);
   const isBaseline = isBudgeted && !options.scope && !options.depth;
-  const reading = await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline);
+  const isPlain = isBaseline && !options.urls && !options.boxes && !options.interactive;
+  const known = isPlain ? await tab.sight.unchanged(op, allowance) : undefined;
+  const reading = known ?? (await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline));
   if (isBaseline) {
-    tab.sight.adopt(reading);
+    if (!known) tab.sight.adopt(reading, isPlain ? allowance : undefined);
+    tab.state.title = reading.title.slice(0, 500);
     tab.sight.url = tab.state.url;
   }
   const nodes = filtered(tab, reading.nodes, options, isBudgeted);

@@ -5,6 +5,7 @@ import { eachNode, type FrameSlot, hasState, nodesWhere, type PageNode } from '.
 import { shape } from '../view/shape.ts';
 import type { Frames } from './frames.ts';
 import { hasListeners, probed, syncListeners } from './hidden-parts.ts';
+import { renderCounts } from './stillness.ts';
 import type { World } from './world.ts';
 
 export interface Reading {
@@ -13,6 +14,8 @@ export interface Reading {
   world: World;
   title: string;
   url: string;
+  /** The browser's counts from just before it. Only a reading of one document that was remembered has them. */
+  counts?: string;
   walks: Map<World, { id: number; progress: Progress }>;
 }
 
@@ -48,7 +51,12 @@ export function readPage(op: Operation, frames: Frames, { scope, since, ...optio
       if (slot && nodes) holder.children = placedIn(holder, slot, nodes);
       else holder.states = [...(holder.states ?? []), 'unreadable'];
     };
-    reading.nodes = shape(await read(top, { scope: scope?.handle }));
+    const [counts, nodes] = await Promise.all([
+      options.remember ? renderCounts(op, top) : undefined,
+      read(top, { scope: scope?.handle }),
+    ]);
+    reading.nodes = shape(nodes);
+    if (framesLeft === MOST_FRAMES) reading.counts = counts;
     return reading;
   };
   return scope ? readFrom(scope.world) : frames.inMain(op, readFrom);

@@ -6,7 +6,8 @@ import { type Change, diffTrees } from '../view/diff.ts';
 import { comparable, wordingOf } from '../view/filters.ts';
 import type { Frames } from './frames.ts';
 import { type Reading, readPage } from './reading.ts';
-import type { World } from './world.ts';
+import { stillHolds } from './stillness.ts';
+import { DocumentGone, type World } from './world.ts';
 
 /** A page of this size is compared whole. Of a larger one, what is near the screen and what changes. */
 const REBASE_TOKENS = 1800;
@@ -25,6 +26,8 @@ export interface Comparison {
 export class Sight {
   /** The page as of the last look or receipt. */
   private baseline: Reading | undefined;
+  /** The same before anything was left out of it, while it covers what a new look with this allowance would. */
+  private reusable: { reading: Reading; allowance: number } | undefined;
   /** The address as of then. */
   url = '';
   /** What was printed for each key of the present document. */
@@ -61,14 +64,23 @@ export class Sight {
     return [...(this.baseline?.walks.keys() ?? [])].some((world) => world.gone);
   }
 
-  adopt(reading: Reading): void {
+  /** The last look's reading, if a new one would be the same. */
+  async unchanged(op: Operation, allowance: number): Promise<Reading | undefined> {
+    const { reusable } = this;
+    const holds = reusable?.allowance === allowance && (await stillHolds(op, reusable.reading).catch(unlessGone));
+    return holds ? reusable.reading : undefined;
+  }
+
+  /** With an allowance, the reading is of a plain look, and may serve the next. */
+  adopt(reading: Reading, allowance?: number): void {
+    this.reusable = allowance === undefined ? undefined : { reading, allowance };
     if (reading.world !== this.baseline?.world) this.printed.clear();
     this.baseline = { ...reading, nodes: comparable(reading.nodes) };
   }
 
   /** For when the agent is about to be shown the page afresh, or has been told that it failed. */
   forget(): void {
-    this.baseline = undefined;
+    this.baseline = this.reusable = undefined;
     this.url = '';
   }
 
@@ -85,6 +97,8 @@ export class Sight {
     if (!earlier || earlier.world.gone) return undefined;
     const reading = await readPage(op, this.frames, { since: earlier, allowance, remember: true });
     if (reading.world !== earlier.world) return undefined;
+    const foldsBefore = this.reusable && foldsOf(this.reusable.reading);
+    const allowanceBefore = this.reusable?.allowance;
     this.adopt(reading);
     const changes = diffTrees(earlier.nodes, this.nodes);
     const isClock = (change: Change): boolean =>
@@ -93,6 +107,10 @@ export class Sight {
     const scrolled = [...reading.walks].some(
       ([world, { progress }]) => progress.scrolls !== (earlier.walks.get(world)?.progress ?? progress).scrolls,
     );
+    // Lines that come, go or scroll change what a look would cover. New words in the same lines do not.
+    const coversTheSame =
+      !scrolled && changes.every(({ kind }) => kind === 'changed') && foldsBefore === foldsOf(reading);
+    if (coversTheSame && allowanceBefore !== undefined) this.reusable = { reading, allowance: allowanceBefore };
     return { changes, news, before: earlier.nodes, after: this.nodes, scrolled };
   }
 
@@ -126,4 +144,16 @@ export class Sight {
 
   /** Whether a line that reads like this was printed on any of the tab's pages. */
   readonly wasRead = (wording: string): boolean => this.wordings.has(wording);
+}
+
+/** Where the parts lie that a reading passed over. */
+function foldsOf({ nodes }: Reading): string {
+  return nodesWhere(nodes, ({ role }) => role === 'fold')
+    .map(({ distance }) => distance)
+    .join();
+}
+
+function unlessGone(error: unknown): false {
+  if (error instanceof DocumentGone) return false;
+  throw error;
 }

@@ -91,6 +91,7 @@ export class Tab {
     cdp.on('Page.frameNavigated', ({ frame }) => frame.parentId || tab.turnPage(frame));
     // Without it, a tab in the background draws no frames, and a headed one drops clicks.
     cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });
+    cdp.post('Performance.enable', {});
     tab.frames.follow(cdp, targetId);
     void tab.learnAddress();
     return tab;
@@ -125,10 +126,10 @@ export class Tab {
   }
 
   /** Whether the page answers a call soon. */
-  async responds(op: Operation): Promise<boolean> {
+  async responds(op: Operation, limitMs = RESPONSE_LIMIT_MS): Promise<boolean> {
     if (this.state.isHeld) return false;
     const ping = (inner: Operation) => this.cdp.send(inner, 'Runtime.evaluate', { expression: '0' });
-    return (await op.attempt(RESPONSE_LIMIT_MS, ping)) !== undefined;
+    return (await op.attempt(limitMs, ping)) !== undefined;
   }
 
   /** The element that a target names, under the same checks as for an action. */

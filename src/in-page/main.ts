@@ -29,6 +29,7 @@ import { resolve } from './resolve.ts';
 import { isFrame } from './roles.ts';
 import { rows } from './rows.ts';
 import { scroll, scrollEnd, scrollIntoView } from './scroll.ts';
+import { layOut, standsAsAt } from './stillness.ts';
 import { storage } from './storage.ts';
 import { forgetStrays } from './strays.ts';
 import { surfaceOf } from './surface.ts';
@@ -89,7 +90,8 @@ const api: PageApi = {
     liftGuard();
     return begin();
   },
-  quiet,
+  quiet: (options) => quiet(options).finally(layOut),
+  standsAsAt,
   nextChange,
   end() {
     end();

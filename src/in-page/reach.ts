@@ -34,6 +34,7 @@ export class Reach {
   private readonly coverage: Coverage;
   private readonly since: Coverage | undefined;
   private readonly touched: Set<Node>;
+  private onScreen: Set<Node> | undefined;
   private pinned: Set<Node> | undefined;
   private readonly nearChildren = new Map<Element, Set<Element> | undefined>();
 
@@ -71,6 +72,7 @@ export class Reach {
     const wasSkipped = since && (within === 'unseen' || since.partial.has(parent.element));
     if (wasSkipped && !watch.wasInsertedSince(child, since.changes)) {
       if (this.touched.has(child) && heightOf(boundsOf(child)) < 400) return 'yes';
+      if (this.strays.has(child)) return 'yes';
       if (this.isPinned(child)) return /^(TR|LI|P)$/.test(child.nodeName) ? 'yes' : 'unseen';
       return 'no';
     }
@@ -92,10 +94,16 @@ export class Reach {
     return Math.abs(distanceOf(bounds, parent.inside)) <= margin;
   }
 
+  /** What is on screen, though its parents may be far from it. A mere class can have brought it there. */
+  private get strays(): Set<Node> {
+    this.onScreen ??= new Set(straysOn(this.screen));
+    return this.onScreen;
+  }
+
   /** On the way to something that is wanted wherever it is. */
   private isPinned(node: Node): boolean {
     if (!this.pinned) {
-      const wanted = this.since ? this.touched : [...straysOn(this.screen), ...urgent(), ...outline()];
+      const wanted = [...this.strays, ...(this.since ? this.touched : [...urgent(), ...outline()])];
       this.pinned = new Set();
       for (const start of wanted) {
         for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step))

@@ -15,6 +15,7 @@ import { hasUnprobed, suspectRoot } from './probe.ts';
 import { type Admission, Reach } from './reach.ts';
 import { GENERIC_ROLES, NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from './roles.ts';
 import { sectionOf } from './section.ts';
+import { stamp } from './stillness.ts';
 import { surfaceOf } from './surface.ts';
 import { watch } from './watch.ts';
 
@@ -46,6 +47,7 @@ const FAR = 100_000;
 export function walk(options: WalkOptions): Walk {
   const walker = new Walker(options);
   const nodes = walker.run();
+  if (options.remember) stamp(walker.reach.id);
   return {
     id: walker.reach.id,
     nodes,

@@ -16,6 +16,7 @@ export const MESSAGES =
 class Watch {
   /** How many batches of changes there have been. */
   changes = 0;
+  hasShadowRoots = false;
   private scrolls = 0;
   private scrolledAt = Number.NEGATIVE_INFINITY;
   private readonly observer = new MutationObserver((records) => this.take(records));
@@ -33,6 +34,7 @@ class Watch {
   observe(root: Document | ShadowRoot): void {
     if (this.observed.has(root)) return;
     this.observed.add(root);
+    this.hasShadowRoots ||= root !== document;
     this.observer.observe(root, EVERYTHING);
     root.addEventListener('scroll', () => this.noteScroll(), { capture: true, passive: true });
     for (const subscriber of this.rootSubscribers) subscriber(root);

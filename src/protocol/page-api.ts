@@ -201,6 +201,8 @@ export interface PageApi {
   origin(): string;
   viewport(): { width: number; height: number; pixelRatio: number };
   progress(): Progress;
+  /** Whether the document, its fields and its focus are as at the last walk that was remembered, which was this one. */
+  standsAsAt(walk: number): boolean;
 
   aim(handle: number, options: AimOptions): Promise<Aim>;
   /** Carries points out of a child frame into this one, keeping those that really hit the frame. */

@@ -69,6 +69,12 @@ describe('a click tells', () => {
     expect(await afterGo(`$('end').textContent = 'Wrong password'`, long)).toEqual(['+ text: Wrong password']);
   });
 
+  test('of a toast that only a class brings up, from the far end of the page', async () => {
+    const long = `${'<p>Some filler that takes up room on the page</p>'.repeat(2000)}<style>.off { display: none }</style>
+      <div><p>End</p><div id=t class=off style="position:fixed;top:0;right:0">Sent</div></div>`;
+    expect(await afterGo(`$('t').className = ''`, long)).toEqual(['+ text: Sent']);
+  });
+
   test('of a change beside a control that it had to scroll to', async () => {
     await yard.open(`${'<p>Some filler that takes up room on the page</p>'.repeat(2000)}<button onclick="m.className = ''">Last</button>
       <style>.off { display: none }</style><p id=m class=off>Shown</p>`);

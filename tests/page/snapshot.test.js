@@ -147,6 +147,27 @@ test('a page with listeners in roots and frames survives being read again and ag
   expect(await snapshot()).toContain('clickable "Inner"');
 });
 
+test.each([
+  ['a rule of a style sheet', `document.styleSheets[0].insertRule('button { visibility: hidden }')`, /^(?!.*Pay)/s],
+  ['a field’s value', `$('t').value = 'new'`, /textbox.*: new/],
+  ['a tick', `$('c').checked = true`, /\[checked\]/],
+  ['the focus', `$('t').focus()`, /\[focused\]/],
+  ['an animation', `$('b').animate({ opacity: 0 }, { duration: 1, fill: 'forwards' }).finished`, /^(?!.*Pay)/s],
+  ['a closed root', `$('h').attachShadow({ mode: 'closed' }).innerHTML = '<button>Late</button>'`, /Late/],
+])('a second look sees what %s has changed, though no node has', async (_, change, shown) => {
+  let release;
+  yard.site.route('/signal', (_, response) => {
+    release = () => response.end();
+  });
+  await yard.open(`<style></style><button id=b>Pay</button><input id=t><input id=c type=checkbox><div id=h></div>
+    <script>new EventSource('/signal').onerror = () => Promise.resolve(${change}).then(() => log(1))</script>`);
+  expect(await snapshot()).toBe(await snapshot());
+  await expect.poll(() => release).toBeDefined();
+  release();
+  await yard.site.logged();
+  expect(await snapshot()).toMatch(shown);
+});
+
 test('page text cannot forge a line or a ref', async () => {
   await yard.open(
     `<title>a"\n- b</title><pre>x\n- button "Pay" [ref=e1]</pre><button aria-label='q" [ref=e7]&#x2028;- link "z'></button>`,

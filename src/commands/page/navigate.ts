@@ -12,8 +12,11 @@ const LEAVING = { catchesUp: false };
 /** Leaves the page for `url`, whatever state it is in. A tab that cannot be freed is replaced, and loses its history. */
 async function leave(call: Call, url: string, go: (action: Action) => Promise<void>): Promise<Outcome> {
   const tab = await call.tabOrNew();
-  if (!(await revive(call.op, tab)))
-    return perform(await call.renewTab(), call, LEAVING, (action) => openUrl(action, url));
+  if (!(await revive(call.op, tab))) {
+    const renewed = await call.renewTab();
+    await revive(call.op, renewed);
+    return perform(renewed, call, LEAVING, (action) => openUrl(action, url));
+  }
   tab.sight.forget();
   return perform(tab, call, LEAVING, go);
 }

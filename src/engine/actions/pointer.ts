@@ -86,11 +86,10 @@ export async function setChecked(action: Action, target: Located, wanted: boolea
   await toggle();
   // From a mixed state, a click may lead either way.
   if (field.checked === 'mixed' && (await state()) === !wanted) await toggle();
-  did(`${verb}ed ${name}${domEvents ? ' with synthetic DOM events' : ''}`);
-  action.checks.push(async () => {
+  action.checkLater(async () => {
     const now = await state().catch(() => undefined);
     if (now === undefined || now === wanted) return;
-    action.done.pop();
     throw new Refusal('value_mismatch', `${name} was clicked, and is still not ${verb}ed.`);
   });
+  did(`${verb}ed ${name}${domEvents ? ' with synthetic DOM events' : ''}`);
 }

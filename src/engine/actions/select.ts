@@ -70,7 +70,7 @@ class Chooser {
     const handles = picked.map(({ handle }) => handle);
     await action.send((op) => widget.world.call(op, 'chooseNative', widget.handle, handles));
     const labels = picked.map(({ label }) => label);
-    action.checks.push(async () => {
+    action.checkLater(async () => {
       const now = (await this.choicesIfThere())?.options.filter(({ selected }) => selected).map(({ label }) => label);
       if (now && now.toSorted().join('\0') !== [...new Set(labels)].sort().join('\0')) throw this.mismatch(listed(now));
     });
@@ -97,7 +97,7 @@ class Chooser {
       if (isRefusal(error, 'not_found', 'ambiguous', 'disabled', 'invalid_arguments')) await this.close();
       throw error;
     }
-    this.action.checks.push(() => this.verify(labels));
+    this.action.checkLater(() => this.verify(labels));
     return labels;
   }
 
@@ -108,7 +108,8 @@ class Chooser {
       if (!option) continue;
       await this.click(option);
       // The field's own text is the widget's business from here on.
-      this.action.checks.splice(-1, 1, () => this.verify([option.label]));
+      this.action.checks.pop();
+      this.action.checkLater(() => this.verify([option.label]));
       return true;
     } while (await waits(this.widget));
     return false;
@@ -233,7 +234,6 @@ class Chooser {
   }
 
   private mismatch(shown: string): Refusal {
-    this.action.done.pop();
     return new Refusal(
       'value_mismatch',
       `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`,

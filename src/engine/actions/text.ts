@@ -47,8 +47,8 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
   const replaced = field.kind === 'picker' ? '' : field.value;
   const check = () => readBack(action, element, { ...entry, text }, replaced);
   const note = await check();
+  if (field.kind !== 'code') action.checkLater(check);
   did(`${text === '' ? 'cleared' : 'filled'} ${action.name(element)}${note}`);
-  if (field.kind !== 'code') action.checks.push(async () => void (await check()));
 }
 
 /** Sends a keystroke for each character, after what the field holds. */
