@@ -80,6 +80,8 @@ export interface Dashboard {
   /** The address that opens every session. */
   open(options?: DashboardOptions): Promise<string>;
   linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
+  /** Makes the dashboard the first tab of a headed browser's window, in the background. */
+  furnish(tabs: Tabs): void;
 }
 
 export interface DashboardOptions {

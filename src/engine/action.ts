@@ -47,7 +47,7 @@ const BY_KEYBOARD = /^(fill|type|press|select)$/;
 export class Action {
   /** What has been done so far, a line for each part. */
   readonly done: string[] = [];
-  readonly steps: Step[] = [];
+  readonly steps: Promise<Step>[] = [];
   readonly settling: SettleOptions;
   /** Run once the page has settled, if it is still the same page. They throw a refusal. */
   readonly checks: { line: number; check(): Promise<unknown> }[] = [];
@@ -113,8 +113,10 @@ export class Action {
   }
 
   /** Returns the way to note the step as done. The element is described now, since acting may remove it. */
-  async step(action: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>) {
-    const step = { action, element: element && (await addressOf(this.op, element)), args, ...more };
+  step(action: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>) {
+    // The page answers in order, so this need not be waited for.
+    const address = element && addressOf(this.op, element).catch(() => undefined);
+    const step = Promise.resolve(address).then((described) => ({ action, element: described, args, ...more }));
     return (line: string): void => {
       this.steps.push(step);
       this.done.push(line);
@@ -179,7 +181,7 @@ export async function perform(
       );
     let refusal = await refusalBy(work(action));
     const linesSoFar = (): string[] => [earlier, ...action.done].filter(Boolean);
-    const unchanged = { value: action.value, steps: action.steps, navigated: false, changed: false };
+    const unchanged = { value: action.value, steps: await Promise.all(action.steps), navigated: false, changed: false };
     if (refusal && !action.sent) {
       if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.sight.nodes);
       return { ...unchanged, text: linesSoFar().join('\n'), refusal };
@@ -231,8 +233,10 @@ async function aftermath(
     if (hung) throw state.obstruction();
     const before = [...known, ...sight.nodes];
     const note = settled ? '' : unsettledNote(activity.outstanding);
-    const report = await reportChanges(op, tab, Math.max(1, budget - estimateTokens(note)));
-    await reportRemarks(op, tab, before);
+    const [report] = await Promise.all([
+      reportChanges(op, tab, Math.max(1, budget - estimateTokens(note))),
+      reportRemarks(op, tab, before),
+    ]);
     return { ...report, text: [report.text, note].filter(Boolean).join('\n') };
   } catch (error) {
     op.throwIfStopped();

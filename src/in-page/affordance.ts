@@ -28,6 +28,8 @@ export const listens = (element: Element): boolean => listening.has(element);
 
 /** Whether anything within could need a line of its own. */
 export function holdsControls(element: Element): boolean {
+  // The parts of a drawn node, such as its ports, may have nothing but a cursor.
+  if (element instanceof SVGGElement) return true;
   return (
     element.firstElementChild !== null && (holdingListener.has(element) || element.querySelector(CONTROLS) !== null)
   );

@@ -5,6 +5,8 @@ import { Describer } from './describe.ts';
 import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, tidy } from './dom.ts';
 import { areaOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
 import { CONTROLS, DIALOGS, roleOf } from './roles.ts';
+import { signposts } from './signposts.ts';
+import { watch } from './watch.ts';
 
 const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
 const CLOSING_WORDS = [
@@ -83,7 +85,8 @@ export function coveredBy(hit: Element, element: Element): Obstacle {
 
 /** The modal dialog, or the inert region, that keeps an element from taking the focus. */
 export function blockerOf(element: Element): Obstacle | undefined {
-  const modal = selectAll(document, 'dialog:modal').at(-1);
+  const dialogs = watch.hasShadowRoots ? selectAll(document, 'dialog') : signposts();
+  const modal = dialogs.findLast((dialog) => dialog.matches('dialog:modal'));
   if (modal && !contains(modal, element)) return coveredBy(modal, element);
   return closest(element, '[inert]') ? { obstacle: 'disabled' } : undefined;
 }

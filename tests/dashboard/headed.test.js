@@ -18,7 +18,7 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     await desktop.close();
   });
 
-  test('is raised by a link and by show, and has the cursor while it is looked at', async () => {
+  test('has the dashboard as a home tab that agents do not see, and is raised by a link', async () => {
     const client = home.connect();
     const call = (command, args) => client.call({ command, args, session: 'agent' });
     const url = site.page(`<title>Orders</title><button>Go</button><script>new MutationObserver(() => log('cursor'))
@@ -33,7 +33,8 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     await expect.poll(() => call('hover', { target: 'button' }).then(() => site.log)).toContain('cursor');
 
     desktop.xdotool('key', 'ctrl+1');
-    await expect.poll(desktop.activeTitle).toMatch(/^default - tabyard/);
+    await expect.poll(desktop.activeTitle).toMatch(/^default - tabyard \(1 waiting\)/);
+    expect((await call('tabs', { all: true })).value).toMatchObject([{ url }]);
     expect((await call('show')).value.raised).toBe(true);
     await expect.poll(desktop.activeTitle).toMatch(/^Orders/);
   });

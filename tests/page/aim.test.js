@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { refOf, useYard } from '../support/yard.js';
 
-const yard = useYard();
+const yard = useYard({ oneTab: true });
 /** A refusal comes when the patience is used up, and a time-out shortens that. */
 const SOON = { timeout: 2000 };
 const run = (code) => yard.must('eval', { code });

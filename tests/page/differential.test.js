@@ -3,7 +3,7 @@ import { usePlaywright } from '../support/playwright.js';
 import { useYard } from '../support/yard.js';
 import { CASES, DIFFERENCES, FRAMES } from './differential.cases.js';
 
-const yard = useYard();
+const yard = useYard({ oneTab: true });
 const withPage = usePlaywright();
 
 /** Moves are left out, since a drag of ours has more of them. `gather()` collects from the frames too. */

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { refOf, useYard } from '../support/yard.js';
 
-const yard = useYard();
+const yard = useYard({ oneTab: true });
 const resultOf = async (code) => (await yard.must('eval', { code })).value;
 const bare = ({ text }) => text.replace(/ \[ref=e\d+\]/g, '');
 

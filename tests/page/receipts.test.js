@@ -3,7 +3,7 @@ import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
 import { refOf, useYard } from '../support/yard.js';
 
-const yard = useYard();
+const yard = useYard({ oneTab: true });
 const bare = ({ text }) => text.replace(/ \[ref=e\d+\]/g, '').split('\n');
 /** What a click on Go says after its first line. */
 async function afterGo(onclick, extra = '') {

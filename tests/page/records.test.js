@@ -82,7 +82,7 @@ function app(tag, cells) {
     const run = () => {
       change[what]();
       draw[how]([...list.children]);
-      setTimeout(() => document.getElementById('veil')?.remove(), 30);
+      if (what === 'cover') setTimeout(() => document.getElementById('veil')?.remove(), 30);
     };
     if (when === 'before') run();
     else window.addEventListener('pointermove', run, { once: true });

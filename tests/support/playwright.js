@@ -5,19 +5,17 @@ import { browserFlags, browserPath } from './browser.js';
 /** Stock Playwright with a browser of its own, as the oracle of a test file. */
 export function usePlaywright() {
   let browser;
+  let page;
   beforeAll(async () => {
     const env = { PATH: process.env.PATH, LANG: 'C.UTF-8' };
     browser = await chromium.launch({ executablePath: browserPath, args: browserFlags, env });
+    page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
   });
   afterAll(() => browser?.close());
 
   return async function withPage(url, work) {
-    const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
-    try {
-      await page.goto(url);
-      return await work(page);
-    } finally {
-      await page.close();
-    }
+    await page.mouse.move(1279, 799);
+    await page.goto(url);
+    return work(page);
   };
 }

@@ -4,6 +4,7 @@ import { serveSite } from './site.js';
 
 /**
  * Gives a test file one daemon, browser and site, and each of its tests a fresh session and an empty log.
+ * With `oneTab`, tests that pass hand their session on, since a new tab costs more than most of them do.
  *
  *   const yard = useYard();
  *   test('a click arrives', async () => {
@@ -12,7 +13,7 @@ import { serveSite } from './site.js';
  *     expect(await yard.site.logged(1)).toEqual([1]);
  *   });
  */
-export function useYard({ folders, env } = {}) {
+export function useYard({ folders, env, oneTab } = {}) {
   let lastSession = 0;
   const yard = {
     /** The receipt of a command or tool. `options` are the call's own, such as `budget`, and a `signal`. */
@@ -37,10 +38,20 @@ export function useYard({ folders, env } = {}) {
     yard.site = await serveSite(folders);
   });
   beforeEach(() => {
-    yard.session = `test-${++lastSession}`;
+    yard.session ??= `test-${++lastSession}`;
     yard.site.reset();
   });
-  afterEach(() => yard.call('session end'));
+  afterEach(async ({ task }) => {
+    // The pointer is parked, and whatever the page still had to tell is taken.
+    if (
+      oneTab &&
+      task.result.state !== 'fail' &&
+      (await yard.call('batch', { commands: ['open about:blank', 'mouse move 1279 799'] })).ok
+    )
+      return;
+    await yard.call('session end');
+    yard.session = undefined;
+  });
   afterAll(async () => {
     yard.site?.close();
     await yard.home?.remove();

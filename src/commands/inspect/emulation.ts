@@ -24,7 +24,7 @@ async function emulate(
   change: (action: Action) => Promise<string>,
 ) {
   return perform(await call.tabOrNew(), call, { lingers: false }, async (action) => {
-    const did = await action.step(name, undefined, args);
+    const did = action.step(name, undefined, args);
     did(await change(action));
     await action.send((op) => action.tab.frames.inMain(op, (world) => world.call(op, 'nextFrame')));
   });

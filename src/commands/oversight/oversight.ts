@@ -27,7 +27,7 @@ const SHADES: Record<Color, string> = {
 
 export const shadeOf = ({ name }: Session): string => SHADES[colorFor(name)];
 
-type Surroundings = Pick<Runtime, 'profile' | 'enforcement'>;
+type Surroundings = Pick<Runtime, 'profile' | 'enforcement' | 'endpoint'>;
 type Question = Pick<Approval, 'class' | 'site'>;
 
 const keyOf = (question: Question): string => `${question.class} ${question.site}`;
@@ -100,5 +100,6 @@ export class Oversight {
       },
       isSeen: headless ? undefined : async (op) => (await tabs.companion.call(op, 'isSeen', tab.targetId)) === true,
     };
+    if (!headless) this.around.endpoint.dashboard.furnish(tabs);
   }
 }

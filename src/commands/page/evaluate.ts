@@ -31,7 +31,7 @@ const evalCommand = defineCommand({
       call,
       async (action) => {
         const element = target ? await action.find(target) : undefined;
-        const did = await action.step('eval', element, { code });
+        const did = action.step('eval', element, { code });
         const result = await action.send((op) => evaluate(op, action.tab, code, element));
         if (!result) return did('the script was interrupted, and gave no result');
         action.value = result.value;

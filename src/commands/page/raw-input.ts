@@ -39,7 +39,7 @@ function rawCommand<Args extends z.ZodObject>({ points, chord, send, done, ...de
         call,
         async (action) => {
           if (chord) await permitKeys(call, chord(args));
-          const did = await action.step(declaration.name, undefined, args);
+          const did = action.step(declaration.name, undefined, args);
           await requireInViewport(action, points?.(args) ?? []);
           await action.send(() => send(action, args));
           did(done(args));
@@ -166,7 +166,7 @@ const tap = defineCommand({
         const end = pointOf(to);
         if (!from && end) throw new Refusal('invalid_arguments', 'A swipe starts at X,Y.');
         if (!from) return tapOn(action, await action.find(target));
-        const did = await action.step('tap', undefined, { ...from, to: end });
+        const did = action.step('tap', undefined, { ...from, to: end });
         await requireInViewport(action, [from]);
         await action.send((op) => action.tab.mouse.touch(op, end ? pathBetween(from, end) : [from]));
         did(end ? `swiped from ${target} to ${to}` : `tapped at ${target}`);
@@ -193,12 +193,7 @@ const keyboardType = defineCommand({
       const focused = await askAll(call.op, action.tab.frames, (world) => world.call(call.op, 'focused'));
       const isSecret = focused.some(({ answer }) => answer.node?.states?.includes('type=password'));
       if (isSecret) call.conceal(text);
-      const did = await action.step(
-        'keyboard type',
-        undefined,
-        isSecret ? {} : { text },
-        isSecret ? { secret: true } : {},
-      );
+      const did = action.step('keyboard type', undefined, isSecret ? {} : { text }, isSecret ? { secret: true } : {});
       if (action.tab.keyboard.modifiers !== 0) await call.permit('clipboard');
       await typeOn(action, charactersOf(text));
       did('typed the text');

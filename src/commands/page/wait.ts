@@ -103,7 +103,7 @@ const wait = defineCommand({
     return act(
       call,
       async (action) => {
-        const did = await action.step('wait', undefined, args);
+        const did = action.step('wait', undefined, args);
         const { state } = action.tab;
         if (pauseMs) await state.within(op, pauseMs, () => state.isHeld);
         await waitFor(action, conditions, Math.min(limitMs(), args.within ?? Number.POSITIVE_INFINITY));

@@ -5,7 +5,7 @@ export async function answerDialog(action: Action, accept: boolean, text?: strin
   const { op, tab } = action;
   const { dialog } = tab;
   if (!dialog) throw new Refusal('not_found', 'No dialog is open.', 'snapshot');
-  const did = await action.step(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
+  const did = action.step(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
   action.sent = true;
   await tab.cdp.send(op, 'Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultText });
   await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);

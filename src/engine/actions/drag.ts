@@ -20,7 +20,7 @@ export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<
   const { op, tab } = action;
   const { mouse } = tab;
   const args = { fromPosition: from.position, toPosition: to.position };
-  const did = await action.step('drag', from.element, args, { to: await addressOf(op, to.element) });
+  const did = action.step('drag', from.element, args, { to: await addressOf(op, to.element) });
   const overTarget = { position: to.position, needsEnabled: false };
   // A place that cannot be reached is refused before anything is picked up.
   const planned = await aimAt(action, to.element, overTarget);
@@ -48,7 +48,7 @@ export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<
 /** Drops files or data on an element, as if they were dragged in from outside the browser. */
 export async function drop(action: Action, target: Located, files: string[], data: Record<string, string>) {
   const { op, tab } = action;
-  const did = await action.step('drop', target, { files, data });
+  const did = action.step('drop', target, { files, data });
   const { element, point } = await aimAt(action, target, { needsEnabled: true });
   const items = Object.entries(data).map(([mimeType, text]): Protocol.Input.DragDataItem => ({ mimeType, data: text }));
   try {

@@ -27,7 +27,7 @@ export async function revive(op: Operation, tab: Tab): Promise<boolean> {
 
 export async function open(action: Action, url: string): Promise<void> {
   const { op, tab } = action;
-  const did = await action.step('open', undefined, { url: withoutLogin(url) });
+  const did = action.step('open', undefined, { url: withoutLogin(url) });
   const shown = plain(shortened(withoutLogin(url), 200));
   const result = await navigating(action, shown, (inner) =>
     tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
@@ -48,14 +48,14 @@ export async function open(action: Action, url: string): Promise<void> {
 }
 
 export async function reload(action: Action): Promise<void> {
-  const did = await action.step('reload');
+  const did = action.step('reload');
   await navigating(action, 'the page to reload', (op) => action.tab.cdp.send(op, 'Page.reload', {}));
   did('');
 }
 
 export async function travel(action: Action, way: 'back' | 'forward'): Promise<void> {
   const { op, tab } = action;
-  const did = await action.step(way);
+  const did = action.step(way);
   const { entries, currentIndex } = await tab.cdp.send(op, 'Page.getNavigationHistory');
   const index = currentIndex + (way === 'back' ? -1 : 1);
   const entry = entries[index];

@@ -21,7 +21,7 @@ const SELF_EVIDENT_ROLES = /^(checkbox|radio|textbox|searchbox|spinbutton|slider
 export async function click(action: Action, element: Located, options: ClickOptions): Promise<void> {
   const { button = 'left', double, modifiers, position, domEvents } = options;
   const args = { button: options.button, modifiers, position, domEvents };
-  const did = await action.step(double ? 'dblclick' : 'click', element, args);
+  const did = action.step(double ? 'dblclick' : 'click', element, args);
   const verb = `${double ? 'double-' : ''}${button === 'left' ? '' : `${button}-`}clicked`;
   action.settling.expectsChange = !SELF_EVIDENT_ROLES.test(element.node.role);
   if (domEvents) {
@@ -56,14 +56,14 @@ async function clickByScript(action: Action, element: Located, options: ClickOpt
 }
 
 export async function hover(action: Action, target: Located, position?: Point): Promise<void> {
-  const did = await action.step('hover', target, { position });
+  const did = action.step('hover', target, { position });
   const { element, point } = await aimAt(action, target, { position, needsEnabled: false });
   await action.send((op) => action.tab.mouse.move(op, point));
   did(`hovering over ${action.name(element)}`);
 }
 
 export async function tap(action: Action, target: Located): Promise<void> {
-  const did = await action.step('tap', target);
+  const did = action.step('tap', target);
   action.settling.expectsChange = true;
   const { element } = await guarded(action, target, { needsEnabled: true, guardUntil: 'pointerdown' }, (point) =>
     action.tab.mouse.touch(action.op, [point]),
@@ -75,7 +75,7 @@ export async function setChecked(action: Action, target: Located, wanted: boolea
   const verb = wanted ? 'check' : 'uncheck';
   const { element, field } = await fieldAt(action, target);
   if (field.kind !== 'toggle') throw notFor(action, verb, element, field);
-  const did = await action.step(verb, element, { domEvents });
+  const did = action.step(verb, element, { domEvents });
   const name = action.name(element);
   if (field.checked === wanted) return did(`${name} is already ${verb}ed`);
   if (!wanted && /radio$/.test(element.node.role)) {

@@ -8,7 +8,7 @@ const TO_THE_END = 1e8;
 
 /** Scrolls the page, or the box that an element is or is in: by a screen, unless `pixels` says otherwise. */
 export async function scroll(action: Action, direction: Direction, pixels?: number, box?: Located): Promise<void> {
-  const did = await action.step('scroll', box, { direction, pixels });
+  const did = action.step('scroll', box, { direction, pixels });
   const world = box?.world ?? (await action.tab.frames.main(action.op));
   const sign = /up|left|top/.test(direction) ? -1 : 1;
   const distance = direction === 'top' || direction === 'bottom' ? TO_THE_END : pixels;
@@ -26,7 +26,7 @@ export async function scroll(action: Action, direction: Direction, pixels?: numb
 }
 
 export async function scrollTo(action: Action, element: Located): Promise<void> {
-  const did = await action.step('scrollintoview', element);
+  const did = action.step('scrollintoview', element);
   if (!(await element.world.call(action.op, 'scrollIntoView', element.handle))) {
     throw refusalFor(action, element, { obstacle: 'not_visible' });
   }

@@ -30,7 +30,7 @@ export async function select(action: Action, found: FoundField, values: string[]
   }
   const { element } = await whenUsable(action, { ...found, field: { ...found.field, readOnly: false } });
   const args = { values, native: kind === 'select' };
-  const did = await action.step('select', element, args);
+  const did = action.step('select', element, args);
   const chooser = new Chooser(action, element);
   args.values = kind === 'select' ? await chooser.chooseNative(values) : await chooser.chooseInWidget(values);
   did(`selected ${listed(args.values) || 'nothing'} in ${action.name(element)}`);
@@ -41,7 +41,7 @@ export async function select(action: Action, found: FoundField, values: string[]
  * do. So after typing, this picks the option that reads the same, if one is offered.
  */
 export async function pickIfOffered(action: Action, element: Located, text: string): Promise<void> {
-  const did = await action.step('select', element, { values: [text], native: false });
+  const did = action.step('select', element, { values: [text], native: false });
   if (await new Chooser(action, element).pickOffered(text)) did(`selected ${listed([text])} in it`);
 }
 

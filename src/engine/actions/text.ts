@@ -32,7 +32,7 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
   if (!/^(text|rich|code|picker)$/.test(found.field.kind)) throw notFor(action, 'fill', found.element, found.field);
   const { element, field } = await whenUsable(action, found);
   const text = fitted(action, element, field, entry.text);
-  const did = await stepFor(action, 'fill', { element, field }, { ...entry, text });
+  const did = stepFor(action, 'fill', { element, field }, { ...entry, text });
   const { keyboard } = action.tab;
   if (field.kind === 'picker') await setPicker(action, element, field, text);
   else {
@@ -57,7 +57,7 @@ export async function type(action: Action, found: FoundField, entry: Entry): Pro
   const takesKeys = kind === 'none' ? !/^(button|link|heading|img)$/.test(found.element.node.role) : kind !== 'file';
   if (!takesKeys || kind === 'toggle') throw notFor(action, 'type', found.element, found.field);
   const { element, field } = await whenUsable(action, found);
-  const did = await stepFor(action, 'type', { element, field }, entry);
+  const did = stepFor(action, 'type', { element, field }, entry);
   const [first, ...rest] = charactersOf(entry.text);
   if (first !== undefined) await intoField(action, element, 'end', () => action.tab.keyboard.type(action.op, first));
   await typeOn(action, rest, 1);
@@ -95,7 +95,7 @@ export async function typeOn(action: Action, characters: string[], alreadyTyped 
 
 export async function press(action: Action, chord: string, element?: Located): Promise<void> {
   const keys = parseChord(chord);
-  const did = await action.step('press', element, { key: chord });
+  const did = action.step('press', element, { key: chord });
   const send = () => action.tab.keyboard.press(action.op, keys);
   if (element) await intoField(action, element, 'keep', send);
   else await action.send(send);
@@ -103,7 +103,7 @@ export async function press(action: Action, chord: string, element?: Located): P
   did(`pressed ${keys.join('+')}${element ? ` on ${action.name(element)}` : ''}`);
 }
 
-async function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
+function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
   return secret || field.secret
     ? action.step(name, element, { secret }, { secret: true })
     : action.step(name, element, { text });

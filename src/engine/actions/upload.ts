@@ -16,7 +16,7 @@ const CHOOSER_MS = 3000;
 export async function upload(action: Action, target: Located | undefined, files: string[]): Promise<void> {
   const { tab } = action;
   const found = target && (await fieldAt(action, target));
-  const did = await action.step('upload', found?.element, { files, isField: found?.field.kind === 'file' });
+  const did = action.step('upload', found?.element, { files, isField: found?.field.kind === 'file' });
   const chooser = found ? await chooserOf(action, found) : tab.chooser;
   if (!chooser)
     throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');

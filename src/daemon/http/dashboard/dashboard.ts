@@ -5,10 +5,12 @@ import type { Dashboard, DashboardOptions, TabLink } from '../../../commands/def
 import { errorMessage } from '../../../platform/errors.ts';
 import { readStored, writeStored } from '../../../platform/stored.ts';
 import type { OwnedTab } from '../../../sessions/session.ts';
+import type { Tabs } from '../../../sessions/tabs.ts';
 import { MINUTE_MS } from '../../../sessions/upkeep.ts';
 import type { Run } from '../commands-route.ts';
 import { GuardedServer } from '../server.ts';
 import { Audience } from './audience.ts';
+import { showAtHome } from './home-tab.ts';
 import { type Pass, Passes } from './passes.ts';
 import { ASSETS, dashboardRoute, PAGE_PATH } from './route.ts';
 
@@ -31,6 +33,7 @@ export class DashboardServer implements Dashboard {
   private readonly audience: Audience;
   private listening: Listening | undefined;
   private changing: Promise<unknown> = Promise.resolve();
+  private furnishing: Promise<void> | undefined;
 
   constructor(
     private readonly services: Services,
@@ -62,6 +65,16 @@ export class DashboardServer implements Dashboard {
     const { port, passes } = await this.ready();
     const expires = Math.round(Date.now() + minutes * MINUTE_MS);
     return { url: addressOf(port, passes.forTab(tab.targetId, expires)), expires };
+  }
+
+  furnish(tabs: Tabs): void {
+    // A list of allowed origins holds for every WebSocket of the browser, and so would cut the page off.
+    if (this.services.enforcement.policy.readableRules?.needsListing) return;
+    this.furnishing ??= showAtHome(tabs, () => this.open())
+      .catch((error) => this.services.profile.log(`the home tab stays as it is: ${errorMessage(error)}`))
+      .finally(() => {
+        this.furnishing = undefined;
+      });
   }
 
   private ready(options: DashboardOptions = {}): Promise<Listening> {
