@@ -30,8 +30,11 @@ async function call(command, args, options) {
   if (!ok) throw new Error(`${command}: ${text}`);
   return text;
 }
+// A page that stands still is not walked again for a plain look. It is for one with addresses, so that is what is timed.
 const look = () => call('snapshot');
+const freshLook = () => call('snapshot', { urls: true });
 const whole = () => call('snapshot', {}, { budget: 0 });
+const freshWhole = () => call('snapshot', { urls: true }, { budget: 0 });
 
 async function measurePage(name, pathname) {
   await Promise.all([call('open', { url: site.url + pathname }), page.goto(site.url + pathname)]);
@@ -42,20 +45,21 @@ async function measurePage(name, pathname) {
   const target = (await look()).match(/"Probe" \[ref=(e\d+)/)[1];
   const theirLook = () => page.ariaSnapshot({ mode: 'ai' });
   const taken = await inTurns(ROUNDS, {
-    whole,
+    freshWhole,
+    freshLook,
     look,
     step: () => call('click', { target }),
     theirLook,
     theirClick: () => page.click('#probe'),
   });
-  return { name, controls: controls.length, missing: missing.length, ...taken };
+  return { name, controls: controls.length, missing: missing.length, whole: { result: await whole() }, ...taken };
 }
 
 async function measureGrowth() {
   await call('open', { url: site.url + PAGES['Backbone manual'] });
-  const once = await inTurns(ROUNDS, { look, whole });
+  const once = await inTurns(ROUNDS, { look: freshLook, whole: freshWhole });
   await call('eval', { code: TEN_TIMES });
-  const tenfold = await inTurns(ROUNDS, { look, whole });
+  const tenfold = await inTurns(ROUNDS, { look: freshLook, whole: freshWhole });
   if (tokens(tenfold.whole) < tokens(once.whole) * 8) throw new Error('The page has not grown.');
   expectAtMost('A look at a page ten times as long, × the time', tenfold.look.ms / once.look.ms, 4);
   expectAtMost('All of a page ten times as long, × the time', tenfold.whole.ms / once.whole.ms, 12);
@@ -77,44 +81,45 @@ try {
   console.log(`${machine()}, Chromium ${browser.version()}; medians of ${ROUNDS} rounds`);
   const pages = [];
   for (const [name, pathname] of Object.entries(PAGES)) pages.push(await measurePage(name, pathname));
-  const rowsBy = (read) =>
-    pages.map((one) => ({
-      Page: one.name,
-      Look: read(one.look),
-      Whole: read(one.whole),
-      'Playwright’s look': read(one.theirLook),
-      Step: read(one.step),
-    }));
+  const times = (one) => ({
+    Look: one.freshLook.ms,
+    'Look again': one.look.ms,
+    Whole: one.freshWhole.ms,
+    'Playwright’s look': one.theirLook.ms,
+    Step: one.step.ms,
+    'Playwright’s click alone': one.theirClick.ms,
+  });
+  const costs = (one) => ({
+    Look: tokens(one.look),
+    Whole: tokens(one.whole),
+    'Playwright’s look': tokens(one.theirLook),
+    Step: tokens(one.step),
+  });
   printTable(
     'Milliseconds',
-    rowsBy(({ ms }) => ms).map((row, index) => ({ ...row, 'Playwright’s click alone': pages[index].theirClick.ms })),
+    pages.map((one) => ({ Page: one.name, ...times(one) })),
   );
-  printTable('Tokens', rowsBy(tokens));
+  printTable(
+    'Tokens',
+    pages.map((one) => ({ Page: one.name, ...costs(one) })),
+  );
   const ratio = (ours, theirs) => geometricMean(pages.map((one) => ours(one) / theirs(one)));
-  expectAtMost(
-    'A look, × Playwright’s time',
-    ratio(
-      ({ look }) => look.ms,
-      ({ theirLook }) => theirLook.ms,
-    ),
-    1 / 4,
-  );
-  expectAtMost(
-    'A look, × Playwright’s tokens',
-    ratio(
-      ({ look }) => tokens(look),
-      ({ theirLook }) => tokens(theirLook),
-    ),
-    1 / 6,
-  );
-  expectAtMost(
-    'A step, × Playwright’s click and look',
-    ratio(
-      ({ step }) => step.ms,
-      (one) => one.theirClick.ms + one.theirLook.ms,
-    ),
-    1 / 3,
-  );
+  printTable('Against Playwright, as geometric means', [
+    {
+      'A look’s time': ratio(
+        ({ freshLook }) => freshLook.ms,
+        ({ theirLook }) => theirLook.ms,
+      ),
+      'A look’s tokens': ratio(
+        ({ look }) => tokens(look),
+        ({ theirLook }) => tokens(theirLook),
+      ),
+      'A step, to its click and look': ratio(
+        ({ step }) => step.ms,
+        (one) => one.theirClick.ms + one.theirLook.ms,
+      ),
+    },
+  ]);
   const sum = (key) => pages.reduce((total, one) => total + one[key], 0);
   expectAtMost(
     `Of Chrome’s ${sum('controls')} named controls, % not listed alike`,

@@ -1,6 +1,6 @@
 // What only the browser can see of a document: closed shadow roots, frames' ids, and listeners.
 import type { Operation } from '../protocol/operation.ts';
-import type { Probing } from '../protocol/page-api.ts';
+import type { Probing, Progress } from '../protocol/page-api.ts';
 import type { World } from './world.ts';
 
 /** Each round can uncover closed roots within those of the last. */
@@ -48,7 +48,23 @@ async function probe(op: Operation, world: World): Promise<boolean> {
   return true;
 }
 
-export const hasListeners = (world: World): boolean => knownListeners.has(world);
+/** A walk that has been told of the page's listeners, or else is made again. */
+export async function withListeners<T extends { progress: Progress }>(
+  op: Operation,
+  world: World,
+  walk: () => Promise<T>,
+): Promise<T> {
+  const known = knownListeners.get(world);
+  if (!known) await syncListeners(op, world, (await world.call(op, 'progress')).changes);
+  else if (Number.isNaN(known.changes)) {
+    // They have to be asked for in any case, so both questions go out together.
+    const [walked, isNews] = await Promise.all([walk(), syncListeners(op, world, Number.NaN)]);
+    Object.assign(knownListeners.get(world) ?? {}, { changes: walked.progress.changes });
+    return isNews ? walk() : walked;
+  }
+  const walked = await walk();
+  return (await syncListeners(op, world, walked.progress.changes)) ? walk() : walked;
+}
 
 export function doubtListeners(world: World): void {
   const known = knownListeners.get(world);

@@ -73,7 +73,7 @@ export async function look(op: Operation, tab: Tab, budget: number, options: Loo
   const isBudgeted = Number.isFinite(budget);
   const allowance = options.depth ? WHOLE_PAGE : roomIn(budget) * (options.compact ? 3 : 1);
   const isBaseline = isBudgeted && !options.scope && !options.depth;
-  const isPlain = isBaseline && !options.urls && !options.boxes && !options.interactive;
+  const isPlain = !options.scope && !options.urls && !options.boxes && !options.interactive;
   const known = isPlain ? await tab.sight.unchanged(op, allowance) : undefined;
   const reading = known ?? (await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline));
   if (isBaseline) {

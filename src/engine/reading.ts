@@ -4,7 +4,7 @@ import type { FramePart, Progress, WalkOptions } from '../protocol/page-api.ts';
 import { eachNode, type FrameSlot, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { shape } from '../view/shape.ts';
 import type { Frames } from './frames.ts';
-import { hasListeners, probed, syncListeners } from './hidden-parts.ts';
+import { probed, withListeners } from './hidden-parts.ts';
 import { renderCounts } from './stillness.ts';
 import type { World } from './world.ts';
 
@@ -62,11 +62,8 @@ export function readPage(op: Operation, frames: Frames, { scope, since, ...optio
   return scope ? readFrom(scope.world) : frames.inMain(op, readFrom);
 }
 
-async function walk(op: Operation, world: World, options: WalkOptions) {
-  const ask = () => probed(op, world, () => world.call(op, 'walk', options));
-  if (!hasListeners(world)) await syncListeners(op, world, (await world.call(op, 'progress')).changes);
-  const first = await ask();
-  return (await syncListeners(op, world, first.progress.changes)) ? ask() : first;
+function walk(op: Operation, world: World, options: WalkOptions) {
+  return withListeners(op, world, () => probed(op, world, () => world.call(op, 'walk', options)));
 }
 
 /** A frame's lines are as far away, and as hidden, as the frame is. */

@@ -67,7 +67,9 @@ export class Sight {
   /** The last look's reading, if a new one would be the same. */
   async unchanged(op: Operation, allowance: number): Promise<Reading | undefined> {
     const { reusable } = this;
-    const holds = reusable?.allowance === allowance && (await stillHolds(op, reusable.reading).catch(unlessGone));
+    // One that passed nothing over serves any allowance.
+    const covers = reusable && (reusable.allowance === allowance || foldsOf(reusable.reading) === '');
+    const holds = covers && (await stillHolds(op, reusable.reading).catch(unlessGone));
     return holds ? reusable.reading : undefined;
   }
 

@@ -107,7 +107,7 @@ export class World {
 
   /** Passes the browser's nodes to a function of the bridge. `before` gives its first arguments. */
   async handOver(op: Operation, name: string, ids: number[], before: (found: number[]) => unknown[]): Promise<void> {
-    const objectGroup = 'tabyard-nodes';
+    const objectGroup = `tabyard-${name}-${this.base}`;
     const resolve = (inner: Operation, backendNodeId: number) =>
       this.cdp.send(inner, 'DOM.resolveNode', { backendNodeId, executionContextId: this.context.id, objectGroup });
     const nodes = await this.ask(op, (inner) => Promise.allSettled(ids.map((id) => resolve(inner, id))));

@@ -132,6 +132,7 @@ export function isRendered(element: Element): boolean {
 
 /** One space between words. Icon fonts' private characters and zero-width ones go. */
 export function tidy(text: string): string {
+  if (/^[ -~\n\t]*$/.test(text)) return text.trim().replace(/\s+/g, ' ');
   return text
     .replace(/[\u00ad\u200b\ufeff\p{Co}]/gu, '')
     .replace(/\s+/g, ' ')

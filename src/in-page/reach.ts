@@ -25,12 +25,15 @@ export type Admission = 'no' | 'yes' | 'unseen';
 const OUTLINE_LENGTH = 30;
 /** From this many children on, those near the screen are found by bisection. */
 const LONG_LIST = 60;
+const SMALL_PAGE_ELEMENTS = 1500;
+const SMALL_PAGE_TOKENS = 4000;
 const coverages = new Map<number, Coverage>();
 let lastWalk = 0;
 
 export class Reach {
   readonly id = ++lastWalk;
   private spent = 0;
+  private readonly allowance: number;
   private readonly coverage: Coverage;
   private readonly since: Coverage | undefined;
   private readonly touched: Set<Node>;
@@ -45,6 +48,10 @@ export class Reach {
     this.since = coverages.get(options.since ?? -1);
     this.touched = new Set(this.since && watch.touchedSince(this.since.changes));
     const isWhole = options.allowance === undefined || (this.since && !this.since.visited);
+    // A small page is read whole: that costs little more, and then serves searches and whole looks too.
+    const isSmall = !watch.hasShadowRoots && document.getElementsByTagName('*').length <= SMALL_PAGE_ELEMENTS;
+    this.allowance =
+      isSmall && options.allowance ? Math.max(options.allowance, SMALL_PAGE_TOKENS) : (options.allowance ?? 0);
     this.coverage = { changes: watch.changes, visited: isWhole ? undefined : new WeakSet(), partial: new WeakSet() };
     if (options.remember) coverages.set(this.id, this.coverage);
     // The walk that the engine holds stays, however many are made and thrown away after it.
@@ -76,7 +83,7 @@ export class Reach {
       if (this.isPinned(child)) return /^(TR|LI|P)$/.test(child.nodeName) ? 'yes' : 'unseen';
       return 'no';
     }
-    if (this.spent <= (this.options.allowance ?? 0) || isOnePiece(parent)) return 'yes';
+    if (this.spent <= this.allowance || isOnePiece(parent)) return 'yes';
     return this.isPinned(child) || this.isNear(child, parent, NEAR_PIXELS) ? 'yes' : 'no';
   }
 
