@@ -46,8 +46,10 @@ async function measurePage(name, pathname) {
   const theirLook = () => page.ariaSnapshot({ mode: 'ai' });
   const taken = await inTurns(ROUNDS, {
     freshWhole,
+    // After this, the next plain look has to walk too.
     freshLook,
     look,
+    again: look,
     step: () => call('click', { target }),
     theirLook,
     theirClick: () => page.click('#probe'),
@@ -82,8 +84,8 @@ try {
   const pages = [];
   for (const [name, pathname] of Object.entries(PAGES)) pages.push(await measurePage(name, pathname));
   const times = (one) => ({
-    Look: one.freshLook.ms,
-    'Look again': one.look.ms,
+    Look: one.look.ms,
+    'Look again': one.again.ms,
     Whole: one.freshWhole.ms,
     'Playwright’s look': one.theirLook.ms,
     Step: one.step.ms,
@@ -107,7 +109,7 @@ try {
   printTable('Against Playwright, as geometric means', [
     {
       'A look’s time': ratio(
-        ({ freshLook }) => freshLook.ms,
+        ({ look }) => look.ms,
         ({ theirLook }) => theirLook.ms,
       ),
       'A look’s tokens': ratio(
