@@ -59,7 +59,7 @@ async function aimOnce({ op }: Action, { world, handle }: Located, options: AimO
 async function liftGuards(op: Action['op'], world: Located['world']): Promise<Verdict> {
   const verdicts = await Promise.all(world.lineage.map((frame) => frame.call(op, 'verdict')));
   const own = verdicts.pop() ?? 'unseen';
-  return own !== 'delivered' && own !== 'split' && verdicts.includes('blocked') ? 'blocked' : own;
+  return (own === 'unseen' || own === 'unguarded') && verdicts.includes('blocked') ? 'blocked' : own;
 }
 
 /** Aims and sends a gesture, again and again while the page shifts in between and the guard stops it. */
@@ -79,6 +79,10 @@ export async function guarded(
     if (verdict === 'unseen') {
       const cause = `The input was sent to ${action.name(element)}, but was not seen to arrive there.`;
       throw new Refusal('outcome_unknown', cause, 'check the page before trying again');
+    }
+    if (verdict === 'stopped') {
+      const cause = `${action.name(element)} was pressed, and then gave way to another, so the rest was held back.`;
+      throw new Refusal('ref_stale', cause, 'check what the press did before trying again');
     }
     if (verdict !== 'blocked') return { ...aimed, verdict };
     action.sent = hadSent;

@@ -4,7 +4,7 @@ import { runsCallbacks } from './clock.ts';
 import { activeElement, contains, elementAt } from './dom.ts';
 import { followDrags } from './dragging.ts';
 import { judgeHit } from './hit.ts';
-import { keepsItsRecord, unchangedElement } from './resolve.ts';
+import { keepsItsRecord, resolve, unchangedElement } from './resolve.ts';
 import { watch } from './watch.ts';
 
 interface Guard {
@@ -14,8 +14,6 @@ interface Guard {
   expires: number;
   verdict: Verdict;
   ended: boolean;
-  /** The press was right, but the rest of the gesture would not be. */
-  stopsRest: boolean;
   judge(event: Event, isFirst: boolean): Verdict;
 }
 
@@ -35,6 +33,8 @@ const LIFETIME_MS = 10_000;
 
 let guard: Guard | undefined;
 
+const swallows = (verdict: Verdict): boolean => verdict === 'blocked' || verdict === 'stopped';
+
 function onEvent(event: Event): void {
   if (
     !guard ||
@@ -45,8 +45,8 @@ function onEvent(event: Event): void {
   )
     return;
   watch.catchUp();
-  if (guard.verdict !== 'blocked' && !guard.stopsRest) guard.verdict = guard.judge(event, guard.verdict === 'unseen');
-  if (guard.verdict === 'blocked' || guard.stopsRest) {
+  if (!swallows(guard.verdict)) guard.verdict = guard.judge(event, guard.verdict === 'unseen');
+  if (swallows(guard.verdict)) {
     event.preventDefault();
     event.stopImmediatePropagation();
   } else if (event.type === guard.until || guard.until === 'first') guard.ended = true;
@@ -66,7 +66,6 @@ function set(events: readonly string[], until: string, judge: Guard['judge']): v
     judge,
     verdict: 'unseen',
     ended: false,
-    stopsRest: false,
     expires: performance.now() + LIFETIME_MS,
   };
 }
@@ -83,10 +82,12 @@ export function guardPointer(handle: number, element: Element, until: string): v
     const hit = target instanceof Element && !contains(target, element) ? target : elementAt(clientX, clientY);
     const reaches = judgeHit(element, hit) !== 'other';
     if (isFirst) return reaches && isUnchanged() ? 'delivered' : 'blocked';
-    if (event.type !== 'click' || !guard) return guard?.verdict ?? 'unseen';
-    if (reaches && keepsItsRecord(handle, element)) return 'delivered';
-    // The press may rightly have opened something over the element. But a click must not land on another record.
-    guard.stopsRest = reaches;
+    const isSecondPress = event.type === 'pointerdown';
+    if (event.type !== 'click' && !isSecondPress) return guard?.verdict ?? 'unseen';
+    if (reaches) return keepsItsRecord(handle, element) ? 'delivered' : 'stopped';
+    // A first click that removes its row brings the next row under the pointer.
+    if (isSecondPress && !element.isConnected && resolve(handle).is === 'stale') return 'stopped';
+    // The press may rightly have opened something over the element.
     return 'split';
   });
 }

@@ -94,6 +94,8 @@ const api: PageApi = {
   standsAsAt,
   nextChange,
   end() {
+    // A dialog can keep the verdict from being asked for.
+    liftGuard();
     end();
     return takeRemarks();
   },

@@ -84,9 +84,10 @@ export type Aim = Obstacle | { obstacle?: undefined; points: Point[]; scrolled: 
 
 /**
  * What a guard saw. `unseen`: no event came. `split`: the press reached the element, but its click did not.
+ * `stopped`: the gesture began on the element, and its rest was held back, since another record had taken its place.
  * `unguarded`: the frame runs no scripts, ours included.
  */
-export type Verdict = 'delivered' | 'blocked' | 'unseen' | 'split' | 'unguarded';
+export type Verdict = 'delivered' | 'blocked' | 'unseen' | 'split' | 'stopped' | 'unguarded';
 
 export interface QuietOptions {
   maxMs: number;

@@ -165,6 +165,42 @@ describe('a page that shifts as the pointer arrives', () => {
   });
 });
 
+describe('a gesture that has begun', () => {
+  const rows = (handlers) =>
+    `<table>${['Ada', 'Bob'].map((name) => `<tr><td>${name} Smith<td><button ${handlers}>Delete</button>`).join('')}</table>`;
+  const deletes = `log(this.closest('tr').cells[0].textContent)`;
+
+  test('does not end on a row that has become another', async () => {
+    const becomes = `this.closest('tr').cells[0].textContent = 'Cy Jones'`;
+    const { text } = await yard.open(rows(`onmousedown="${becomes}" onclick="${deletes}"`));
+    const said = await refused('click', { target: refOf(text, 'Delete') }, 'ref_stale');
+    expect(said).toContain('was pressed');
+    expect(said).not.toContain('Nothing was sent');
+  });
+
+  test('does not give its second click to the row that has moved up', async () => {
+    const { text } = await yard.open(rows(`onclick="${deletes}; this.closest('tr').remove()"`));
+    expect((await yard.call('dblclick', { target: refOf(text, 'Delete') })).refusal?.code).toBe('ref_stale');
+    await run(`log('end')`);
+    expect(await yard.site.logged(2)).toEqual(['Ada Smith', 'end']);
+  });
+
+  test('goes on where the first click renders the element anew', async () => {
+    const { text } = await yard.open(rows(`onclick="${deletes}; this.outerHTML += ''"`));
+    await yard.must('dblclick', { target: refOf(text, 'Delete') });
+    expect(await yard.site.logged(2)).toEqual(['Ada Smith', 'Ada Smith']);
+  });
+
+  test('leaves no guard behind where a frame answers with a dialog', async () => {
+    const frame = `<iframe srcdoc="<button onclick='alert(1)'>Ask</button>"></iframe>`;
+    const { text } = await yard.open(`<div style="height:50px" onclick="log('heard')"></div>${frame}`);
+    await yard.must('click', { target: refOf(text, 'Ask') });
+    await yard.must('dialog accept');
+    await yard.must('run', { code: 'await page.mouse.click(20, 20)' });
+    expect(await yard.site.logged()).toEqual(['heard']);
+  });
+});
+
 test('a widget’s own text layer is no cover', async () => {
   await yard.open(`<div onclick="log('node')" style="position:relative;width:100px;height:30px">
     <div id=shape role=button aria-label=Node style="height:30px"></div><div style="position:absolute;inset:0">Node</div></div>`);

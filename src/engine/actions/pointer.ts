@@ -37,7 +37,7 @@ export function sendClick(action: Action, element: Located, options: ClickOption
   const { op, tab } = action;
   const { button = 'left', double, position } = options;
   const modifiers = modifierKeys(options);
-  const guardUntil = { left: 'click', right: 'contextmenu', middle: 'auxclick' }[button];
+  const guardUntil = { left: double ? 'dblclick' : 'click', right: 'contextmenu', middle: 'auxclick' }[button];
   return guarded(action, element, { position, needsEnabled: true, guardUntil }, (point) =>
     tab.keyboard.holding(op, modifiers, () => tab.mouse.click(op, point, button, double ? 2 : 1)),
   );
