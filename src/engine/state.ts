@@ -22,10 +22,12 @@ export class TabState extends Conditions {
   dialog: OpenDialog | undefined;
   crashed = false;
   /** A navigation that has no answer yet. Until it has one, the browser holds back every call to the page. */
-  pending: { id: string; url: string } | undefined;
+  pending: { id: string; url: string; method: string } | undefined;
   /** Counts the navigations that have ended, in whatever way. */
   navigations = 0;
   parsed = true;
+  /** The document is the answer to a form, which the browser sends again on a reload. */
+  wasPosted = false;
   /** What went wrong with the document: an HTTP status, or the browser's name for a network error. */
   failure: string | undefined;
   private pendingFailure: string | undefined;
@@ -93,7 +95,7 @@ export class TabState extends Conditions {
     cdp.on('Network.requestWillBeSent', ({ requestId, loaderId, frameId, request }) => {
       if (frameId !== this.frameId || requestId !== loaderId) return;
       this.pendingFailure = undefined;
-      this.set({ pending: { id: requestId, url: withoutLogin(request.url) } });
+      this.set({ pending: { id: requestId, url: withoutLogin(request.url), method: request.method } });
     });
     cdp.on('Network.responseReceived', ({ requestId, response: { status, statusText } }) => {
       if (requestId === this.pending?.id && status >= 400) this.pendingFailure = `HTTP ${status} ${statusText}`.trim();
@@ -114,9 +116,10 @@ export class TabState extends Conditions {
 
   private commit(frame: Protocol.Page.Frame, type: Protocol.Page.NavigationType): void {
     const url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
-    const failure = frame.loaderId === this.pending?.id ? this.pendingFailure : undefined;
+    const request = frame.loaderId === this.pending?.id ? this.pending : undefined;
+    const failure = request && this.pendingFailure;
     const parsed = type === 'BackForwardCacheRestore';
-    this.endNavigation({ url, title: '', failure, parsed, crashed: false });
+    this.endNavigation({ url, title: '', failure, parsed, wasPosted: request?.method === 'POST', crashed: false });
   }
 
   private endNavigation(changes: Partial<TabState>): void {

@@ -57,6 +57,30 @@ describe('open', () => {
   });
 });
 
+test('reload sends a form again only when told to, and freely after a redirect', async () => {
+  const posts = [];
+  const answer = (status, headers) => (request, response) => {
+    posts.push(request.url);
+    response.writeHead(status, { 'content-type': 'text/html', ...headers }).end('<h1>Paid</h1>');
+  };
+  yard.site.route('/pay', answer(200));
+  yard.site.route('/pay-and-go', answer(303, { location: yard.site.page('<h1>Thanks</h1>') }));
+  const submit = async (path) => {
+    await yard.open(`<form method=post action=${path}><button>Pay</button></form>`);
+    await yard.must('click', { target: 'button' });
+  };
+  await submit('/pay');
+  expect((await yard.call('reload')).refusal).toMatchObject({
+    code: 'unsupported',
+    next: expect.stringContaining('--resubmit'),
+  });
+  expect(posts).toEqual(['/pay']);
+  await yard.must('reload', { resubmit: true });
+  await submit('/pay-and-go');
+  expect((await yard.must('reload')).text).toContain('Thanks');
+  expect(posts).toEqual(['/pay', '/pay', '/pay-and-go']);
+});
+
 test('back, forward and reload each answer with the page', async () => {
   await yard.open('<h1>One</h1>');
   expect((await yard.call('back')).refusal.code).toBe('navigation_failed');

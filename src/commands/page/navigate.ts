@@ -3,6 +3,7 @@ import { type Action, perform } from '../../engine/action.ts';
 import { open as openUrl, reload as reloadPage, revive, travel } from '../../engine/actions/navigate.ts';
 import { addressFrom } from '../../protocol/address.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
+import { Refusal } from '../../protocol/refusal.ts';
 import { type Call, type Command, type CommandSet, defineCommand, toolFor } from '../define.ts';
 import { acting } from './common.ts';
 
@@ -41,8 +42,17 @@ const reload = defineCommand({
   name: 'reload',
   summary: 'Load the page again',
   examples: ['reload'],
-  args: z.object({}),
-  run: async (call) => leave(call, (await call.tab()).info.url, reloadPage),
+  args: z.object({
+    resubmit: z.boolean().optional().describe('Where the page answered a form, send that form again'),
+  }),
+  async run(call, { resubmit }) {
+    const { state, info } = await call.tab();
+    if (state.wasPosted && !resubmit) {
+      const cause = 'This page answered a form, which a reload would send again. Nothing was sent.';
+      throw new Refusal('unsupported', cause, 'open URL; or reload --resubmit, if you mean to send it twice');
+    }
+    return leave(call, info.url, reloadPage);
+  },
 });
 
 function historyCommand(way: 'back' | 'forward'): Command {
