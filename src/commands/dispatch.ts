@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import path from 'node:path';
 import { z } from 'zod';
 import { CdpClosed } from '../cdp/session.ts';
@@ -203,7 +202,7 @@ class Dispatch {
     return {
       id,
       command: step.command.name,
-      digest: hash('sha256', JSON.stringify([step.command.name, step.args, request.tab]), 'base64url').slice(0, 22),
+      digest: this.profile.digestOf([step.command.name, step.args, request.tab]),
       named: request.requestId !== undefined,
       abandoned: () => caller.gone() || caller.control.signal.aborted,
     };

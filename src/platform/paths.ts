@@ -21,6 +21,11 @@ export function userFolder(env: Environment): string {
   return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || process.getBuiltinModule('node:os').homedir();
 }
 
+/** The profile of that name, or the one that the environment chooses. */
+export function profileIn(env: Environment, name = env.TABYARD_PROFILE || 'default'): ProfilePaths {
+  return new ProfilePaths(homeFolder(env), name);
+}
+
 export function isProfileName(name: string): boolean {
   return PROFILE_NAME.test(name);
 }
@@ -50,6 +55,10 @@ export class ProfilePaths {
 
   get attachment(): string {
     return path.join(this.folder, 'attachment.json');
+  }
+
+  get journalKey(): string {
+    return path.join(this.folder, 'journal-key.json');
   }
 
   get browserData(): string {

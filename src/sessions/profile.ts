@@ -25,6 +25,7 @@ import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes, Remote } from '../protocol/wire.ts';
 import { Connector } from './connector.ts';
+import { digesterAt } from './digest.ts';
 import { Roster } from './roster.ts';
 import type { Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
@@ -42,6 +43,7 @@ type Key = Session | typeof SHARED;
 export class Profile {
   readonly log: Log;
   readonly sessions: Roster;
+  readonly digestOf: (call: unknown) => string;
   /** Undefined while tabyard launches the browser itself. */
   attachment: Attachment | undefined;
   /** Set once `stop` is called. A stopped profile starts no browser, and its daemon exits. */
@@ -61,6 +63,7 @@ export class Profile {
   ) {
     this.log = logTo(paths.log);
     this.sessions = new Roster(paths, this.log);
+    this.digestOf = digesterAt(paths.journalKey);
     this.attachment = readAttachment(paths);
   }
 
