@@ -23,22 +23,27 @@ interface Provider {
   takesImages(id: string): boolean;
   /** Chat Completions has no place for an image in a tool's result, and the SDK would send it there as base64 text. */
   imagesGoIn: 'result' | 'user message';
-  requestOptions?: ModelMessage['providerOptions'];
+  requestOptions?(id: string): ModelMessage['providerOptions'];
   /** Set where the API would otherwise make every optional argument a required one. */
   strictTools?: false;
 }
 
-export interface Model extends Pick<Provider, 'imagesGoIn' | 'requestOptions' | 'strictTools'> {
+export interface Model extends Pick<Provider, 'imagesGoIn' | 'strictTools'> {
   /** `PROVIDER/NAME` */
   name: string;
   apiKey: string | undefined;
   takesImages: boolean;
+  requestOptions: ModelMessage['providerOptions'];
   through(send: typeof fetch): LanguageModel;
 }
 
 /** Families that take images. A wrong yes fails every request after a screenshot, so the unknown are taken as blind. */
 const SIGHTED =
   /vision|llava|pixtral|omni|claude|gemini|gpt-(4o|4\.1|[5-9])|gemma-?[3-9]|llama-?4|minicpm-v|\dv\b|[-_\d]vl\b/i;
+
+/** These tie each thought to all that came before it, and by default reject a history in which a page has collapsed. */
+const BINDS_THOUGHTS = /claude-(fable-5-[12]|(opus|sonnet)-5-5)/;
+const DROP_UNBOUND_THOUGHTS = { anthropic: { thinking: { blockBinding: { prefixMismatchBehavior: 'drop_block' } } } };
 
 const KEY_OF_HOST: [RegExp, string][] = [
   [/^api\.deepseek\.com$/, 'DEEPSEEK_API_KEY'],
@@ -55,6 +60,7 @@ const PROVIDERS = new Map<string, Provider>(
       baseUrl: (env) => (env.ANTHROPIC_BASE_URL || 'https://api.anthropic.com').replace(/(\/v1)?\/*$/, '/v1'),
       takesImages: () => true,
       imagesGoIn: 'result',
+      requestOptions: (id) => (BINDS_THOUGHTS.test(id) ? DROP_UNBOUND_THOUGHTS : undefined),
     },
     openai: {
       create: (id, access) => createOpenAI(access).responses(id),
@@ -63,7 +69,7 @@ const PROVIDERS = new Map<string, Provider>(
       takesImages: (id) => !/^(gpt-3|gpt-4(-0|$)|gpt-oss|o[13]-mini)/.test(id),
       imagesGoIn: 'result',
       // Pages that are behind a login are not to be kept on the provider's side.
-      requestOptions: { openai: { store: false, promptCacheKey: 'tabyard-agent' } },
+      requestOptions: () => ({ openai: { store: false, promptCacheKey: 'tabyard-agent' } }),
       strictTools: false,
     },
     google: {
@@ -115,12 +121,12 @@ export function modelNamed(name: string, givenUrl: string | undefined, env: Envi
   if (!apiKey && (!provider.keyIsOptional || variables.length > 1)) {
     throw new Refusal('invalid_arguments', `${name} needs a key, and ${variables[0]} is not set.`);
   }
-  const { imagesGoIn, requestOptions, strictTools } = provider;
+  const { imagesGoIn, strictTools } = provider;
   return {
     name,
     apiKey,
     imagesGoIn,
-    requestOptions,
+    requestOptions: provider.requestOptions?.(id),
     strictTools,
     takesImages: provider.takesImages(id),
     through: (send) => provider.create(id, { baseURL, apiKey, fetch: send }),

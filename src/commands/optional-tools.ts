@@ -118,7 +118,7 @@ function storageTools(): Tool[] {
     ]),
     changes('cookie_delete', 'Delete a cookie.', { name: text, ...place }, (args) => ['cookies clear', args]),
     changes('cookie_clear', 'Delete the cookies of this session’s sites.', {}, () => ['cookies clear', {}]),
-    reads('storage_state', 'Save cookies and localStorage to a file.', { filename }, (args) => [
+    changes('storage_state', 'Save cookies and localStorage to a file.', { filename }, (args) => [
       'state save',
       { output: args.filename },
     ]),
@@ -177,7 +177,7 @@ function testingTools(): Tool[] {
   ];
 }
 
-const pdfTool = toolsOf('pdf').reads('pdf_save', 'Print the page to a PDF file.', { filename }, (args) => [
+const pdfTool = toolsOf('pdf').changes('pdf_save', 'Print the page to a PDF file.', { filename }, (args) => [
   'pdf',
   { output: args.filename },
 ]);

@@ -1,6 +1,6 @@
 import { Server } from '@modelcontextprotocol/server';
 import { approve } from '../client/approval.ts';
-import type { CallRequest, Client } from '../client/index.ts';
+import type { CallRequest, Client } from '../client/client.ts';
 import type { ToolEntry } from '../protocol/catalogue.ts';
 import { newSessionName } from '../protocol/identity.ts';
 import type { Receipt } from '../protocol/receipt.ts';
@@ -13,6 +13,9 @@ import { withProgress } from './progress.ts';
 import { toolResult } from './result.ts';
 import { TASK_TOOL, type Tasks } from './task.ts';
 import { listedTool, splitArguments } from './tools.ts';
+
+/** In one call. The SDK's own limit of 8 would end a `browser_task` that asks more often. */
+const MOST_QUESTIONS = 1000;
 
 const INSTRUCTIONS = [
   'A real browser, shared with other agents; you see only your own tabs.',
@@ -41,7 +44,11 @@ export function createServer(
   const tools = [...toolsIn(offer), ...(tasks ? [TASK_TOOL] : [])];
   const server = new Server(
     { name: 'tabyard', version: VERSION },
-    { capabilities: { tools: {}, resources: {} }, instructions: INSTRUCTIONS },
+    {
+      capabilities: { tools: {}, resources: {} },
+      instructions: INSTRUCTIONS,
+      inputRequired: { maxRounds: MOST_QUESTIONS },
+    },
   );
   serveCard(server);
   server.setRequestHandler('tools/list', (_, context) => ({

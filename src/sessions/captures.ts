@@ -108,6 +108,7 @@ export class Captures implements PageWatcher {
       const frame = cdp.connection.session(sessionId);
       if (frame && targetInfo.type === 'iframe') this.install(frame, targetId);
     });
+    // Deprecated for the `Browser` event, which an extension's debugger is never sent.
     cdp.on('Page.downloadWillBegin', ({ suggestedFilename }) => {
       const name = quoted(shortened(suggestedFilename, 100));
       this.pages.ownerOf(targetId)?.session.notify(`The browser itself saves ${name}, in its own download folder.`);

@@ -266,3 +266,11 @@ describe('the evaluation', () => {
     ]);
   });
 });
+
+test.each([
+  ['claude-opus-5-5', { block_binding: { prefix_mismatch_behavior: 'drop_block' } }],
+  ['claude-haiku-4-5', undefined],
+])('%s is told what to do with thoughts about a collapsed page only if it binds them', async (id, thinking) => {
+  const { requests } = await perform(yard, ['Yes.'], { model: `anthropic/${id}` });
+  expect(requests[0].body.thinking).toEqual(thinking);
+});

@@ -145,6 +145,7 @@ describe('emulation', () => {
     expect(
       await run('[screen.width, devicePixelRatio, navigator.maxTouchPoints, /iPhone/.test(navigator.userAgent)]'),
     ).toEqual([393, 3, 1, true]);
+    expect(await run('navigator.userAgentData.toJSON()')).toMatchObject({ mobile: true, platform: 'iOS' });
     await yard.must('click', { target: 'button' });
     expect(await yard.site.logged()).toEqual([1]);
     await yard.must('set device', { name: 'none' });

@@ -68,8 +68,27 @@ function tell(cdp: CdpSession, { media, userAgent, touch, geolocation }: Pretenc
     const features = Object.entries(media).flatMap(([name, value]) => (name === 'media' ? [] : { name, value }));
     cdp.post('Emulation.setEmulatedMedia', { media: media.media ?? '', features });
   }
-  if (userAgent !== undefined) cdp.post('Emulation.setUserAgentOverride', { userAgent });
+  if (userAgent !== undefined) {
+    cdp.post('Emulation.setUserAgentOverride', {
+      userAgent,
+      userAgentMetadata: userAgent ? hintsOf(userAgent) : undefined,
+    });
+  }
   if (touch !== undefined) cdp.post('Emulation.setTouchEmulationEnabled', { enabled: touch });
   if (geolocation?.latitude !== undefined) cdp.post('Emulation.setGeolocationOverride', geolocation);
   else if (geolocation) cdp.post('Emulation.clearGeolocationOverride');
+}
+
+const PLATFORMS = Object.entries({
+  Android: /Android/,
+  iOS: /iPhone|iPad/,
+  Windows: /Windows/,
+  macOS: /Macintosh/,
+  Linux: /Linux/,
+});
+
+/** Sites also choose their mobile pages by client hints, which an overridden user agent would leave empty. */
+function hintsOf(userAgent: string): Protocol.Emulation.UserAgentMetadata {
+  const platform = PLATFORMS.find(([, sign]) => sign.test(userAgent))?.[0] ?? '';
+  return { platform, mobile: userAgent.includes('Mobile'), platformVersion: '', architecture: '', model: '' };
 }

@@ -52,6 +52,7 @@ export class Environment {
       this.scripts.map((source) => addScript(cdp, source)),
     );
     cdp.onClose(() => this.sessions.delete(cdp));
+    // Deprecated, but its successors need Chrome 142, and an attached browser may be older.
     if (this.offline) cdp.post('Network.emulateNetworkConditions', this.conditions);
     if (this.routes.length > 0) cdp.post('Fetch.enable', {});
     cdp.on('Fetch.requestPaused', (event) => this.routes.length > 0 && this.answer(cdp, event));
