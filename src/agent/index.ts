@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { profileIn } from '../platform/paths.ts';
 import { Browser } from './browser.ts';
 import { Loop } from './loop.ts';
 import { planOf } from './plan.ts';
@@ -16,7 +16,7 @@ export type { AgentEvent, AgentOptions, AgentResult, StopReason, Usage } from '.
 export async function runAgent(task: string, options: AgentOptions = {}): Promise<AgentResult> {
   const plan = planOf(task, options);
   const env = options.env ?? process.env;
-  const profile = new ProfilePaths(homeFolder(env), options.profile ?? (env.TABYARD_PROFILE || 'default'));
+  const profile = profileIn(env, options.profile);
   const { signal, release } = stopSignal(plan.limits.timeout, options.signal);
   const browser = new Browser(options, plan.limits.budget, signal);
   try {

@@ -107,7 +107,7 @@ function appearance({ name }: ProfilePaths, { label = name, color = colorFor(nam
 }
 
 /** Chrome heeds only the last of a repeated flag, so a profile's own list of features would replace ours. */
-export function mergeFeatures(flags: string[]): string[] {
+function mergeFeatures(flags: string[]): string[] {
   const lists = ['--enable-features=', '--disable-features='];
   const merged = lists.flatMap((list) => {
     const features = flags.filter((flag) => flag.startsWith(list)).map((flag) => flag.slice(list.length));

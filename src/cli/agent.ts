@@ -1,13 +1,12 @@
 // `tabyard agent`: from its flags to a receipt.
 import type { AgentEvent, AgentOptions, AgentResult, Usage } from '../agent/index.ts';
 import { errorMessage } from '../platform/errors.ts';
-import { sessionOfHost } from '../protocol/identity.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { readText } from './input.ts';
 import { write } from './output.ts';
 import { connectOptions, type SharedOptions } from './shared-flags.ts';
-import { hasTerminal, prompt } from './terminal.ts';
+import { confirm, hasPerson } from './terminal.ts';
 
 export async function runAgentCommand(args: Record<string, unknown>, options: SharedOptions): Promise<Receipt> {
   const { task, schema, ...flags } = args as Omit<AgentOptions, 'schema'> & { task: string; schema?: string };
@@ -25,8 +24,7 @@ export async function runAgentCommand(args: Record<string, unknown>, options: Sh
     timeout: options.timeout,
     budget: options.budget,
     signal: interrupt.signal,
-    // Where the caller is known to be an agent, its terminal is not the person's.
-    ask: hasTerminal() && !sessionOfHost(process.env) ? askPerson : undefined,
+    ask: hasPerson() ? confirm : undefined,
     onEvent: (event) => (isWatched || event.type === 'handoff') && write('stderr', eventLine(event)),
   });
   if (isWatched) write('stderr', summaryLine(result));
@@ -40,10 +38,6 @@ async function schemaFrom(given: string): Promise<Record<string, unknown>> {
   } catch (error) {
     throw new Refusal('invalid_arguments', `--schema is not JSON (${errorMessage(error)}).`);
   }
-}
-
-async function askPerson(question: string, signal: AbortSignal): Promise<boolean> {
-  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `, { signal }))?.trim() ?? '');
 }
 
 const thousands = (tokens: number): string => `${(tokens / 1000).toFixed(1)}k`;

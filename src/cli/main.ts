@@ -19,7 +19,7 @@ const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
 /** Read apart from the rest of the line, since they have to work on a line that is wrong. */
 const early = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
-const callerSession = process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
+const callerSession = sessionIn(early) || process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
 
 async function run(): Promise<Receipt | undefined> {
   if (words.length === 0) return help([]);
@@ -71,10 +71,8 @@ async function call(command: string, args: Args, options: SharedOptions): Promis
 }
 
 async function isApproved(ask: Ask): Promise<boolean> {
-  const { hasTerminal, prompt } = await import('./terminal.ts');
-  // Where the caller is known to be an agent, its terminal is not the person's.
-  if (!hasTerminal() || sessionOfHost(process.env)) return false;
-  return /^y(es)?$/i.test((await prompt(`${questionOf(ask)} [y/N] `))?.trim() ?? '');
+  const { confirm, hasPerson } = await import('./terminal.ts');
+  return hasPerson() && confirm(questionOf(ask));
 }
 
 async function secretValue(args: Args, { file, timeout }: SharedOptions): Promise<string> {
@@ -103,6 +101,11 @@ async function inputArgument(command: string, given: Args, { stdin, file, timeou
   }
   const text = await readText(file ?? (named === '-' ? undefined : named), timeout);
   return { ...(inputFile && { [inputFile]: undefined }), [input]: inputValue(text, args?.properties?.[input] ?? {}) };
+}
+
+function sessionIn(line: string[]): string | undefined {
+  const split = line.flatMap((word) => (word.startsWith('--session=') ? word.split(/=(.*)/s, 2) : word));
+  return split.includes('--session') ? split[split.lastIndexOf('--session') + 1] : undefined;
 }
 
 /** The words of a line without its flags, and without what the shared flags take. */

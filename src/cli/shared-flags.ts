@@ -28,7 +28,7 @@ export const SHARED_FLAGS: Record<keyof SharedOptions, JsonSchema> = {
     description: 'Tokens that the reply may take, or 0 for no limit',
     default: DEFAULT_BUDGET_TOKENS,
   },
-  requestId: { type: 'string', description: 'A call repeated under one id runs only once' },
+  requestId: { type: 'string', description: 'A call in a session that is repeated under one id runs only once' },
   browser: { type: 'string', description: 'The name or executable of the browser, should one have to be started' },
   headed: { type: 'boolean', description: 'Start the browser with a window' },
   headless: { type: 'boolean', description: 'Start the browser without a window' },

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
+import { sessionOfHost } from '../protocol/identity.ts';
 import { Refusal } from '../protocol/refusal.ts';
 
 /** Some agents' shells are terminals too, and nobody answers there. */
@@ -9,16 +10,18 @@ export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }
 
+/** Where the caller is known to be an agent, its terminal is not the person's. */
+export function hasPerson(): boolean {
+  return hasTerminal() && !sessionOfHost(process.env);
+}
+
 interface Prompting {
   hidden?: boolean;
   signal?: AbortSignal;
 }
 
 /** What the person types. Undefined if they interrupt, or do not answer. */
-export async function prompt(
-  question: string,
-  { hidden = false, signal }: Prompting = {},
-): Promise<string | undefined> {
+async function prompt(question: string, { hidden = false, signal }: Prompting = {}): Promise<string | undefined> {
   const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
   const reader = createInterface({ input: process.stdin, output, terminal: true });
   const closed = new Promise<undefined>((resolve) => reader.once('close', () => resolve(undefined)));
@@ -31,6 +34,10 @@ export async function prompt(
   reader.close();
   if (hidden || answer === undefined) process.stderr.write('\n');
   return answer;
+}
+
+export async function confirm(question: string, signal?: AbortSignal): Promise<boolean> {
+  return /^y(es)?$/i.test((await prompt(`${question} [y/N] `, { signal }))?.trim() ?? '');
 }
 
 export async function promptSecret(): Promise<string> {

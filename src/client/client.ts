@@ -1,6 +1,6 @@
 import { dial } from '../platform/channel.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
-import { type Environment, homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { type Environment, type ProfilePaths, profileIn } from '../platform/paths.ts';
 import { newRequestId } from '../protocol/identity.ts';
 import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
@@ -134,7 +134,7 @@ export class Client {
   }
 
   private get paths(): ProfilePaths {
-    return new ProfilePaths(homeFolder(this.env), this.options.profile ?? (this.env.TABYARD_PROFILE || 'default'));
+    return profileIn(this.env, this.options.profile);
   }
 
   private assertOpen(): void {

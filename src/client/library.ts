@@ -12,7 +12,7 @@ type Method<Args> = object extends Args
   : (args: Args, options?: CallOptions & CallControls) => Promise<Receipt>;
 
 /** A client with a method for each command: `tab new` is `tabNew`. Like `call`, they never reject. */
-export type Tabyard = Client & { [Name in keyof CommandArgs]: Method<CommandArgs[Name]> };
+export type Tabyard = Pick<Client, 'call' | 'close'> & { [Name in keyof CommandArgs]: Method<CommandArgs[Name]> };
 
 export const methodName = (command: string): string =>
   command.replace(/[ -](\w)/g, (_, letter) => letter.toUpperCase());

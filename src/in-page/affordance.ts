@@ -57,7 +57,7 @@ export function affordanceOf(element: Element, cursor: string | undefined, rect:
 
 const textLengthOf = (node: Node): number => node.textContent?.replace(/\s/g, '').length ?? 0;
 
-export function onlyWrapsControls(element: Element): boolean {
+function onlyWrapsControls(element: Element): boolean {
   const controls = [...element.querySelectorAll(`${CONTROLS}, label`)].slice(0, 50);
   return (
     controls.length > 0 && controls.reduce((sum, control) => sum + textLengthOf(control), 0) >= textLengthOf(element)

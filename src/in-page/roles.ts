@@ -126,7 +126,7 @@ function impliedRoleOf(element: Element): string | undefined {
   return BY_TAG.get(tag);
 }
 
-export function isEditingHost(element: Element): boolean {
+function isEditingHost(element: Element): boolean {
   if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
   return (
     element instanceof HTMLElement &&

@@ -1,7 +1,7 @@
 import { isRendered, labelsOf } from './dom.ts';
 import { rectOf, showsIn, widthOf } from './geometry.ts';
 
-export const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
+const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
 
 function isTuckedAway(input: Element): boolean {
   const rect = rectOf(input);

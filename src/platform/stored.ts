@@ -40,5 +40,5 @@ function parseObject(file: string, text: string): Record<string, unknown> {
   } catch {
     // The parser's message would quote the file, which may be the secret store.
   }
-  throw new Refusal('invalid_arguments', `${file} is damaged: it holds no JSON object.`, 'mend or remove that file');
+  throw new Refusal('unsupported', `${file} is damaged: it holds no JSON object.`, 'mend or remove that file');
 }

@@ -53,6 +53,13 @@ test('the skill is small, and its references are there', () => {
   );
 });
 
+test('every refusal code has its row', () => {
+  const source = fs.readFileSync(path.join(folder, '../src/protocol/refusal.ts'), 'utf8');
+  const codes = [...source.matchAll(/^ {2}\| '(\w+)'/gm)].map(([, code]) => code);
+  expect(codes).toContain('ref_stale');
+  expect(codes.filter((code) => !read('references/refusals.md').includes(`\`${code}\``))).toEqual([]);
+});
+
 test.each(examples)('%s, example %i', async (_, __, block) => {
   const env = { ...yard.home.env, TABYARD_SESSION: yard.session };
   /** The example's refs, as this run has them. */

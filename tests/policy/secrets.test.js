@@ -169,6 +169,6 @@ test('a damaged store stops every command, since nothing could be masked, and is
   fs.writeFileSync(file, `{"secrets":[{"value":${STORED}`);
   const receipt = await yard.call('tabs');
   fs.rmSync(file);
-  expect(receipt).toMatchObject(refused('invalid_arguments', 'secrets.json is damaged'));
+  expect(receipt).toMatchObject(refused('unsupported', 'secrets.json is damaged'));
   expect(receipt.text).not.toContain(STORED.slice(0, 6));
 });

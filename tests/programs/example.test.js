@@ -42,7 +42,7 @@ test('the example reships 8 of 9 lost orders in four calls, and its export does 
   expect(supplier.reshipments).toEqual(wanted);
   expect(encode(replies.join('\n')).length).toBeLessThanOrEqual(2000);
 
-  const exported = await yard.must('export', { filename: 'reship.mjs' });
+  const exported = await yard.must('export', { output: 'reship.mjs' });
   expect(exported.value).toMatchObject({ variables: ['PASSWORD'], gaps: [] });
   expect(fs.readFileSync(exported.value.path, 'utf8')).not.toContain(ACCOUNT.password);
   await yard.must('session end');

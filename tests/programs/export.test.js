@@ -39,7 +39,7 @@ function servePages(rows) {
 async function expectRepeated(expected) {
   const sorted = (log) => log.map((entry) => JSON.stringify(entry)).sort();
   expect(sorted(await yard.site.logged(expected.length))).toEqual(sorted(expected));
-  const { value } = await yard.must('export', { filename: 'steps.mjs' });
+  const { value } = await yard.must('export', { output: 'steps.mjs' });
   const script = fs.readFileSync(value.path, 'utf8');
   expect(value).toMatchObject({ variables: ['PASSWORD'], gaps: [] });
   expect(script).not.toMatch(/open sesame|ref=|getByRef|tabyard-target|internal:/);

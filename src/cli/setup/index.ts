@@ -1,5 +1,6 @@
 // The commands with which a person installs tabyard and checks it.
 import { Client } from '../../client/client.ts';
+import { profileIn } from '../../platform/paths.ts';
 import type { CommandGrammar } from '../../protocol/catalogue.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -9,7 +10,8 @@ import { examine } from './doctor.ts';
 import { Setup, type SetupOptions } from './setup.ts';
 
 export async function setup(args: Partial<SetupOptions>, shared: SharedOptions): Promise<Outcome> {
-  const { profile = process.env.TABYARD_PROFILE || 'default', headless } = connectOptions(shared);
+  const { headless } = connectOptions(shared);
+  const profile = profileIn(process.env, shared.profile).name;
   const work = new Setup((name) => new Client({ profile: name }), { ...args, profile, headless }, process.env);
   await (args.undo ? work.undo() : work.install());
   const refusal = { code: 'unsupported', message: 'Some steps could not be done.' } as const;

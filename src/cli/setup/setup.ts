@@ -179,6 +179,6 @@ export class Setup {
   }
 }
 
-export function hasDisplay(env: Environment): boolean {
+function hasDisplay(env: Environment): boolean {
   return process.platform === 'linux' ? Boolean(env.DISPLAY || env.WAYLAND_DISPLAY) : !env.SSH_CONNECTION;
 }

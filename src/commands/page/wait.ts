@@ -88,10 +88,12 @@ const wait = defineCommand({
     }
     if (args.fn) await call.permit('evaluate');
     const limitMs = (): number => Math.max(op.remainingMs - REPORT_MS, op.remainingMs / 2);
-    if (pauseMs !== undefined && pauseMs > limitMs()) {
+    // A time-out that the caller has named may cut `within` short. The default one may not.
+    const longestMs = Math.max(pauseMs ?? 0, (call.timeout === undefined && args.within) || 0);
+    if (longestMs > op.remainingMs || (pauseMs ?? 0) > limitMs()) {
       throw new Refusal(
         'invalid_arguments',
-        `A wait of ${pauseMs} ms does not fit in this call's time-out.`,
+        `A wait of ${longestMs} ms does not fit in this call's time-out.`,
         'raise --timeout',
       );
     }

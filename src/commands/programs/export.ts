@@ -17,21 +17,21 @@ const exportSteps = defineCommand({
     'Passwords become environment variables.',
   examples: ['export reship.mjs', 'export --test reship.spec.mjs'],
   args: z.object({
-    filename: z.string().optional().describe('Where to write it; by default, in the session’s folder'),
+    output: z.string().optional().describe('Where to write it; by default, in the session’s folder'),
     test: z.boolean().optional().describe('Write a test for @playwright/test'),
     clear: z.boolean().optional().describe('Then forget these steps, so that the next export begins after them'),
   }),
-  positionals: ['filename'],
+  positionals: ['output'],
   safety: 'read',
   readOnly: false,
   blockedByDialog: false,
-  paths: { filename: 'write' },
-  async run(call, { filename, test, clear }) {
+  paths: { output: 'write' },
+  async run(call, { output, test, clear }) {
     const { session } = call.runtime;
     const { text, actions, variables, gaps } = scriptOf(readEntries(session), test ? 'test' : 'script');
     if (actions === 0)
       throw new Refusal('not_found', 'This session has done nothing that can be repeated.', 'open URL');
-    const file = filename ?? (await call.newFile(test ? 'steps.spec.mjs' : 'steps.mjs'));
+    const file = output ?? (await call.newFile(test ? 'steps.spec.mjs' : 'steps.mjs'));
     await fs.writeFile(file, call.mask(text));
     if (clear) clearEntries(session);
     const named = [...new Set(gaps)].slice(0, NAMED_GAPS).map((gap) => plain(shortened(gap, 100)));
