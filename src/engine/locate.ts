@@ -6,6 +6,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { ElementAddress } from '../protocol/step.ts';
 import { parseTarget, type Target } from '../protocol/target.ts';
 import { mentionInRecord, quoted, shortened } from '../view/line.ts';
+import { toldApart } from '../view/namesakes.ts';
 import { closestNames } from '../view/options.ts';
 import { askAll } from './reading.ts';
 import type { Tab } from './tab.ts';
@@ -38,9 +39,8 @@ export async function locate(op: Operation, tab: Tab, given: string): Promise<Lo
     throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, await adviceFor(op, tab, target));
   if (others.length === 0) return only;
   const count = others.length >= 49 ? '50 or more' : others.length + 1;
-  const list = [only, ...others]
-    .slice(0, NAMED_CANDIDATES)
-    .map(({ node }) => `\n- ${mentionInRecord(node, tab.refs.of)}`);
+  const named = [only, ...others].slice(0, NAMED_CANDIDATES).map(({ node }) => node);
+  const list = toldApart(named, tab.sight.nodes, tab.refs.of).map((line) => `\n- ${line}`);
   throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
 }
 
@@ -100,7 +100,8 @@ function staleRefusal(tab: Tab, subject: string, { was, now, candidates }: Extra
   const name = (node: PageNode): string => mentionInRecord(node, tab.refs.of);
   const past = was ? `${subject} was ${mentionInRecord(was)}, and` : subject;
   const cause = now ? `${past} is now ${name(now)}.` : `${past} has left the page.`;
-  const next = candidates.length > 0 ? `if you mean it, use ${candidates.map(name).join(' or ')}` : 'snapshot';
+  const offers = toldApart(candidates, tab.sight.nodes, tab.refs.of);
+  const next = offers.length > 0 ? `if you mean it, use ${offers.join(' or ')}` : 'snapshot';
   return new Refusal('ref_stale', cause, next);
 }
 

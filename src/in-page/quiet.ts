@@ -136,6 +136,13 @@ function animationMs(limitMs: number): number {
   return longest > 0 ? longest + 20 : 0;
 }
 
+/** The bar of a toast runs down once, where a sign of work goes round and round. */
+function isCountdown(sign: Element): boolean {
+  const runsOnce = (animation: Animation): boolean =>
+    animation instanceof CSSAnimation && Number.isFinite(remainingMsOf(animation)) && remainingMsOf(animation) > 1000;
+  return sign.role === 'progressbar' && sign.getAnimations().some(runsOnce);
+}
+
 /** Whether the page has put up a sign that it is at work. */
 function isBusy(): boolean {
   const body = document.body;
@@ -150,6 +157,6 @@ function isBusy(): boolean {
     if (!element) return false;
     const saysSo = element.childElementCount < 3 && BUSY_WORDS.test(element.textContent?.trim() ?? '');
     const sign = saysSo || element.matches(BUSY) ? element : element.querySelector(BUSY);
-    return sign !== null && isRendered(sign) && sign.checkVisibility({ opacityProperty: true });
+    return sign !== null && !isCountdown(sign) && isRendered(sign) && sign.checkVisibility({ opacityProperty: true });
   });
 }

@@ -18,7 +18,20 @@ export function diffTrees(before: PageNode[], after: PageNode[]): Change[] {
   return changes;
 }
 
-function diffSiblings(before: PageNode[], after: PageNode[], parent: PageNode | undefined, changes: Change[]): void {
+/** A box has a line only while it overflows. What it holds has not changed because that line has come or gone. */
+function unwrapped(nodes: PageNode[], others: PageNode[]): PageNode[] {
+  if (!nodes.some(({ role }) => role === 'scrollable')) return nodes;
+  const keys = new Set(others.map(({ key }) => key));
+  const isAmongOthers = ({ key }: PageNode): boolean => keys.has(key);
+  return nodes.flatMap((node) =>
+    node.role === 'scrollable' && !isAmongOthers(node) && node.children?.some(isAmongOthers)
+      ? [{ ...node, children: undefined }, ...node.children]
+      : node,
+  );
+}
+
+function diffSiblings(earlier: PageNode[], later: PageNode[], parent: PageNode | undefined, changes: Change[]): void {
+  const [before, after] = [unwrapped(earlier, later), unwrapped(later, earlier)];
   const partners = pair(before, after);
   const kept = new Set(partners);
   const stayed = longestRise(partners);

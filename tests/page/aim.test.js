@@ -41,6 +41,13 @@ describe('a target', () => {
     );
   });
 
+  test('that matches namesakes in no row is refused with what each one follows', async () => {
+    await yard.open('<input aria-label=Tag><button>Add</button><input aria-label=Field><button>Add</button>');
+    expect(await refused('click', { target: 'button "Add"' }, 'ambiguous')).toContain(
+      '- button "Add", after textbox "Tag"\n- button "Add", after textbox "Field"',
+    );
+  });
+
   test.each([['text=Absent'], ['e999']])('%s is not found', async (target) => {
     await yard.open(page);
     await refused('click', { target }, 'not_found');

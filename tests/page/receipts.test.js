@@ -201,6 +201,26 @@ describe('wait', () => {
   });
 });
 
+test('a box that begins to overflow does not report what it held before', async () => {
+  await yard.open(`<button onclick="more.hidden = !more.hidden">More</button><div style="height:100px; overflow:auto">
+    <a href=#a>Kept</a><p id=more hidden style="height:300px">Added</p></div>`);
+  for (const line of ['+ text: Added', '- text [gone]: Added']) {
+    const { text } = await yard.must('click', { target: 'button' });
+    expect(text).toContain(line);
+    expect(text).toContain('scrollable');
+    expect(text).not.toContain('Kept');
+  }
+});
+
+test.each([
+  ['60s', false],
+  ['1s infinite', true],
+])('a progress bar that runs for %s is a sign of work: %s', async (timing, isBusy) => {
+  await yard.open(`<style>@keyframes down { to { width: 0 } }</style><button onclick="toast.hidden = false">Save</button>
+    <div id=toast hidden>Saved<div role=progressbar style="width:99px; height:4px; animation: down ${timing}"></div></div>`);
+  expect((await yard.must('click', { target: 'button' })).text.includes('still changing')).toBe(isBusy);
+});
+
 describe('batch', () => {
   const page = `<input aria-label=Name><button onclick="log(document.querySelector('input').value)">Save</button><h1>Title</h1>`;
 
