@@ -38,7 +38,9 @@ export function handleFor(element: Element, identity: Identity, records: RecordR
   const record = identity.record?.kept;
   const known = latest.get(element);
   if (known && fits(known, element, identity, records)) {
-    Object.assign(known, { name, record, seenAt: watch.changes });
+    known.name = name;
+    known.record = record;
+    known.seenAt = watch.changes;
     return known.handle;
   }
   const sighting = {

@@ -80,8 +80,8 @@ function nativeName(element: Element, traversal: Traversal): string {
 }
 
 /** What a descendant or a label adds to a name. */
-function textOf(element: Element, traversal: Traversal): string {
-  if (!element.hasAttributes() && element.localName === 'span') return contentOf(element, traversal);
+function textOf(element: Element, traversal: Traversal, style?: CSSStyleDeclaration): string {
+  if (!element.hasAttributes() && element.localName === 'span') return contentOf(element, traversal, style);
   const role = roleOf(element) ?? '';
   if (/^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role)) {
     return ` ${isSecret(element) ? '' : shownValueOf(element, role)} `;
@@ -89,16 +89,16 @@ function textOf(element: Element, traversal: Traversal): string {
   const own = authoredName(element, traversal) || nativeName(element, traversal);
   if (own) return ` ${own} `;
   if (CLOSED_ROLES.test(role) || (role === 'group' && element.hasAttribute('role'))) return '';
-  const content = contentOf(element, traversal);
-  const isUnseen = !traversal.includeHidden && !isRendered(element);
-  return content.trim() || !role || isUnseen ? content : (element.getAttribute('title') ?? content);
+  const content = contentOf(element, traversal, style);
+  if (content.trim() || !role) return content;
+  return traversal.includeHidden || isRendered(element) ? (element.getAttribute('title') ?? content) : content;
 }
 
 function contentOf(element: Element, traversal: Traversal, style = getComputedStyle(element)): string {
   const shows = traversal.includeHidden || style.visibility === 'visible';
   let text = shows ? generatedTextOf(element, '::before') : '';
   forEachChild(element, (child) => {
-    if (isText(child)) text += shows ? transformed(child.data, style.textTransform) : '';
+    if (isText(child)) text += shows ? transformed(child.data, style) : '';
     else if (isElement(child)) text += childText(child, traversal);
   });
   return shows ? text + generatedTextOf(element, '::after') : text;
@@ -107,14 +107,16 @@ function contentOf(element: Element, traversal: Traversal, style = getComputedSt
 function childText(child: Element, traversal: Traversal): string {
   if (child.localName === 'br') return ' ';
   if (child === traversal.subject || UNREAD_TAGS.test(child.localName)) return '';
-  const { display } = getComputedStyle(child);
+  const style = getComputedStyle(child);
+  const { display } = style;
   const isHidden = display === 'none' || (!traversal.bySight && child.getAttribute('aria-hidden') === 'true');
   if (isHidden && !traversal.includeHidden) return '';
-  const text = textOf(child, traversal);
+  const text = textOf(child, traversal, style);
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
 }
 
-function transformed(text: string, transform: string): string {
+function transformed(text: string, style: CSSStyleDeclaration): string {
+  const transform = /\S/.test(text) && style.textTransform;
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'lowercase') return text.toLowerCase();
   return transform === 'capitalize'

@@ -49,7 +49,7 @@ export class Reach {
     this.touched = new Set(this.since && watch.touchedSince(this.since.changes));
     const isWhole = options.allowance === undefined || (this.since && !this.since.visited);
     // A small page is read whole: that costs little more, and then serves searches and whole looks too.
-    const isSmall = !watch.hasShadowRoots && document.getElementsByTagName('*').length <= SMALL_PAGE_ELEMENTS;
+    const isSmall = !watch.hasShadowRoots && !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
     this.allowance =
       isSmall && options.allowance ? Math.max(options.allowance, SMALL_PAGE_TOKENS) : (options.allowance ?? 0);
     this.coverage = { changes: watch.changes, visited: isWhole ? undefined : new WeakSet(), partial: new WeakSet() };

@@ -1,9 +1,8 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
 import { meaningOf } from '../protocol/meaning.ts';
-import { childElementsOf, classOf, isElement, isText, parentOf, shadowOf, tidy } from './dom.ts';
-import { isCodeEditor } from './editors.ts';
+import { childElementsOf, classOf, parentOf, shadowOf, tidy } from './dom.ts';
+import { leadingTexts } from './leading-texts.ts';
 import { DIALOGS } from './roles.ts';
-import { isSecret } from './values.ts';
 
 /** A record as it read at one moment. */
 export interface RecordReading {
@@ -29,22 +28,12 @@ const ITEM_CLASS = /(?:^|[\s_-])(?:item|tile|entry|result|record)(?:\s|$)|[_-]ro
 const PART_TAGS = /^(section|form|fieldset|aside)$/;
 const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
 const NEVER_ITEMS = /^(td|th|tbody|thead|tfoot|body|html|main|nav|button|label|span|code|em|strong|b|i|svg|slot)$/;
-const UNREAD_TAGS = /^(script|style|select|textarea|template|noscript|title)$/;
 const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
 
 /** A list that has shrunk to one card is still a list. */
 const shapeOfItemsIn = new WeakMap<Node, string>();
 /** A card that gets another class, or whose neighbours do, is still the card that it was. */
 const wereItems = new WeakSet<Element>();
-/** Typing in a row's field does not make it another row. */
-const typedOver = new WeakMap<EventTarget, { before: string; after?: string }>();
-
-export function noteTyping({ type, target }: Event): void {
-  if (!(target instanceof HTMLInputElement)) return;
-  const known = typedOver.get(target);
-  if (type === 'beforeinput' && known?.after !== target.value) typedOver.set(target, { before: target.value });
-  if (type === 'input' && known) known.after = target.value;
-}
 
 /** Reads records once each, so it is good for one moment only. */
 export class RecordReader {
@@ -173,55 +162,6 @@ function titleOf(element: Element): string | undefined {
   const heading = first?.matches(TITLES) ? first : first?.querySelector(`:scope > :is(${TITLES})`);
   const title = heading && !isItem(element) ? tidy(heading.textContent ?? '') : '';
   return isTelling(title) ? title : undefined;
-}
-
-function leadingTexts(element: Element, limit: number): string[] {
-  const texts: string[] = [];
-  const add = (text: string): void => {
-    if (/\S/.test(text)) texts.push(tidy(text).slice(0, 200));
-  };
-  const read = (parent: Node): void => {
-    for (let node = parent.firstChild; node && texts.length < limit; node = node.nextSibling) {
-      if (isText(node)) {
-        // Frameworks render `Order {id}` as two nodes, sometimes with a comment between.
-        let text = node.data;
-        while (node.nextSibling && !isElement(node.nextSibling)) {
-          node = node.nextSibling;
-          if (isText(node)) text += node.data;
-        }
-        add(text);
-      } else if (node instanceof HTMLInputElement) add(steadyValueOf(node));
-      else if (node instanceof HTMLImageElement) add(node.alt);
-      else if (isElement(node) && !isUnread(node)) enter(node);
-    }
-  };
-  const enter = (parent: Element): void => {
-    const root = shadowOf(parent);
-    read(parent);
-    if (root) read(root);
-  };
-  if (!isUnread(element)) enter(element);
-  return texts;
-}
-
-/** What is written into an editor, or said in passing, does not make its surroundings another record. */
-function isUnread(element: Element): boolean {
-  if (UNREAD_TAGS.test(element.localName) || element.getAttribute('role') === 'alert') return true;
-  return (
-    element.localName === 'div' &&
-    (isCodeEditor(element) || /^(true|plaintext-only|)$/.test(element.getAttribute('contenteditable') ?? 'false'))
-  );
-}
-
-function steadyValueOf(input: HTMLInputElement): string {
-  if (
-    !/^(text|email|url|tel)$/.test(input.type) ||
-    input.parentElement?.closest('tr, li, [role=row]') == null ||
-    isSecret(input)
-  )
-    return '';
-  const typed = typedOver.get(input);
-  return typed?.after === input.value ? typed.before : input.value;
 }
 
 interface LeadText {

@@ -31,6 +31,11 @@ function unwrapped(nodes: PageNode[], others: PageNode[]): PageNode[] {
 }
 
 function diffSiblings(earlier: PageNode[], later: PageNode[], parent: PageNode | undefined, changes: Change[]): void {
+  // Nearly every list is as it was, and needs no pairing.
+  if (earlier.length === later.length && earlier.every(({ key }, index) => key === later[index]?.key)) {
+    for (const [index, node] of later.entries()) diffPartners(earlier[index] as PageNode, node, parent, changes);
+    return;
+  }
   const [before, after] = [unwrapped(earlier, later), unwrapped(later, earlier)];
   const partners = pair(before, after);
   const kept = new Set(partners);
@@ -45,10 +50,14 @@ function diffSiblings(earlier: PageNode[], later: PageNode[], parent: PageNode |
       continue;
     }
     if (!stayed.has(index)) changes.push({ kind: 'moved', before: old, node, index, parent });
-    const hasNewRef = old.key === node.key && old.handle !== node.handle;
-    if (hasNewRef || readingOf(old) !== readingOf(node)) changes.push({ kind: 'changed', before: old, node, parent });
-    if (old.children || node.children) diffSiblings(old.children ?? [], node.children ?? [], old, changes);
+    diffPartners(old, node, parent, changes);
   }
+}
+
+function diffPartners(before: PageNode, node: PageNode, parent: PageNode | undefined, changes: Change[]): void {
+  const hasNewRef = before.key === node.key && before.handle !== node.handle;
+  if (hasNewRef || readingOf(before) !== readingOf(node)) changes.push({ kind: 'changed', before, node, parent });
+  if (before.children || node.children) diffSiblings(before.children ?? [], node.children ?? [], before, changes);
 }
 
 const readingOf = ({ role, name, value, states }: PageNode): string =>
