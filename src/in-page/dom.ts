@@ -155,3 +155,19 @@ export function keyOf(node: Node): number {
   }
   return key;
 }
+
+const styles = {
+  '': new WeakMap<Element, CSSStyleDeclaration>(),
+  '::before': new WeakMap<Element, CSSStyleDeclaration>(),
+  '::after': new WeakMap<Element, CSSStyleDeclaration>(),
+};
+
+/** A computed style is live, so each is made once. */
+export function styleOf(element: Element, pseudo: keyof typeof styles = ''): CSSStyleDeclaration {
+  let style = styles[pseudo].get(element);
+  if (!style) {
+    style = getComputedStyle(element, pseudo || undefined);
+    styles[pseudo].set(element, style);
+  }
+  return style;
+}

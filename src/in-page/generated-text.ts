@@ -1,8 +1,10 @@
+import { styleOf } from './dom.ts';
+
 const STRING = /"((?:[^"\\]|\\.)*)"/g;
 
 /** The words that a style sheet puts before or after an element. */
 export function generatedTextOf(element: Element, pseudo: '::before' | '::after'): string {
-  const style = getComputedStyle(element, pseudo);
+  const style = styleOf(element, pseudo);
   const { content } = style;
   if (content === 'none' || content === 'normal' || content === '""' || style.display === 'none') return '';
   // After a slash comes the alternative text, which stands for the rest.

@@ -18,9 +18,12 @@ export function rectOf(source: Element | Range): Rect {
   return { left, top, right, bottom };
 }
 
+/** One for all: until it is collected, each range has to follow every change of the document. */
+let range: Range | undefined;
+
 /** The box around a text node, or around the contents of an element that has no box of its own. */
 export function contentRectOf(node: Node): Rect {
-  const range = new Range();
+  range ??= new Range();
   range.selectNodeContents(node);
   return rectOf(range);
 }

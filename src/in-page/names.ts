@@ -1,5 +1,5 @@
 // Accessible names, as Chrome computes them. docs/architecture.md says why this is not a library's work.
-import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, tidy } from './dom.ts';
+import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, styleOf, tidy } from './dom.ts';
 import { inputOf, isCodeEditor } from './editors.ts';
 import { generatedTextOf } from './generated-text.ts';
 import { NAMED_BY_CONTENT, roleOf } from './roles.ts';
@@ -94,7 +94,7 @@ function textOf(element: Element, traversal: Traversal, style?: CSSStyleDeclarat
   return traversal.includeHidden || isRendered(element) ? (element.getAttribute('title') ?? content) : content;
 }
 
-function contentOf(element: Element, traversal: Traversal, style = getComputedStyle(element)): string {
+function contentOf(element: Element, traversal: Traversal, style = styleOf(element)): string {
   const shows = traversal.includeHidden || style.visibility === 'visible';
   let text = shows ? generatedTextOf(element, '::before') : '';
   forEachChild(element, (child) => {
@@ -107,7 +107,7 @@ function contentOf(element: Element, traversal: Traversal, style = getComputedSt
 function childText(child: Element, traversal: Traversal): string {
   if (child.localName === 'br') return ' ';
   if (child === traversal.subject || UNREAD_TAGS.test(child.localName)) return '';
-  const style = getComputedStyle(child);
+  const style = styleOf(child);
   const { display } = style;
   const isHidden = display === 'none' || (!traversal.bySight && child.getAttribute('aria-hidden') === 'true');
   if (isHidden && !traversal.includeHidden) return '';

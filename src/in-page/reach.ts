@@ -25,7 +25,8 @@ export type Admission = 'no' | 'yes' | 'unseen';
 const OUTLINE_LENGTH = 30;
 /** From this many children on, those near the screen are found by bisection. */
 const LONG_LIST = 60;
-const SMALL_PAGE_ELEMENTS = 1500;
+/** Up to this size a page is read whole. Each receipt then reads it whole too, which is what keeps the size down. */
+const SMALL_PAGE_ELEMENTS = 1200;
 const SMALL_PAGE_TOKENS = 4000;
 const coverages = new Map<number, Coverage>();
 let lastWalk = 0;
@@ -33,6 +34,7 @@ let lastWalk = 0;
 export class Reach {
   readonly id = ++lastWalk;
   private spent = 0;
+  private hasSkipped = false;
   private readonly allowance: number;
   private readonly coverage: Coverage;
   private readonly since: Coverage | undefined;
@@ -58,6 +60,11 @@ export class Reach {
     for (const id of [...coverages.keys()].slice(0, -6)) if (id !== options.since) coverages.delete(id);
   }
 
+  /** Whether a first walk has used up its allowance before the page's end. */
+  get fellShort(): boolean {
+    return this.hasSkipped && !this.since && this.allowance > 0;
+  }
+
   /** Counts a line that the walk has made, cheaply and on the low side. */
   spend(node: Node, characters: number, isControl: boolean): void {
     if (this.since?.visited?.has(node) || (this.options.controlsOnly && !isControl)) return;
@@ -70,6 +77,7 @@ export class Reach {
     const admission = this.judge(child, parent, within);
     if (admission === 'no') partial.add(parent.element);
     else visited.add(child);
+    this.hasSkipped ||= admission === 'no';
     return admission;
   }
 
@@ -83,7 +91,7 @@ export class Reach {
       if (this.isPinned(child)) return /^(TR|LI|P)$/.test(child.nodeName) ? 'yes' : 'unseen';
       return 'no';
     }
-    if (this.spent <= this.allowance || isOnePiece(parent)) return 'yes';
+    if (this.spent < this.allowance || isOnePiece(parent)) return 'yes';
     return this.isPinned(child) || this.isNear(child, parent, NEAR_PIXELS) ? 'yes' : 'no';
   }
 

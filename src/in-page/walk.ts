@@ -3,7 +3,7 @@ import type { Walk, WalkOptions } from '../protocol/page-api.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../protocol/page-tree.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from './affordance.ts';
 import { Describer } from './describe.ts';
-import { forEachChild, isElement, isRendered, isText, keyOf, parentOf, shadowOf, tidy } from './dom.ts';
+import { forEachChild, isElement, isRendered, isText, keyOf, parentOf, shadowOf, styleOf, tidy } from './dom.ts';
 import { type Appearance, Flow } from './flow.ts';
 import { slotOf } from './frames.ts';
 import { areaOf, contentRectOf, encloses, heightOf, rectOf, viewport } from './geometry.ts';
@@ -47,6 +47,8 @@ const FAR = 100_000;
 export function walk(options: WalkOptions): Walk {
   const walker = new Walker(options);
   const nodes = walker.run();
+  // Far lines are read only in case the page fits. Where it does not, each receipt would have to read them again.
+  if (options.remember && walker.reach.fellShort) return walk({ ...options, allowance: 0 });
   if (options.remember) stamp(walker.reach.id);
   return {
     id: walker.reach.id,
@@ -146,7 +148,7 @@ class Walker {
 
   private element(element: Element, parent: Step, admission: Admission, flow: Flow): void {
     if (element.localName === 'br') return void flow.lineBreak();
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display, cursor } = style;
     if (display === 'none') return;
     const visible = style.visibility === 'visible';
