@@ -1,4 +1,5 @@
 // Twenty sessions that come and go, for twenty minutes or as many as are named. Exits 1 on an error, or on growth.
+// A journal is bounded by its number of calls, so one more session hurries past that bound, and its journal is judged.
 // Linux only, since it counts handles in /proc. Usage: node bench/soak.mjs [MINUTES]
 import fs from 'node:fs';
 import path from 'node:path';
@@ -11,7 +12,9 @@ const SESSIONS = 20;
 const SAMPLES = 40;
 /** Between two calls of a session, as a model's thinking is. */
 const THINKING_MS = 4000;
+const HURRY_MS = 40;
 const MOST_GROWTH = 1.25;
+const OTHER_JOURNALS = 'Other journals kB';
 const durationMs = Number(process.argv[2] ?? 20) * 60_000;
 
 const home = createHome();
@@ -57,6 +60,15 @@ async function work(index) {
   }
 }
 
+async function hurry() {
+  while (Date.now() < until) {
+    const { ok, text } = await client.call({ session: 'hurried', command: 'set offline', args: { state: 'off' } });
+    calls++;
+    if (!ok) errors.push(`hurried: ${text.slice(0, 200)}`);
+    await pause(HURRY_MS);
+  }
+}
+
 async function sample() {
   const { pid } = (await client.status()).value.daemon;
   const folder = path.join(home.env.TABYARD_HOME, 'profiles/default/sessions');
@@ -64,17 +76,21 @@ async function sample() {
   const journals = fs
     .readdirSync(folder)
     .flatMap((session) => fs.readdirSync(path.join(folder, session)).map((name) => path.join(session, name)));
+  const kilobytesOf = (prefix) =>
+    journals
+      .filter((name) => name.startsWith(prefix) && name.endsWith('.jsonl'))
+      .reduce((sum, name) => sum + sizeOf(name), 0) / 1000;
   return {
     'Daemon MB': Number(/VmRSS:\s+(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))[1]) / 1024,
     Handles: fs.readdirSync(`/proc/${pid}/fd`).length,
     Processes: home.processIds().length,
-    'Journals kB':
-      journals.filter((name) => name.endsWith('.jsonl')).reduce((sum, name) => sum + sizeOf(name), 0) / 1000,
+    'Hurried journal kB': kilobytesOf(path.join('hurried', 'journal')),
+    [OTHER_JOURNALS]: kilobytesOf('soak-'),
   };
 }
 
 try {
-  const working = Promise.all(Array.from({ length: SESSIONS }, (_, index) => work(index)));
+  const working = Promise.all([hurry(), ...Array.from({ length: SESSIONS }, (_, index) => work(index))]);
   const samples = [];
   while (samples.length < SAMPLES) samples.push(await pause(durationMs / SAMPLES).then(sample));
   await working;
@@ -83,7 +99,9 @@ try {
     return Object.fromEntries(Object.keys(part[0]).map((key) => [key, median(part.map((one) => one[key]))]));
   });
   printTable(`${calls} calls, ${errors.length} errors, on ${machine()}. Medians by quarter:`, quarters);
-  const growing = Object.keys(quarters[0]).filter((key) => quarters[3][key] > quarters[1][key] * MOST_GROWTH);
+  const growing = Object.keys(quarters[0]).filter(
+    (key) => key !== OTHER_JOURNALS && quarters[3][key] > quarters[1][key] * MOST_GROWTH,
+  );
   console.log([...errors.slice(0, 10), ...growing.map((key) => `Still growing: ${key}`)].join('\n'));
   process.exitCode = errors.length + growing.length > 0 ? 1 : 0;
 } finally {
