@@ -27,7 +27,7 @@ export async function visitBrowser(op: Operation, transport: Transport, visit: V
     if (pid === null) sendFilesAsBytes(cdp);
     log(`attached to ${product} (${link})`);
     const headless = /Headless/.test(userAgent);
-    if (!headless && link !== 'grid') drawForPictures(cdp);
+    if (link !== 'grid') drawForPictures(cdp);
     return { link, pid, product, headless, cdp, companion, requests: new TabRequests(cdp), isAlive: () => true };
   } catch (error) {
     cdp.close();

@@ -45,6 +45,8 @@ describe.each(Object.keys(LINKS))('%s', (name) => {
     expect((await click(refOf(text, 'button "Save"'))).text).toContain('Saved');
     expect(await site.logged()).toEqual([['Ada', true]]);
 
+    // A background tab goes on drawing for a moment after a change.
+    await yard.must('wait', { target: '1000' });
     const { files } = await yard.must('screenshot', { output: 'shot.png' });
     const png = fs.readFileSync(files[0]);
     expect([png.readUInt32BE(16), png.readUInt32BE(20)]).toEqual([1280, 800]);
