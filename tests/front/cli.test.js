@@ -53,6 +53,7 @@ describe('receipts', () => {
     [['open'], 'open needs URL'],
     [['open', 'x', '--sesion', 'a'], 'Did you mean --session?'],
     [['open', 'x', '--headed', '--headless'], 'contradict'],
+    [['wait', '--text', 'Done', '--within', '60000'], 'does not fit'],
     [['eval', '--file', 'absent.js'], 'absent.js cannot be read'],
   ])('%j is wrong usage, also in JSON', async (args, cause) => {
     const { status, stdout } = await yard.cli([...args, '--json']);
@@ -60,6 +61,13 @@ describe('receipts', () => {
     expect(JSON.parse(stdout)).toMatchObject({ ok: false, events: [], files: [], refusal });
     expect(status).toBe(2);
   });
+
+  test.each([[['--session', 'north']], [['--session=north']]])(
+    'wrong usage with %j names that session',
+    async (flag) => {
+      expect(JSON.parse((await yard.cli(['opne', '--json', ...flag])).stdout).session).toBe('north');
+    },
+  );
 
   test('a large reply arrives whole', async () => {
     await yard.open('');

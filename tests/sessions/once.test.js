@@ -185,3 +185,17 @@ describe('recovery', () => {
     expect(processesOf(yard.home).browsers).toEqual([expect.not.toBeOneOf(before.browsers)]);
   });
 });
+
+test('a digest in the journal depends on a key that lies outside the session’s folder', async () => {
+  const digestOfCall = async () => {
+    await yard.must('set offline', { state: 'off' });
+    const lines = fs.readFileSync(profileFile('sessions', yard.session, 'journal.jsonl'), 'utf8').split('\n');
+    return JSON.parse(lines.at(-1)).digest;
+  };
+  const first = await digestOfCall();
+  await yard.must('stop');
+  expect(await digestOfCall()).toBe(first);
+  await yard.must('stop');
+  fs.rmSync(profileFile('journal-key.json'));
+  expect(await digestOfCall()).not.toBe(first);
+});
