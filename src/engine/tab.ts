@@ -44,6 +44,7 @@ export interface FileChooser {
 
 const MOST_ORIGINS = 50;
 const RESPONSE_LIMIT_MS = 1000;
+const START_LIMIT_MS = 12_000;
 /** The page's process keeps these, for whoever asks for a response's body. */
 const NETWORK_BUFFERS = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 5e6, maxPostDataSize: 64e3 };
 
@@ -130,6 +131,14 @@ export class Tab {
     if (this.state.isHeld) return false;
     const ping = (inner: Operation) => this.cdp.send(inner, 'Runtime.evaluate', { expression: '0' });
     return (await op.attempt(limitMs, ping)) !== undefined;
+  }
+
+  /**
+   * Waits for a new tab's process. Whoever navigates such a tab calls this first: a page that has not yet had our first
+   * calls tells nothing of the navigation, which then seems to go on for ever.
+   */
+  starts(op: Operation): Promise<boolean> {
+    return this.responds(op, START_LIMIT_MS);
   }
 
   /** The element that a target names, under the same checks as for an action. */

@@ -28,8 +28,7 @@ export async function forkSession(op: Operation, tabs: Tabs, source: Session, he
     const duplicate = jar === undefined ? await duplicated(op, tabs, original) : undefined;
     const page = duplicate ?? (await rebuilt(op, tabs, original, heir, jar));
     const { tab } = tabs.pages.give(page, heir);
-    // A page that has not yet had the tab's first calls would not tell of its load, which then seems to go on for ever.
-    if (!duplicate) await tab.responds(op, LOAD_WAIT_MS);
+    if (!duplicate) await tab.starts(op);
     loads.push(loaded(page));
     if (!duplicate) load(page, original.tab.info.url);
     if (original.tab.id === source.currentTab) heir.select(tab.id);

@@ -7,7 +7,6 @@ import type { Action } from '../action.ts';
 import { REPLY_MARGIN_MS } from '../state.ts';
 import type { Tab } from '../tab.ts';
 
-const STARTING_MS = 12_000;
 const NETWORK_ADVICE: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED/, 'check the host’s name'],
   [/CONNECTION_REFUSED/, 'check that the server is running, and its port'],
@@ -19,8 +18,8 @@ export async function revive(op: Operation, tab: Tab): Promise<boolean> {
   const { state, cdp } = tab;
   // Navigating starts a new process for a crashed page, and ends a navigation that is pending.
   if (state.crashed || state.pending || (await tab.responds(op))) return true;
-  // A blank tab runs no script: its process is still starting. Until that has had our first calls, it tells of no navigation.
-  if (state.url === 'about:blank' && state.navigations === 0 && (await tab.responds(op, STARTING_MS))) return true;
+  // A blank tab runs no script: its process is still starting.
+  if (state.url === 'about:blank' && state.navigations === 0 && (await tab.starts(op))) return true;
   cdp.post('Runtime.terminateExecution');
   return tab.responds(op);
 }

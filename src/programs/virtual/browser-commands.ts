@@ -87,8 +87,11 @@ const HANDLERS: Partial<Record<Method, Handler>> = {
     guard.allowUrl(address);
     const current = session.tabs.get(session.currentTab ?? '');
     const page = await tabs.blankPage(op, session, current && (await tabs.jarOf(op, current)));
-    await view.showOwn(page, () => tabs.pages.give(page, session));
-    if (address !== BLANK) page.cdp.post('Page.navigate', { url: address });
+    const { tab } = await view.showOwn(page, () => tabs.pages.give(page, session));
+    if (address !== BLANK) {
+      await tab.starts(op);
+      tab.cdp.post('Page.navigate', { url: address });
+    }
     return { targetId: page.targetId };
   },
 

@@ -33,11 +33,12 @@ export class TabView implements PageWatcher {
   }
 
   /** Shows a page that is about to be given to the session at the program's own wish. */
-  async showOwn(page: Page, give: () => void): Promise<void> {
+  async showOwn(page: Page, give: () => OwnedTab): Promise<OwnedTab> {
     const { attached } = this.show(page);
-    give();
+    const owned = give();
     this.popups.delete(page.targetId);
     await attached;
+    return owned;
   }
 
   /** Routes and init scripts must be in place before a popup's first request. */
