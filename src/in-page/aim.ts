@@ -1,7 +1,7 @@
 import type { Aim, AimOptions, Obstacle, PageApi } from '../protocol/page-api.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
 import { nextFrame, runsCallbacks } from './clock.ts';
-import { contains, elementAt, isRendered, lineageOf } from './dom.ts';
+import { contains, elementAt, isRendered, lineageOf, styleOf } from './dom.ts';
 import { ownerOf, pointsOutside } from './frames.ts';
 import { areaOf, centreOf, contentRectOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
 import { guardFrame, guardPointer } from './guard.ts';
@@ -59,7 +59,7 @@ export const project: PageApi['project'] = async (key, points, { hitTest, guardU
 
 function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
   if (!cover) return { obstacle: 'off_screen' };
-  if (getComputedStyle(element).pointerEvents === 'none') return { obstacle: 'disabled' };
+  if (styleOf(element).pointerEvents === 'none') return { obstacle: 'disabled' };
   // A press that falls through to an ancestor means that the element is clipped there, not covered.
   const { rect, place } = locate(element);
   const isClipped =

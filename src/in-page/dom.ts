@@ -126,7 +126,7 @@ export function classOf(element: Element): string {
 
 export function isRendered(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
-  const parent = element.isConnected && getComputedStyle(element).display === 'contents' && parentOf(element);
+  const parent = element.isConnected && styleOf(element).display === 'contents' && parentOf(element);
   return parent ? isRendered(parent) : false;
 }
 
@@ -166,7 +166,7 @@ const styles = {
 export function styleOf(element: Element, pseudo: keyof typeof styles = ''): CSSStyleDeclaration {
   let style = styles[pseudo].get(element);
   if (!style) {
-    style = getComputedStyle(element, pseudo || undefined);
+    style = window.getComputedStyle(element, pseudo || undefined);
     styles[pseudo].set(element, style);
   }
   return style;

@@ -1,6 +1,6 @@
 import type { FrameSlot, Point, Rect } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { keyOf, lineageOf } from './dom.ts';
+import { keyOf, lineageOf, styleOf } from './dom.ts';
 import { areaOf, centreOf, overlap, rectOf } from './geometry.ts';
 import { frameIdOf } from './probe.ts';
 import { watch } from './watch.ts';
@@ -45,7 +45,7 @@ export function pointsOutside(owner: Element, points: Point[]): Point[] {
 /** From a frame's viewport to this one's. However a box is turned or scaled, its centre is that of its bounds. */
 function matrixOf(owner: Element): DOMMatrix {
   const turn = lineageOf(owner).reduce((inner, element) => ownTransformOf(element).multiply(inner), new DOMMatrix());
-  const { paddingLeft, paddingTop } = getComputedStyle(owner);
+  const { paddingLeft, paddingTop } = styleOf(owner);
   const { offsetWidth, offsetHeight, clientLeft, clientTop } = owner as HTMLElement;
   const centre = centreOf(rectOf(owner));
   return new DOMMatrix([turn.a, turn.b, turn.c, turn.d, centre.x, centre.y])
@@ -57,7 +57,7 @@ function matrixOf(owner: Element): DOMMatrix {
 }
 
 function ownTransformOf(element: Element): DOMMatrix {
-  const { rotate, scale, transform } = getComputedStyle(element);
+  const { rotate, scale, transform } = styleOf(element);
   const [x = 1, y = x] = scale === 'none' ? [] : scale.split(' ').map(Number);
   const degrees = /^-?[\d.]+deg$/.test(rotate) ? Number.parseFloat(rotate) : 0;
   return new DOMMatrix().rotate(degrees).scale(x, y).multiply(new DOMMatrix(transform));

@@ -2,7 +2,7 @@
 import type { Obstacle } from '../protocol/page-api.ts';
 import { listens } from './affordance.ts';
 import { Describer } from './describe.ts';
-import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, tidy } from './dom.ts';
+import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from './dom.ts';
 import { areaOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
 import { CONTROLS, DIALOGS, roleOf } from './roles.ts';
 import { signposts } from './signposts.ts';
@@ -48,12 +48,12 @@ function isSameWidget(element: Element, hit: Element): boolean {
   return !hearsAlone || layers.some(listens) || (!listens(element) && listens(widget));
 }
 
-const isFixed = (element: Element): boolean => getComputedStyle(element).position === 'fixed';
+const isFixed = (element: Element): boolean => styleOf(element).position === 'fixed';
 
 /** The whole layer that `hit` belongs to. */
 function layerOf(hit: Element, element: Element): Element {
   const apart = lineageOf(hit).filter((ancestor) => !contains(ancestor, element));
-  const isLifted = (layer: Element): boolean => getComputedStyle(layer).position !== 'static';
+  const isLifted = (layer: Element): boolean => styleOf(layer).position !== 'static';
   return apart.find((layer) => layer.matches(DIALOGS)) ?? apart.findLast(isFixed) ?? apart.find(isLifted) ?? hit;
 }
 

@@ -2,7 +2,7 @@
 import type { PageApi } from '../protocol/page-api.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { forEachChild, isElement, isRendered, isText, parentOf, selectAll } from './dom.ts';
+import { forEachChild, isElement, isRendered, isText, parentOf, selectAll, styleOf } from './dom.ts';
 import { drawnTextOf, isCodeEditor } from './editors.ts';
 import { slotOf } from './frames.ts';
 import { areaOf, viewport } from './geometry.ts';
@@ -41,7 +41,7 @@ export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
   const written = (node: Node, parent: Box): string => {
     if (isText(node)) return shows(parent) ? escaped(node.data) : '';
     if (!isElement(node) || UNREAD_TAGS.test(node.localName)) return '';
-    const style = getComputedStyle(node);
+    const style = styleOf(node);
     if (style.display === 'none') return '';
     const box = boxOf(node, style, style.display, parent.inside, parent);
     if (isFrame(node)) {

@@ -1,5 +1,5 @@
 import type { Rect } from '../protocol/page-tree.ts';
-import { lineageOf } from './dom.ts';
+import { lineageOf, styleOf } from './dom.ts';
 import { contentRectOf, distanceBetween, EVERYWHERE, NOWHERE, overlap, rectOf, showsIn, viewport } from './geometry.ts';
 
 /** What an element's ancestors do to it. */
@@ -51,8 +51,8 @@ const ASIDE_PIXELS = 600;
 /** The place of the root element. `screen` is the part of this frame that is on screen. */
 export function rootPlace(screen: Rect = viewport()): Place {
   const root = document.documentElement;
-  const style = getComputedStyle(root);
-  const { overflowX } = style.overflowX === 'visible' && document.body ? getComputedStyle(document.body) : style;
+  const style = styleOf(root);
+  const { overflowX } = style.overflowX === 'visible' && document.body ? styleOf(document.body) : style;
   const width = /hidden|clip/.test(overflowX) ? innerWidth : Math.max(innerWidth, root.scrollWidth);
   const spanOf = (reach: number): Rect => {
     const left = style.direction === 'rtl' ? innerWidth - reach - scrollX : -scrollX;
@@ -106,7 +106,7 @@ export function boxOf(element: Element, style: CSSStyleDeclaration, display: str
 export function locate(element: Element, root: Place = rootPlace()): Box {
   let box: Box | undefined;
   for (const step of lineageOf(element).reverse()) {
-    const style = getComputedStyle(step);
+    const style = styleOf(step);
     box = boxOf(step, style, style.display, box?.inside ?? root);
   }
   return box as Box;
@@ -134,7 +134,7 @@ function isClippedAway({ clip, clipPath }: CSSStyleDeclaration): boolean {
 /** The root's overflow, or else the body's, belongs to the viewport. */
 function scrollsTheViewport(element: Element): boolean {
   if (element === document.documentElement) return true;
-  return element === document.body && getComputedStyle(document.documentElement).overflow === 'visible';
+  return element === document.body && styleOf(document.documentElement).overflow === 'visible';
 }
 
 function confine(box: Box): void {

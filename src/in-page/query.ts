@@ -16,6 +16,7 @@ import {
   referencedBy,
   selectAll,
   shadowOf,
+  styleOf,
 } from './dom.ts';
 import { slotOf } from './frames.ts';
 import { areaOf, contentRectOf, rectOf, viewport } from './geometry.ts';
@@ -49,7 +50,7 @@ export function query(selector: Selector): Matches {
 }
 
 function looseRoleOf(element: Element): string {
-  const affordance = affordanceOf(element, getComputedStyle(element).cursor, () => rectOf(element));
+  const affordance = affordanceOf(element, styleOf(element).cursor, () => rectOf(element));
   return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
 }
 

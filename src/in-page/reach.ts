@@ -1,7 +1,7 @@
 // How far a walk goes. With an allowance, its cost follows what can be shown, and not the page's size.
 import type { WalkOptions } from '../protocol/page-api.ts';
 import { NEAR_PIXELS, type Rect } from '../protocol/page-tree.ts';
-import { childElementsOf, isElement, parentOf } from './dom.ts';
+import { childElementsOf, isElement, parentOf, styleOf } from './dom.ts';
 import { areaOf, contentRectOf, distanceBetween, heightOf, rectOf } from './geometry.ts';
 import { type Box, distanceOf } from './place.ts';
 import { DIALOGS } from './roles.ts';
@@ -103,7 +103,7 @@ export class Reach {
     const bounds = boundsOf(child);
     // What has no box of its own is not rendered, or is as far as its children are.
     if (bounds.left === 0 && bounds.right === 0 && bounds.top === 0) return true;
-    if (isElement(child) && bounds.bottom < parent.inside.view.top && getComputedStyle(child).overflowY === 'visible') {
+    if (isElement(child) && bounds.bottom < parent.inside.view.top && styleOf(child).overflowY === 'visible') {
       bounds.bottom = bounds.top + Math.max(heightOf(bounds), child.scrollHeight);
     }
     return Math.abs(distanceOf(bounds, parent.inside)) <= margin;
@@ -171,7 +171,7 @@ function nearInLongList({ element, display, style, inside }: Box): Set<Element> 
 }
 
 function isInFlow(element: Element): boolean {
-  const { position, display, float } = getComputedStyle(element);
+  const { position, display, float } = styleOf(element);
   return (
     (position === 'static' || position === 'relative') &&
     display !== 'none' &&

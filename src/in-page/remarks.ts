@@ -1,7 +1,7 @@
 // What a page says in passing: messages that are gone before anyone looks, and fields that hold a form back.
 import type { Remarks } from '../protocol/page-api.ts';
 import { Describer } from './describe.ts';
-import { isElement, isRendered, tidy } from './dom.ts';
+import { isElement, isRendered, styleOf, tidy } from './dom.ts';
 import { BUSY_WORDS } from './quiet.ts';
 import { isSecret } from './values.ts';
 import { MESSAGES, watch } from './watch.ts';
@@ -28,7 +28,7 @@ watch.onRoot((root) => root.addEventListener('invalid', noteInvalid, true));
 
 /** A toast that says nothing of itself still floats, near the top of the tree. */
 function isPopUp(element: Element): boolean {
-  return element.parentElement === document.body && getComputedStyle(element).position === 'fixed';
+  return element.parentElement === document.body && styleOf(element).position === 'fixed';
 }
 
 function note(holder: HTMLElement): void {

@@ -1,6 +1,6 @@
 import type { PageApi } from '../protocol/page-api.ts';
 import { nextFrame, runsCallbacks } from './clock.ts';
-import { elementAt, isRendered, lineageOf } from './dom.ts';
+import { elementAt, isRendered, lineageOf, styleOf } from './dom.ts';
 import { elementOf } from './handles.ts';
 import { surfaceOf } from './surface.ts';
 import { watch } from './watch.ts';
@@ -11,7 +11,7 @@ const rangeOf = (box: Element, axis: Axis): number =>
   axis === 'y' ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth;
 
 function scrollsAlong(box: Element, axis: Axis): boolean {
-  const style = getComputedStyle(box);
+  const style = styleOf(box);
   return (
     rangeOf(box, axis) > 1 &&
     /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX) &&
@@ -23,7 +23,7 @@ function scrollsAlong(box: Element, axis: Axis): boolean {
 function boxToScroll(element: Element | undefined, axis: Axis): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const centre = elementAt(innerWidth / 2, innerHeight / 2);
-  const isOverlaid = centre && lineageOf(centre).some((step) => getComputedStyle(step).position === 'fixed');
+  const isOverlaid = centre && lineageOf(centre).some((step) => styleOf(step).position === 'fixed');
   const start = element ?? (rangeOf(page, axis) <= 1 || isOverlaid ? centre : undefined);
   const inner = element && [...element.querySelectorAll('*')].slice(0, 30);
   const lineage = start ? lineageOf(start) : [];

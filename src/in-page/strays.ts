@@ -1,5 +1,5 @@
 // Elements that can be on screen while their parents are far from it. A budgeted walk would pass them by.
-import { eachElement, isElement, shadowOf } from './dom.ts';
+import { eachElement, isElement, shadowOf, styleOf } from './dom.ts';
 import { suspectRoot } from './probe.ts';
 import { watch } from './watch.ts';
 
@@ -34,7 +34,7 @@ export function strayElements(): Element[] {
     const root = shadowOf(element);
     if (root) watch.observe(root);
     if (!element.firstChild || element.localName.includes('-')) suspectRoot(element);
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { position } = style;
     if (position === 'fixed' || position === 'absolute' || (position === 'relative' && style.top !== '0px'))
       found.add(element);

@@ -1,4 +1,4 @@
-import { isRendered, labelsOf } from './dom.ts';
+import { isRendered, labelsOf, styleOf } from './dom.ts';
 import { rectOf, showsIn, widthOf } from './geometry.ts';
 
 const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
@@ -6,7 +6,7 @@ const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
 function isTuckedAway(input: Element): boolean {
   const rect = rectOf(input);
   if (!isRendered(input) || !showsIn(rect, { ...rect, left: -scrollX }) || widthOf(rect) <= 2) return true;
-  const { opacity, clip, clipPath, position, zIndex, pointerEvents } = getComputedStyle(input);
+  const { opacity, clip, clipPath, position, zIndex, pointerEvents } = styleOf(input);
   const isClipped = position === 'absolute' && (clip !== 'auto' || clipPath !== 'none');
   return isClipped || (opacity === '0' && (Number(zIndex) < 0 || pointerEvents === 'none'));
 }

@@ -1,4 +1,4 @@
-import { tidy } from './dom.ts';
+import { styleOf, tidy } from './dom.ts';
 import { drawnTextOf, isCodeEditor } from './editors.ts';
 
 const MASK = '••••';
@@ -11,8 +11,7 @@ export function markSecret(element: Element): void {
 
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return secrets.has(element);
-  const isMasked = (): boolean =>
-    /disc|circle|square/.test(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+  const isMasked = (): boolean => /disc|circle|square/.test(styleOf(element).getPropertyValue('-webkit-text-security'));
   if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
     secrets.add(element);
   return secrets.has(element);
