@@ -7,9 +7,9 @@ import { sessionOfHost } from '../protocol/identity.ts';
 import { type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal, refusalText } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
-import { kebabCase } from '../protocol/usage.ts';
 import { inputValue, readText } from './input.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
+import { outlineOf } from './outline.ts';
 import { write } from './output.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags.ts';
 
@@ -17,19 +17,14 @@ type Args = Record<string, unknown>;
 
 const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
-/** Read apart from the rest of the line, since they have to work on a line that is wrong. */
-const early = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
-const callerSession = sessionIn(early) || process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
+const outline = outlineOf(words);
+const callerSession = outline.session || process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
 
 async function run(): Promise<Receipt | undefined> {
-  if (words.length === 0) return help([]);
-  if (early.includes('--help') || early.includes('-h')) return help(commandWordsIn(early));
-  if (early.some((word) => word === '--version' || word === '-v') && commandWordsIn(early).length === 0) {
-    return localReceipt({ text: VERSION });
-  }
-
+  if (outline.wantsHelp) return help(outline.commandWords);
+  if (outline.wantsVersion) return localReceipt({ text: VERSION });
   // It reads its own line, which may hold another server's flags.
-  if (commandWordsIn(early)[0] === 'mcp') return (await import('./mcp/index.ts')).runMcp(words, commands);
+  if (outline.commandWords[0] === 'mcp') return (await import('./mcp/index.ts')).runMcp(words, commands);
 
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
@@ -103,18 +98,6 @@ async function inputArgument(command: string, given: Args, { stdin, file, timeou
   return { ...(inputFile && { [inputFile]: undefined }), [input]: inputValue(text, args?.properties?.[input] ?? {}) };
 }
 
-function sessionIn(line: string[]): string | undefined {
-  const split = line.flatMap((word) => (word.startsWith('--session=') ? word.split(/=(.*)/s, 2) : word));
-  return split.includes('--session') ? split[split.lastIndexOf('--session') + 1] : undefined;
-}
-
-/** The words of a line without its flags, and without what the shared flags take. */
-function commandWordsIn(line: string[]): string[] {
-  const valued = Object.entries(SHARED_FLAGS).filter(([, { type }]) => type !== 'boolean');
-  const spellings = valued.map(([name]) => `--${kebabCase(name)}`);
-  return line.filter((word, index) => !word.startsWith('-') && !spellings.includes(line[index - 1] ?? ''));
-}
-
 async function help(topic: string[]): Promise<Receipt> {
   const text = (await import('./help.ts')).helpOn(topic);
   if (text !== undefined) return localReceipt({ text });
@@ -131,7 +114,7 @@ function localReceipt({ text, value, refusal }: Outcome): Receipt {
 
 function print(receipt: Receipt): void {
   if (!receipt.ok) process.exitCode = receipt.refusal?.code === 'invalid_arguments' ? 2 : 1;
-  if (early.includes('--json') || early.includes('--json=true')) write('stdout', `${JSON.stringify(receipt)}\n`);
+  if (outline.wantsJson) write('stdout', `${JSON.stringify(receipt)}\n`);
   else write(receipt.ok ? 'stdout' : 'stderr', `${receipt.text}\n`);
 }
 

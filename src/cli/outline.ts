@@ -1,0 +1,36 @@
+import { kebabCase } from '../protocol/usage.ts';
+import { SHARED_FLAGS } from './shared-flags.ts';
+
+/** What can be told of a command line without its command's grammar, and so also of a line that is wrong. */
+export interface Outline {
+  /** The words that are neither flags nor the values of shared ones. */
+  commandWords: string[];
+  session: string | undefined;
+  wantsHelp: boolean;
+  wantsVersion: boolean;
+  wantsJson: boolean;
+}
+
+export function outlineOf(words: string[]): Outline {
+  const line = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
+  const has = (...flags: string[]): boolean => flags.some((flag) => line.includes(flag));
+  const commandWords = commandWordsIn(line);
+  return {
+    commandWords,
+    session: sessionIn(line),
+    wantsHelp: words.length === 0 || has('--help', '-h'),
+    wantsVersion: commandWords.length === 0 && has('--version', '-v'),
+    wantsJson: has('--json', '--json=true'),
+  };
+}
+
+function sessionIn(line: string[]): string | undefined {
+  const split = line.flatMap((word) => (word.startsWith('--session=') ? word.split(/=(.*)/s, 2) : word));
+  return split.includes('--session') ? split[split.lastIndexOf('--session') + 1] : undefined;
+}
+
+function commandWordsIn(line: string[]): string[] {
+  const valued = Object.entries(SHARED_FLAGS).filter(([, { type }]) => type !== 'boolean');
+  const spellings = valued.map(([name]) => `--${kebabCase(name)}`);
+  return line.filter((word, index) => !word.startsWith('-') && !spellings.includes(line[index - 1] ?? ''));
+}
