@@ -16,6 +16,8 @@ export const looking = { safety: 'read', readOnly: true, blockedByDialog: true, 
 export const target = z.string();
 export const position = z.string().regex(/^-?[\d.]+, ?-?[\d.]+$/, 'expected X,Y');
 export const output = z.string().optional().describe('Write it to this file');
+/** For a command that always writes a file. */
+export const outputOrNew = z.string().optional().describe('The file (default: a new one in the session’s folder)');
 
 export function pointOf(written: string | undefined): Point | undefined {
   const [x, y] = written?.split(',').map(Number) ?? [];

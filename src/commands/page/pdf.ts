@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { sizeText } from '../../view/events.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
-import { looking } from './common.ts';
+import { looking, outputOrNew } from './common.ts';
 
 /** In inches. */
 const PAPERS = { letter: [8.5, 11], legal: [8.5, 14], a4: [8.27, 11.69], a3: [11.69, 16.54] } as const;
@@ -15,7 +15,7 @@ const pdf = defineCommand({
   summary: 'Print the page to a PDF file',
   examples: ['pdf', 'pdf invoice.pdf --paper a4'],
   args: z.object({
-    output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
+    output: outputOrNew,
     paper: z.enum(['letter', 'legal', 'a4', 'a3']).default('letter').describe('Unless the page names its own'),
     landscape: z.boolean().optional().describe('Turn the paper'),
   }),

@@ -7,7 +7,7 @@ import { locate } from '../../engine/locate.ts';
 import { look } from '../../engine/look.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { looking, target } from './common.ts';
+import { looking, outputOrNew, target } from './common.ts';
 
 const format = z.enum(['png', 'jpeg', 'webp']);
 const scale = z.enum(['css', 'device']);
@@ -20,7 +20,7 @@ const screenshot = defineCommand({
   details: 'A picture over 2,000 px a side is saved whole, and a smaller copy is made for the model.',
   examples: ['screenshot', 'screenshot --annotate', 'screenshot --target e14', 'screenshot page.png --full'],
   args: z.object({
-    output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
+    output: outputOrNew,
     target: target.optional().describe('Only this element'),
     full: z.boolean().optional().describe('The whole page'),
     annotate: z.boolean().optional().describe('Draw each control’s ref on it, and list those controls'),

@@ -69,6 +69,15 @@ function conditionsOf({
   return conditions;
 }
 
+function assertFits(waitMs: number | undefined, roomMs: number): void {
+  if (waitMs === undefined || waitMs <= roomMs) return;
+  throw new Refusal(
+    'invalid_arguments',
+    `A wait of ${waitMs} ms does not fit in this call's time-out.`,
+    'raise --timeout',
+  );
+}
+
 const wait = defineCommand({
   ...looking,
   name: 'wait',
@@ -88,15 +97,9 @@ const wait = defineCommand({
     }
     if (args.fn) await call.permit('evaluate');
     const limitMs = (): number => Math.max(op.remainingMs - REPORT_MS, op.remainingMs / 2);
+    assertFits(pauseMs, limitMs());
     // A time-out that the caller has named may cut `within` short. The default one may not.
-    const longestMs = Math.max(pauseMs ?? 0, (call.timeout === undefined && args.within) || 0);
-    if (longestMs > op.remainingMs || (pauseMs ?? 0) > limitMs()) {
-      throw new Refusal(
-        'invalid_arguments',
-        `A wait of ${longestMs} ms does not fit in this call's time-out.`,
-        'raise --timeout',
-      );
-    }
+    if (call.timeout === undefined) assertFits(args.within, op.remainingMs);
     const waited = [
       ...(pauseMs === undefined ? [] : [`${pauseMs} ms`]),
       ...conditions.map(({ description }) => `for ${description}`),

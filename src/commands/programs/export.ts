@@ -5,6 +5,7 @@ import { scriptOf } from '../../programs/replay/script.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
+import { outputOrNew } from '../page/common.ts';
 
 const NAMED_GAPS = 5;
 
@@ -17,7 +18,7 @@ const exportSteps = defineCommand({
     'Passwords become environment variables.',
   examples: ['export reship.mjs', 'export --test reship.spec.mjs'],
   args: z.object({
-    output: z.string().optional().describe('Where to write it; by default, in the session’s folder'),
+    output: outputOrNew,
     test: z.boolean().optional().describe('Write a test for @playwright/test'),
     clear: z.boolean().optional().describe('Then forget these steps, so that the next export begins after them'),
   }),
