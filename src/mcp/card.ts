@@ -16,6 +16,8 @@ import type { Receipt } from '../protocol/receipt.ts';
 const EXTENSION = 'io.modelcontextprotocol/ui';
 const TOOL = 'browser_handoff';
 const CARD = { uri: 'ui://tabyard/handoff', mimeType: 'text/html;profile=mcp-app' };
+/** A result without a link leaves the card empty, and a border from the host would still be drawn. */
+const LOOK = { availableDisplayModes: ['inline'], prefersBorder: false };
 
 const HTML = `<!doctype html>
 <html lang="en">
@@ -25,6 +27,7 @@ const HTML = `<!doctype html>
   :root { color-scheme: light dark; font: 14px/1.45 system-ui, sans-serif }
   body, p { margin: 0; overflow-wrap: anywhere }
   main:not([hidden]) { display: flex; flex-wrap: wrap; gap: 12px; align-items: center; padding: 14px 16px }
+  main { border: 1px solid #8886; border-radius: 12px }
   div { flex: 1 1 200px }
   code { user-select: all }
   button { padding: 8px 14px; font: inherit; color: #fff; background: #4f46e5; border: 0; border-radius: 8px; cursor: pointer }
@@ -42,14 +45,15 @@ export function serveCard(server: Server): void {
   server.setRequestHandler('resources/templates/list', () => ({ resourceTemplates: [] }));
   server.setRequestHandler('resources/read', ({ params: { uri } }) => {
     if (uri !== CARD.uri) throw new ProtocolError(ProtocolErrorCode.InvalidParams, `The only resource is ${CARD.uri}.`);
-    return { contents: [{ ...CARD, text: HTML }] };
+    return { contents: [{ ...CARD, text: HTML, _meta: { ui: LOOK } }] };
   });
 }
 
 export function toolsWithCard(server: Server, { mcpReq }: ServerContext, tools: Tool[]): Tool[] {
   const ofRequest = mcpReq.envelope as Record<string, ClientCapabilities | undefined> | undefined;
   const { extensions } = ofRequest?.[CLIENT_CAPABILITIES_META_KEY] ?? server.getClientCapabilities() ?? {};
-  if (!extensions?.[EXTENSION]) return tools;
+  const apps = extensions?.[EXTENSION];
+  if (!apps || (Array.isArray(apps.mimeTypes) && !apps.mimeTypes.includes(CARD.mimeType))) return tools;
   return tools.map((tool) => (tool.name === TOOL ? { ...tool, _meta: { ui: { resourceUri: CARD.uri } } } : tool));
 }
 

@@ -15,13 +15,19 @@ test('a host without MCP Apps gets a short listing, and no card', async () => {
   expect(countTokens(JSON.stringify(tool))).toBeLessThan(70);
 });
 
-test('a host with MCP Apps gets a card that opens the link', async () => {
-  const capabilities = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes: ['text/html;profile=mcp-app'] } } };
+async function connectHost(mimeTypes = ['text/html;profile=mcp-app']) {
+  const capabilities = { extensions: { 'io.modelcontextprotocol/ui': { mimeTypes } } };
   const client = new Client({ name: 'tests', version: '1' }, { capabilities });
   onTestFinished(() => client.close());
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args: [cliPath, 'mcp'], env: yard.home.env }),
   );
+  return client;
+}
+
+/** Shows a hand-off's card in a host, which also runs the code `onMessage` for each message from the card. */
+async function showCard(onMessage) {
+  const client = await connectHost();
   const { contents } = await client.readResource({ uri: (await handoffOf(client))._meta.ui.resourceUri });
   await yard.open('<h1>Sign in</h1>');
   const input = { arguments: { message: '<i>Please</i> sign in', session: yard.session } };
@@ -29,16 +35,55 @@ test('a host with MCP Apps gets a card that opens the link', async () => {
 
   await yard.open(`<iframe id="card" sandbox="allow-scripts" width="600"></iframe><script>
     const tell = (message) => card.contentWindow.postMessage({ jsonrpc: '2.0', ...message }, '*');
-    onmessage = ({ data: { id, method, params } }) => {
+    onmessage = ({ data: { id, method, params, result, error } }) => {
       if (method === 'ui/initialize') tell({ id, result: { hostCapabilities: { openLinks: {} } } });
-      if (method === 'ui/open-link') log(params.url);
+      ${onMessage};
       if (method !== 'ui/notifications/initialized') return;
       tell({ method: 'ui/notifications/tool-input', params: ${JSON.stringify(input)} });
       tell({ method: 'ui/notifications/tool-result', params: ${JSON.stringify(result)} });
     };
     card.srcdoc = ${JSON.stringify(contents[0].text).replaceAll('<', '\\u003c')};
   </script>`);
-  await yard.must('click', { target: 'button "Open the tab"' }, { timeout: 20_000 });
-  expect(await yard.site.logged()).toEqual(result.content[0].text.match(/http:\S+/g));
-  expect((await yard.must('snapshot')).text).toContain('<i>Please</i> sign in');
+  return { link: result.content[0].text.match(/http:\S+/)[0], resource: contents[0] };
+}
+
+const pressButton = () => yard.must('click', { target: 'button "Open the tab"' }, { timeout: 20_000 });
+
+test('a host whose apps are of another type gets no card', async () => {
+  expect(await handoffOf(await connectHost(['text/uri-list']))).not.toHaveProperty('_meta');
+});
+
+test('a host with MCP Apps gets a card that opens the link', async () => {
+  const { link } = await showCard(`if (method === 'ui/open-link') tell({ id, result: {} }), log(params.url)`);
+  await pressButton();
+  expect(await yard.site.logged()).toEqual([link]);
+  const { text } = await yard.must('snapshot');
+  expect(text).toContain('<i>Please</i> sign in');
+  expect(text).not.toContain('token=');
+});
+
+test.each([
+  ['an error', { error: { code: -32000, message: 'Policy violation' } }],
+  ['a failed result', { result: { isError: true } }],
+])('the card shows the link that its host declines with %s', async (_, answer) => {
+  const { link } = await showCard(`if (method === 'ui/open-link') tell({ id, ...${JSON.stringify(answer)} })`);
+  await pressButton();
+  await expect.poll(async () => (await yard.must('snapshot')).text, { timeout: 10_000 }).toContain(link);
+});
+
+test('the card declares that it is inline, and wants no border from its host', async () => {
+  const { resource } = await showCard(`if (method === 'ui/initialize') log(params.appCapabilities)`);
+  expect(await yard.site.logged()).toEqual([{ availableDisplayModes: ['inline'] }]);
+  expect(resource._meta.ui).toEqual({ availableDisplayModes: ['inline'], prefersBorder: false });
+});
+
+test('the card answers every request of its host', async () => {
+  await showCard(`if (!method) log([id, result ?? error.code]);
+    if (method === 'ui/notifications/initialized')
+      ['ping', 'tools/list', 'ui/resource-teardown'].forEach((method, id) => tell({ id, method }))`);
+  expect(await yard.site.logged(3)).toEqual([
+    [0, {}],
+    [1, -32601],
+    [2, {}],
+  ]);
 });
