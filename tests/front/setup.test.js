@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeEach, describe, expect, test } from 'vitest';
@@ -125,3 +125,50 @@ test.each([
     COMP_LINE='${line}' COMP_POINT=${line.length} _tabyard; echo "\${COMPREPLY[@]}"`;
   expect(execFileSync('bash', ['-c', script], { env: home.env, encoding: 'utf8' }).trim()).toBe(words);
 });
+
+/** For each shell: its start-up file, the line that the manual puts there, and what prints a line's completions. */
+const SHELLS = {
+  zsh: {
+    file: '.zshrc',
+    loads: 'eval "$(tabyard completions zsh)"',
+    // It completes only at a terminal. Tab is pressed there, and the line is then made to print its last word.
+    asks: [
+      '-fc',
+      String.raw`zmodload zsh/zpty; zpty shell zsh -di
+        zpty -w shell "bindkey -e; last() { print -r -- \$@[-1] >~/word; exit }"
+        zpty -w shell "$LINE"$'\t\C-alast '; zpty -r shell >/dev/null; cat ~/word`,
+    ],
+  },
+  fish: {
+    file: '.config/fish/config.fish',
+    loads: 'tabyard completions fish | source',
+    asks: ['-c', 'complete -C $LINE'],
+  },
+  pwsh: {
+    file: '.config/powershell/Microsoft.PowerShell_profile.ps1',
+    loads: 'tabyard completions powershell | Out-String | Invoke-Expression',
+    asks: ['-Command', '(TabExpansion2 $env:LINE $env:LINE.Length).CompletionMatches.ListItemText'],
+  },
+};
+
+for (const [shell, { file, loads, asks }] of Object.entries(SHELLS)) {
+  test.runIf(spawnSync(shell, ['--version']).status === 0).each([
+    ['a command, and no file beside it', 'tabyard sn', 'snapshot'],
+    ['a flag', 'tabyard click "Save it" --butt', '--button'],
+    ['a flag’s value', 'tabyard click e1 --button r', 'right'],
+    ['a file where it has no word', 'tabyard upload e1 rep', 'report.pdf'],
+  ])(`${shell} completes %s`, (_, line, word) => {
+    const tabyard = `#!/bin/sh\nexec '${process.execPath}' '${cliPath}' "$@"\n`;
+    install({ [file]: loads, 'bin/tabyard': tabyard, 'work/report.pdf': '', 'work/snail.txt': '' });
+    fs.chmodSync(inHome('bin/tabyard'), 0o755);
+    const env = {
+      ...home.env,
+      PATH: `${inHome('bin')}:${home.env.PATH}`,
+      LINE: line,
+      DOTNET_ROOT: process.env.DOTNET_ROOT,
+      POWERSHELL_TELEMETRY_OPTOUT: '1',
+    };
+    const printed = execFileSync(shell, asks, { cwd: inHome('work'), env, encoding: 'utf8', timeout: 30_000 });
+    expect(printed.trim()).toBe(word);
+  });
+}

@@ -7,12 +7,18 @@ export const SCRIPTS: Record<string, string> = {
   bash: `_tabyard() { COMPREPLY=($(tabyard completions --line="\${COMP_LINE:0:COMP_POINT}")); }
 complete -o default -F _tabyard tabyard`,
   zsh: `_tabyard() { local found=(\${(f)"$(tabyard completions --line="\${words[1,CURRENT]}")"}); (( $#found )) && compadd -a found || _files }
+(( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
 compdef _tabyard tabyard`,
-  fish: `complete -c tabyard -a '(tabyard completions --line=(commandline -cp))'`,
+  fish: `function __tabyard_finds
+  set -g __tabyard_found (tabyard completions --line=(commandline -cp | string collect))
+  test -n "$__tabyard_found"
+end
+complete -c tabyard -n __tabyard_finds -f -a '$__tabyard_found'`,
+  // PowerShell takes an empty line for an answer, and then offers no files.
   powershell: `Register-ArgumentCompleter -Native -CommandName tabyard -ScriptBlock {
   param($word, $ast, $position)
   $length = $position - $ast.Extent.StartOffset
-  tabyard completions "--line=$($ast.ToString().PadRight($length).Substring(0, $length))"
+  tabyard completions "--line=$($ast.ToString().PadRight($length).Substring(0, $length))" | Where-Object { $_ }
 }`,
 };
 
