@@ -10,6 +10,7 @@ import { locate } from './place.ts';
 import { movesOrFades, remainingMsOf, wasJustStyled } from './quiet.ts';
 import { unchangedElement } from './resolve.ts';
 import { isDisabled } from './states.ts';
+import { pointsAlong } from './strokes.ts';
 import { surfaceOf } from './surface.ts';
 import { watch } from './watch.ts';
 
@@ -69,7 +70,10 @@ function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
 
 /** One for each line of a link that wraps; those of its parts for an element that has no area itself. */
 function boxesOf(element: Element): Rect[] {
-  const own = [...element.getClientRects()].map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
+  const own =
+    element instanceof SVGElement
+      ? [rectOf(element)]
+      : [...element.getClientRects()].map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
   const hasArea = (rect: Rect): boolean => areaOf(rect) > 0;
   if (own.some(hasArea)) return own.filter(hasArea).slice(0, 4);
   const parts = [contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].filter(
@@ -90,7 +94,8 @@ function candidatesOn(surface: Element, position: Point | undefined): Point[] {
     SHARES.flatMap((down) =>
       SHARES.map((across) => ({ x: box.left + widthOf(box) * across, y: box.top + heightOf(box) * down })),
     );
-  return [...boxes.map(centreOf), ...boxes.flatMap((box) => grid(box).slice(1))];
+  const onLines = pointsAlong(surface).filter(({ x, y }) => elementAt(x, y) !== undefined);
+  return [...boxes.map(centreOf), ...onLines, ...boxes.flatMap((box) => grid(box).slice(1))];
 }
 
 function offsetIn(element: Element, { x, y }: Point): Point {

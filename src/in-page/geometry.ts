@@ -1,4 +1,5 @@
 import type { Point, Rect } from '../protocol/page-tree.ts';
+import { strokeReachOf } from './strokes.ts';
 
 const FAR = Number.POSITIVE_INFINITY;
 export const EVERYWHERE: Rect = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };
@@ -14,8 +15,10 @@ export function viewport(): Rect {
 }
 
 export function rectOf(source: Element | Range): Rect {
-  const { left, top, right, bottom } = source.getBoundingClientRect();
-  return { left, top, right, bottom };
+  const { left, top, right, bottom, width, height } = source.getBoundingClientRect();
+  // A level or upright line has no area but its stroke.
+  const reach = Math.min(width, height) <= 1 && source instanceof SVGElement ? strokeReachOf(source) : 0;
+  return { left: left - reach, top: top - reach, right: right + reach, bottom: bottom + reach };
 }
 
 /** One for all: until it is collected, each range has to follow every change of the document. */

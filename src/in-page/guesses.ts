@@ -2,6 +2,7 @@
 import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from './dom.ts';
 import { wordsIn } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
+import { wireName } from './wires.ts';
 
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
 const ICON_CLASS =
@@ -28,6 +29,7 @@ export function guessName(element: Element, role: string): string {
   return (
     (role === 'button' || role === 'link' ? wordsIn(element).slice(0, 80) : '') ||
     innerTitle(element) ||
+    wireName(element) ||
     together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
     addressName(element) ||
     className(element)

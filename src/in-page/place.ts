@@ -1,6 +1,7 @@
 import type { Rect } from '../protocol/page-tree.ts';
 import { lineageOf, styleOf } from './dom.ts';
 import { contentRectOf, distanceBetween, EVERYWHERE, NOWHERE, overlap, rectOf, showsIn, viewport } from './geometry.ts';
+import { isLine } from './strokes.ts';
 
 /** What an element's ancestors do to it. */
 export interface Place {
@@ -120,10 +121,14 @@ function fixedPlace(element: Element, rect: Rect, outer: Place): Place {
   return { ...outer, clip: viewport(), view: outer.screen, offset: 0, transparent, floating: true };
 }
 
-/** A see-through field lies over its styled stand-in, and a see-through section off screen fades in on arrival. */
+/**
+ * A see-through field lies over its styled stand-in, and a wide see-through line over a wire too thin to press.
+ * A see-through section off screen fades in on arrival.
+ */
 function staysUsable(element: Element, style: CSSStyleDeclaration, rect: Rect, place: Place): boolean {
   if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select'))
     return true;
+  if (isLine(element)) return style.pointerEvents !== 'none';
   return distanceOf(rect, place) !== 0 && style.position !== 'absolute' && style.transitionDuration !== '0s';
 }
 

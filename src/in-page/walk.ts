@@ -175,9 +175,7 @@ class Walker {
 
   private affordance(element: Element, cursor: string, parent: Step): Affordance | undefined {
     const own = affordanceOf(element, cursor === parent.cursor ? undefined : cursor, () => rectOf(element));
-    // The part that holds all of a control's words is that control.
-    const words = own && parent.muted ? tidy(element.textContent ?? '') : '';
-    if (words !== '' && words === tidy(parent.box.element.textContent ?? '')) return undefined;
+    if (own && parent.muted && isBodyOf(parent.box, element)) return undefined;
     return own ?? (parent.holdsItems ? affordanceOfItem(element, cursor === 'pointer') : undefined);
   }
 
@@ -231,6 +229,14 @@ class Walker {
     if (this.options.boxes && node.handle !== undefined) node.box = rect;
     return node;
   }
+}
+
+/** The part that holds all of a control's words is that control, and so is the shape that fills most of a drawn one. */
+function isBodyOf(control: Box, part: Element): boolean {
+  const words = tidy(control.element.textContent ?? '');
+  if (words === '') return false;
+  if (part instanceof SVGGeometryElement) return areaOf(rectOf(part)) > areaOf(control.rect) / 2;
+  return tidy(part.textContent ?? '') === words;
 }
 
 function stateAt(rect: Rect, place: Place): 'hidden' | 'inert' | undefined {

@@ -120,6 +120,28 @@ describe('a ref', () => {
   });
 });
 
+describe('a click reaches a drawn line', () => {
+  const wire = (d, more = '') => `<path d="${d}" fill=none stroke=red stroke-width=4 ${more} />`;
+  const own = `id=x onclick="log('wire')"`;
+
+  test.each([
+    ['that is level', wire('M 20 50 H 280', own)],
+    ['of one pixel', `<path ${own} d="M 20 50 H 280" stroke=red />`],
+    ['that is upright', `<line ${own} x1=50 x2=50 y1=9 y2=140 stroke=red stroke-width=4 />`],
+    ['that misses the middle of its box', wire('M 10 10 H 290 V 140', own)],
+    ['that fills its drawing, which listens for it', wire('M 2 2 H 298 V 148', 'id=x')],
+    ['in a group that is scaled', `<g ${own} transform="scale(2) translate(5 5)">${wire('M 0 0 H 130 V 60')}</g>`],
+    ['in a group that is level', `<g ${own}>${wire('M 20 50 H 280')}</g>`],
+    ['whose middle is under another', wire('M 20 50 H 280', own) + wire('M 150 9 V 140')],
+  ])('%s', async (_, shapes) => {
+    await yard.open(
+      `<svg onclick="event.target.matches('#x[onclick], #x *') || log(event.target.id === 'x' ? 'wire' : 'other')">${shapes}</svg>`,
+    );
+    await yard.must('click', { target: '#x' });
+    expect(await yard.site.logged()).toEqual(['wire']);
+  });
+});
+
 describe('a click is refused', () => {
   const buy = `<button id=b onclick="log('buy')">Buy</button>`;
 

@@ -60,6 +60,29 @@ describe('what a person can use', () => {
       ['draggable "Add"\n  - clickable "port input" [guessed]'],
     ],
     [
+      'a level wire',
+      '<svg><path id=wire-a d="M 9 9 H 90" stroke=red stroke-width=3 style="cursor:pointer"/></svg>',
+      ['clickable "wire a" [guessed]'],
+    ],
+    [
+      'the see-through line that takes a wire’s clicks',
+      `<svg fill=none stroke=red><path id=wire-a d="M 9 9 H 90 V 50" stroke-width=20 opacity=0 onclick="0"/>
+        <path d="M 9 9 H 90 V 50" pointer-events=none /></svg>`,
+      ['clickable "wire a" [guessed]'],
+    ],
+    [
+      'a wire between two nodes, and one with a loose end',
+      `<svg><g fill=none stroke=red><path d="M 250 15 H 55" onclick="0"/><path id=spare d="M 55 20 H 150" onclick="0"/></g>
+        <g><g><rect width=50 height=30 /><text y=20>Log</text></g>
+        <g transform="translate(250)"><rect width=50 height=30 /><text y=20>Tick</text></g></g></svg>`,
+      ['clickable "line from Tick to Log" [guessed]', 'clickable "spare" [guessed]', 'text: Log Tick'],
+    ],
+    [
+      'a drawn node, without a line for its body',
+      '<svg><g style="cursor:move"><rect id=body width=90 height=30 onclick="0"/><text y=20>Add</text></g></svg>',
+      ['draggable "Add"'],
+    ],
+    [
       'an icon with an id',
       `${icon}<button id=tab-debug><i class="fa fa-bug"></i></button>`,
       ['button "tab debug" [guessed]'],

@@ -1,0 +1,51 @@
+// Lines in a drawing, such as wires and a chart's curves. Their boxes leave the stroke out, and may be mostly empty.
+import type { Point } from '../protocol/page-tree.ts';
+import { styleOf } from './dom.ts';
+
+const MOST_PARTS = 8;
+/** A box of one pixel counts as hidden, but a line that thin is there to be seen. */
+const THINNEST_PIXELS = 2;
+/** Shares of a line's length, from its middle outwards. */
+const SHARES = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9];
+
+/** The element itself, or the parts of a group, that have a stroke. */
+function strokesOf(element: Element): SVGGeometryElement[] {
+  const parts =
+    element instanceof SVGGElement || element instanceof SVGAElement ? element.querySelectorAll('*') : [element];
+  return [...parts]
+    .slice(0, MOST_PARTS)
+    .filter((part): part is SVGGeometryElement => part instanceof SVGGeometryElement && isStroked(part));
+}
+
+function isStroked(shape: SVGGeometryElement): boolean {
+  const { stroke, display } = styleOf(shape);
+  return stroke !== 'none' && display !== 'none' && shape.getBBox().width + shape.getBBox().height > 0;
+}
+
+/** How far the widest stroke reaches beyond the element's box, in pixels. */
+export function strokeReachOf(element: Element): number {
+  const widths = strokesOf(element).map((shape) => {
+    const { strokeWidth, vectorEffect } = styleOf(shape);
+    const { a, b } = (vectorEffect === 'none' && shape.getScreenCTM()) || { a: 1, b: 0 };
+    return Math.max(THINNEST_PIXELS, Number.parseFloat(strokeWidth) * Math.hypot(a, b) || 0);
+  });
+  return Math.max(0, ...widths) / 2;
+}
+
+export function isLine(element: Element): element is SVGGeometryElement {
+  if (!(element instanceof SVGGeometryElement) || !isStroked(element)) return false;
+  return element instanceof SVGLineElement || styleOf(element).fill === 'none';
+}
+
+/** Where in the viewport a line is, at this share of its length. */
+export function pointAt(line: SVGGeometryElement, share: number): Point {
+  const onPath = DOMPoint.fromPoint(line.getPointAtLength(line.getTotalLength() * share));
+  const { x, y } = onPath.matrixTransform(line.getScreenCTM() ?? undefined);
+  return { x, y };
+}
+
+/** Points on the parts of an element that are nothing but a line. */
+export function pointsAlong(element: Element): Point[] {
+  const lines = strokesOf(element).filter(isLine);
+  return SHARES.flatMap((share) => lines.map((line) => pointAt(line, share)));
+}
