@@ -18,6 +18,8 @@ const DRAG_START_MS = 2000;
 export class Mouse {
   position: Point = { x: 0, y: 0 };
   readonly cursor: VisibleCursor;
+  /** Set where a press could raise the browser's window. Whoever presses in the tab, by whatever way, waits for it. */
+  beforePress: ((op: Operation) => Promise<void>) | undefined;
   private readonly held = new Set<Button>();
   /** A native drag belongs to the system's pointer. We take it over, and carry its data ourselves. */
   private carried: DragData | undefined;
@@ -100,6 +102,7 @@ export class Mouse {
     const { modifiers } = this.keyboard;
     const send = (type: Protocol.Input.DispatchTouchEventRequest['type'], touchPoints: Point[]) =>
       this.state.answer(op, (inner) => cdp.send(inner, 'Input.dispatchTouchEvent', { type, touchPoints, modifiers }));
+    await this.beforePress?.(op);
     for (const [index, point] of path.entries()) {
       this.cursor.moveTo(point, index === 0);
       await send(index === 0 ? 'touchStart' : 'touchMove', [point]);
@@ -162,6 +165,7 @@ export class Mouse {
   private async send(op: Operation, events: MouseEvent[]): Promise<void> {
     const { state } = this;
     const presses = events.some(({ type }) => type === 'mousePressed');
+    if (presses) await this.beforePress?.(op);
     this.cursor.moveTo(this.position, presses);
     await state.answer(op, (inner) =>
       Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchMouseEvent', event))),

@@ -71,3 +71,10 @@ export async function reselect(popup: number): Promise<boolean> {
   const before = selectedBefore.get(popup);
   return before !== undefined && (await chrome.tabs.update(before, { active: true })) !== undefined;
 }
+
+/** The first tab takes its place, which is the dashboard unless the person has closed that. */
+export async function stepAside({ id, active, windowId }: chrome.tabs.Tab): Promise<boolean> {
+  if (!active || id === (await seenTabNow())) return true;
+  const [other] = await chrome.tabs.query({ windowId, active: false });
+  return other?.id !== undefined && (await chrome.tabs.update(other.id, { active: true })) !== undefined;
+}

@@ -3,7 +3,7 @@
 import { COMPANION_GLOBAL, type CompanionApi } from '../protocol/companion.ts';
 import { answerLogins, useProxyLogin } from './logins.ts';
 import { dress, muteUnseen, undress } from './looks.ts';
-import { followSight, restoreSight, seenTabNow } from './sight.ts';
+import { followSight, restoreSight, seenTabNow, stepAside } from './sight.ts';
 import { tabOf, targetIdOf } from './targets.ts';
 
 const owned = new Set<string>();
@@ -25,6 +25,10 @@ const api: CompanionApi = {
   async restoreSight(popupId, openerId) {
     const [popup, opener] = await Promise.all([tabOf(popupId), tabOf(openerId)]);
     return popup && restoreSight(popup.id, opener?.id);
+  },
+  async stepAside(targetId) {
+    const tab = await tabOf(targetId);
+    return tab && stepAside(tab);
   },
   async duplicate(targetId) {
     const tab = await tabOf(targetId);

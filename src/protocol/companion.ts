@@ -39,6 +39,8 @@ export interface CompanionApi {
   isSeen(targetId: string): Promise<boolean | undefined>;
   /** Takes the person back to the tab that a popup has pushed aside. False if they were in another program. */
   restoreSight(popupId: string, openerId: string): Promise<boolean | undefined>;
+  /** Turns a window that is not in use to another tab, if this one is in front there. False if it has no other. */
+  stepAside(targetId: string): Promise<boolean | undefined>;
   /** Copies a tab with its history and sessionStorage, and returns the copy's id. */
   duplicate(targetId: string): Promise<string | undefined>;
 }

@@ -51,6 +51,7 @@ export class Connector {
   /** Closes the browser, and keeps calls waiting until `open` has put something in its place. */
   async handOver<T>(op: Operation, cause: string, open: () => Promise<T>): Promise<T> {
     while (this.connecting) await op.race(this.connecting.catch(() => {}));
+    await this.running?.ungroup(op, this.sessions());
     for (const session of this.sessions()) session.loseTabs(cause);
     this.connected?.browser.cdp.close();
     const opened = Promise.resolve(this.link.stop?.(op)).then(open);
@@ -69,7 +70,7 @@ export class Connector {
       const clear = (soon: Operation) =>
         Promise.allSettled(this.sessions().map((each) => running.leave(soon, each, cause)));
       await op.attempt(CLEAR_LIMIT_MS, clear);
-    }
+    } else await running?.ungroup(op, this.sessions());
     for (const session of this.sessions()) session.loseTabs(cause);
     await this.link.stop?.(op);
     running?.browser.cdp.close();

@@ -155,6 +155,11 @@ export class Tabs {
     this.windows.noteSelection();
   }
 
+  /** To be called before a launched browser is closed. */
+  ungroup(op: Operation, sessions: Session[]): Promise<void> {
+    return this.windows.ungroup(op, sessions);
+  }
+
   /** Returns the id under which the tab is listed from now on. */
   async release(op: Operation, owned: OwnedTab): Promise<string> {
     if ((await this.jarOf(op, owned)) !== undefined) {

@@ -25,6 +25,7 @@ export class Windows implements PageWatcher {
 
   owned(owned: OwnedTab): void {
     this.dress(owned);
+    if (this.hasOwnWindows) owned.tab.mouse.beforePress = (op) => this.stayBehind(op, owned);
     owned.tab.cdp.onClose(() => this.companion.disown(owned.tab.targetId));
   }
 
@@ -63,9 +64,32 @@ export class Windows implements PageWatcher {
     opener.tab.holdSettling(done.catch(() => {}));
   }
 
+  /** For before the browser closes: it would save the groups that are open, and offer them ever after. */
+  async ungroup(op: Operation, sessions: Session[]): Promise<void> {
+    if (!this.hasOwnWindows) return;
+    const owned = sessions.flatMap(({ tabs }) => [...tabs.values()]);
+    await op.attempt(HOLD_BACK_LIMIT_MS, (soon) =>
+      Promise.allSettled(owned.map(({ tab }) => this.companion.call(soon, 'disown', tab.targetId))),
+    );
+  }
+
   noteSelection(): void {
     if (!this.isGuestWithoutExtension) return;
     this.selected = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, (op) => this.selection(op)).catch(() => []);
+  }
+
+  /** A press in the tab that is in front of its window raises that window, even from minimised. */
+  private async stayBehind(op: Operation, owned: OwnedTab): Promise<void> {
+    const { targetId } = owned.tab;
+    if ((await this.companion.call(op, 'stepAside', targetId)) !== false) return;
+    const { bounds } = await this.pages.root.send(op, 'Browser.getWindowForTarget', { targetId });
+    if (bounds.windowState !== 'minimized') return;
+    const done = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, (own) => this.minimise(own, owned));
+    owned.tab.holdSettling(done.catch(() => {}));
+  }
+
+  private get hasOwnWindows(): boolean {
+    return !this.headless && this.pages.browser.link === 'launched';
   }
 
   private get isGuestWithoutExtension(): boolean {
@@ -112,12 +136,12 @@ export class Windows implements PageWatcher {
     await this.pages.root.send(op, 'Target.createTarget', { url, browserContextId, ...outOfSight });
   }
 
-  private async minimise(op: Operation, popup: OwnedTab): Promise<void> {
+  private async minimise(op: Operation, owned: OwnedTab): Promise<void> {
     const { root } = this.pages;
-    const { windowId } = await root.send(op, 'Browser.getWindowForTarget', { targetId: popup.tab.targetId });
+    const { windowId } = await root.send(op, 'Browser.getWindowForTarget', { targetId: owned.tab.targetId });
     const until = (seen: boolean) =>
       op.attempt(RAISE_WAIT_MS, async (wait) => {
-        while ((await this.isSeen(wait, popup)) !== seen) await wait.pause(POLL_MS);
+        while ((await this.isSeen(wait, owned)) !== seen) await wait.pause(POLL_MS);
       });
     await until(true);
     await root.send(op, 'Browser.setWindowBounds', { windowId, bounds: { windowState: 'minimized' } });

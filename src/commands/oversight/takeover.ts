@@ -50,7 +50,7 @@ export class Takeover {
 
   /** Not by the tab's own mouse, which is the agent's and has its cursor. */
   private async perform(op: Operation, gesture: Gesture): Promise<void> {
-    const { cdp, keyboard, state } = this.owned.tab;
+    const { cdp, keyboard, mouse, state } = this.owned.tab;
     if (gesture.kind === 'dialog') return this.answerDialog(op, gesture);
     if (state.isHeld) throw state.obstruction();
     switch (gesture.kind) {
@@ -58,7 +58,8 @@ export class Takeover {
         const { action, x, y, button, buttons, clicks: clickCount, modifiers } = gesture;
         const event = { type: MOUSE_EVENTS[action], x, y, button, buttons, clickCount, modifiers };
         if (action === 'move') return cdp.post('Input.dispatchMouseEvent', event);
-        if (action === 'down') await this.typed.finish(op);
+        // A window that came to the front would take the keys, which then pass unmasked.
+        if (action === 'down') await Promise.all([this.typed.finish(op), mouse.beforePress?.(op)]);
         return void (await state.answer(op, (inner) => cdp.send(inner, 'Input.dispatchMouseEvent', event)));
       }
       case 'wheel': {

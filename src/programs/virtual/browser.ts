@@ -51,6 +51,7 @@ export class VirtualBrowser implements PageWatcher {
   private readonly lines = new Map<string | undefined, Line>();
   private openCalls = 0;
   private closed = false;
+  private lastInput: Promise<void> = Promise.resolve();
 
   private constructor(
     readonly tabs: Tabs,
@@ -144,10 +145,27 @@ export class VirtualBrowser implements PageWatcher {
     if (isTab && this.earlyScripts.take(owned.tab.cdp, view.isHeld(targetId), method, params, answer)) return undefined;
     const through = isTab && VIEWPORT_COMMANDS.has(method) ? owned.tab.cdp : cdp;
     const relay = (): void => cdp.connection.relay(through, method, params, answer);
+    if (method.startsWith('Input.') && owned.tab.mouse.beforePress) return this.inTurn(call, owned, approval, relay);
     if (approval) return approval.then(relay);
     relay();
     if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
     return undefined;
+  }
+
+  /** A press has to wait, and the input that follows it must not overtake it. */
+  private inTurn(
+    { params }: CdpCall,
+    { tab }: OwnedTab,
+    approval: Promise<void> | undefined,
+    relay: () => void,
+  ): Promise<void> {
+    const isPress = params?.type === 'mousePressed' || params?.type === 'touchStart';
+    const sent = Promise.all([this.lastInput, approval]).then(async () => {
+      if (isPress) await Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, async (op) => tab.mouse.beforePress?.(op));
+      if (!this.closed) relay();
+    });
+    this.lastInput = Promise.allSettled([this.lastInput, sent]).then(() => {});
+    return sent;
   }
 
   private refuse({ sessionId, method, params }: CdpCall, refusal: Refusal): void {
