@@ -35,7 +35,6 @@ const NO_BACKGROUND_REQUESTS = [
   '--disable-sync',
   '--metrics-recording-only',
   '--no-pings',
-  `--gaia-url=${NOWHERE}`,
   `--gcm-checkin-url=${NOWHERE}`,
   `--component-updater=url-source=${NOWHERE}`,
   '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate',
@@ -49,6 +48,8 @@ const PIPED = [
 ];
 
 const UNATTENDED = [
+  // In a window that a person starts with, this one would bring a warning that security suffers.
+  `--gaia-url=${NOWHERE}`,
   '--disable-background-timer-throttling',
   '--disable-backgrounding-occluded-windows',
   '--disable-renderer-backgrounding',

@@ -10,6 +10,8 @@ const PREFERENCES = {
   session: { restore_on_startup: 1 },
   // Never preload. What a page has the browser fetch or render ahead passes no interception.
   net: { network_prediction_options: 2 },
+  // The offer to save a password would show what an agent typed, and the profile has no key store to keep it in.
+  credentials_enable_service: false,
 };
 
 /** The folders in which the browser writes down its tabs, to restore them. */
@@ -50,12 +52,14 @@ export function prepareUserData(paths: ProfilePaths): void {
 }
 
 function setPreferences(file: string): void {
-  let preferences: Record<string, object | undefined> = {};
+  let preferences: Record<string, unknown> = {};
   try {
     preferences = JSON.parse(fs.readFileSync(file, 'utf8')) ?? {};
   } catch {
     // The browser starts afresh too, where the file is missing or damaged.
   }
-  for (const [group, values] of Object.entries(PREFERENCES)) preferences[group] = { ...preferences[group], ...values };
+  for (const [key, value] of Object.entries(PREFERENCES)) {
+    preferences[key] = typeof value === 'object' ? Object.assign({}, preferences[key], value) : value;
+  }
   writeAtomically(file, JSON.stringify(preferences));
 }

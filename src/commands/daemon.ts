@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Attachment, attachmentText, hasExpired, isConsent } from '../browser/attachment.ts';
 import type { BrowserFacts } from '../browser/link.ts';
+import { isPlainBrowserOpen } from '../browser/plain.ts';
 import type { Profile } from '../sessions/profile.ts';
 import { counted } from '../view/line.ts';
 import { type CommandSet, defineCommand } from './define.ts';
@@ -58,7 +59,8 @@ function browserText({ product, pid, headless, sandboxed }: BrowserFacts): strin
   return `${product}, ${headless ? 'headless' : 'headed'}${pid ? `, process ${pid}` : ''}${sandbox}`;
 }
 
-function absenceText({ attachment, allRunning }: Profile): string {
+function absenceText({ attachment, allRunning, paths }: Profile): string {
+  if (isPlainBrowserOpen(paths)) return 'open for a person to log in, and closed to agents until they quit it';
   if (attachment?.kind === 'grid') return `${counted(allRunning.length, 'slot')} held`;
   return attachment ? 'not connected' : 'not running';
 }

@@ -127,24 +127,45 @@ describe.runIf(hasDesktop)('a headed browser', () => {
       response.writeHead(200, { 'content-disposition': 'attachment; filename="a.txt"' }).end('content'),
     );
     await agent.must('open', { url: site.page(`<a target="_blank" href="${url}">Get</a>`) });
-    const { files, text } = await agent.must('click', { target: 'text=Get' });
-    expect(
-      files.map((file) => path.basename(file)),
-      text,
-    ).toEqual(['a.txt']);
+    const { files } = await agent.must('click', { target: 'text=Get' });
+    // A download that outlasts its action is in a later receipt.
+    await expect.poll(async () => files.push(...(await agent.must('tabs')).files)).toBeGreaterThan(0);
+    expect(files.map((file) => path.basename(file))).toEqual(['a.txt']);
     await expect.poll(async () => (await agent.must('tabs')).value.length).toBe(1);
     expect(desktop.activeTitle()).toBe(OTHER_PROGRAM);
   });
 
-  test.each(['', 'width=400,height=300'])('gives the focus back after window.open with %j', async (features) => {
-    const popup = site.page('<script>log(opener !== null)</script>');
-    await agent.must('open', {
-      url: site.page(`<button onclick="window.open('${popup}', '', '${features}')">Pop</button>`),
-    });
-    await agent.must('click', { target: 'text=Pop' });
-    expect(await site.logged(1)).toEqual([true]);
-    await expect.poll(desktop.activeTitle).toBe(OTHER_PROGRAM);
-    expect(desktop.xdotool('search', '--onlyvisible', '--name', ' - (tabyard|Chrom)')).toBe('');
+  test.each(['', 'width=400,height=300'])(
+    'gives the focus back after window.open with %j, and a click there',
+    async (features) => {
+      const popup = site.page(`<script>log(opener !== null)</script><button onclick="log('allowed')">Allow</button>`);
+      await agent.must('open', {
+        url: site.page(`<button onclick="window.open('${popup}', '', '${features}')">Pop</button>`),
+      });
+      await agent.must('click', { target: 'text=Pop' });
+      expect(await site.logged(1)).toEqual([true]);
+      await expect.poll(desktop.activeTitle).toBe(OTHER_PROGRAM);
+      await agent.must('click', { target: 'text=Allow' }, { tab: 't2' });
+      expect(await site.logged(2)).toEqual([true, 'allowed']);
+      await expect.poll(desktop.activeTitle).toBe(OTHER_PROGRAM);
+      expect(desktop.xdotool('search', '--onlyvisible', '--name', ' - (tabyard|Chrom)')).toBe('');
+    },
+  );
+
+  test.each([
+    ['click', { target: 'button' }],
+    ['tap', { target: 'button' }],
+    ['run', { code: `await page.click('button')` }],
+  ])('leaves the focus alone at a %s in a tab that the person has left in front', async (command, args) => {
+    await agent.must('open', { url: site.page(`<title>Left</title><button onclick="log('pressed')">Go</button>`) });
+    await lookAt('Left');
+    activate(desktop.otherWindow);
+    await expect.poll(() => strip.Left.muted).toBe(true);
+    const focusLosses = desktop.watchFocus();
+    await agent.must(command, args);
+    expect(await site.logged(1)).toEqual(['pressed']);
+    expect([await focusLosses(), desktop.activeTitle()]).toEqual([0, OTHER_PROGRAM]);
+    desktop.xdotool('windowminimize', '--sync', browserWindows()[0]);
   });
 
   test('gives a program the popup of a link that it clicks', async () => {
@@ -215,6 +236,7 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     const { pid } = (await home.json(['login', loginPage, '--force'])).value;
     expect(await site.logged(1)).toEqual([false]);
     expect((await agent.call('open', { url })).text).toMatch(/open for a person to log in.*Lost: tab t1/s);
+    expect((await home.cli(['status'])).text).toContain('browser: open for a person to log in');
 
     activate(browserWindows()[0]);
     desktop.xdotool('key', 'alt+F4');
