@@ -1,6 +1,7 @@
 // Claude Code's sub-agents share their parent's MCP connection and environment. Only its hooks are told which of them
 // is calling, so this is the one place where each can be given a session.
 import { sessionFor } from '../protocol/identity.ts';
+import { type Piece, piecesOf, unquoted } from './shell-line.ts';
 
 type ToolInput = Record<string, unknown>;
 
@@ -15,7 +16,6 @@ interface HookEvent {
 
 const BROWSER_TOOL = /^mcp__.+__browser_\w+$/;
 const NAMES_TABYARD = /(?:^|[\s;&|(`/"'])tabyard(?:@\S+|\.cjs)?["']?\s/;
-const LONE_CALL = /^\s*tabyard (?:[^;&|`$()\n'"\\]|'[^']*'|"[^"`$\\]*")*$/;
 
 /** What to print for a PreToolUse event. It holds no `permissionDecision`, which stays the person's to make. */
 export function answerHook(eventText: string): string {
@@ -39,10 +39,25 @@ function inSession(tool: string, input: ToolInput, session: string): ToolInput |
   if (BROWSER_TOOL.test(tool)) return input.session ? undefined : { ...input, session };
   const { command } = input;
   if (tool !== 'Bash' || typeof command !== 'string' || !NAMES_TABYARD.test(command)) return undefined;
-  // A flag keeps the line within a rule such as Bash(tabyard:*). Only the variable reaches every call of a longer one.
-  const takesFlag = LONE_CALL.test(command) && !command.includes('--session');
-  const line = takesFlag
-    ? command.replace('tabyard', `tabyard --session ${session}`)
-    : `export TABYARD_SESSION=${session}; ${command}`;
-  return { ...input, command: line };
+  // Only the variable reaches the calls of a line that is not plain, but the person is then asked about `export`.
+  const line = withFlag(command, session) ?? `export TABYARD_SESSION=${session}; ${command}`;
+  return line === command ? undefined : { ...input, command: line };
+}
+
+/**
+ * The person's rules are matched against the new line. So the flag goes last: `tabyard --session a config` would get
+ * past a rule that denies `tabyard config`.
+ */
+function withFlag(line: string, session: string): string | undefined {
+  const pieces = line.includes('TABYARD_SESSION') ? undefined : piecesOf(line);
+  const isCall = ({ words }: Piece): boolean => words?.[0] === 'tabyard';
+  if (!pieces || pieces.some((piece) => !isCall(piece) && NAMES_TABYARD.test(`${piece.text} `))) return undefined;
+  return pieces.map((piece) => (isCall(piece) ? flagged(piece, session) : piece.text)).join('');
+}
+
+function flagged({ text, words = [] }: Piece, session: string): string {
+  const dashes = words.findIndex((word) => unquoted(word) === '--');
+  const end = dashes < 0 ? words.length : dashes;
+  if (words.slice(0, end).some((word) => /^--session(=|$)/.test(unquoted(word)))) return text;
+  return words.toSpliced(end, 0, '--session', session).join(' ');
 }

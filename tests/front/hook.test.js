@@ -30,11 +30,15 @@ test("a sub-agent's tool call gets a session, and no permission", async () => {
 test('a sub-agent has one session in its tools and its shell, and another sub-agent has another', async () => {
   const { session } = await updated('mcp__tabyard__browser_snapshot', {});
   expect(await updated('Bash', { command: "tabyard eval 'a(); b()'", timeout: 5 })).toEqual({
-    command: `tabyard --session ${session} eval 'a(); b()'`,
+    command: `tabyard eval 'a(); b()' --session ${session}`,
     timeout: 5,
   });
   for (const command of [
-    'tabyard back && tabyard snapshot',
+    'for n in 1 2; do tabyard back; done',
+    'tabyard tabs # a note',
+    'tabyard 2>&1 config get',
+    'export TABYARD_SESSION=mine; tabyard tabs',
+    'tabyard run <<JS\n$(tabyard eval x)\nJS',
     'cd app; npx tabyard tabs',
     'tabyard open "$(tabyard eval x)"',
   ]) {
@@ -44,6 +48,20 @@ test('a sub-agent has one session in its tools and its shell, and another sub-ag
 });
 
 test.each([
+  'tabyard config get headless HERE',
+  'tabyard back HERE && tabyard snapshot HERE 2>&1 | head -1',
+  'cd app; tabyard open "$URL/a b#c" HERE > out.txt',
+  'tabyard fill e1 HERE -- --session',
+  'tabyard tabs --session=mine\ntabyard fill e1 "--session x" HERE\n',
+  'tabyard click \\\n e1 HERE',
+  `tabyard back HERE\ntabyard run HERE <<'JS' | cat\nreturn it's; (1\nJS\ntabyard tabs HERE`,
+])('the flag goes last, where permission rules still match the line: %j', async (marked) => {
+  const { command } = await updated('Bash', { command: marked.replaceAll(' HERE', '') });
+  expect(command.replace(/--session claude-\w+/g, 'HERE')).toBe(marked);
+});
+
+test.each([
+  ['a command that names its session', 'Bash', { command: 'tabyard tabs --session mine' }, 'agent-1'],
   ['the main agent', 'mcp__tabyard__browser_snapshot', {}, null],
   ['a call that names its session', 'mcp__tabyard__browser_snapshot', { session: 'mine' }, 'agent-1'],
   ['another tool', 'mcp__github__search', {}, 'agent-1'],
