@@ -148,6 +148,6 @@ function refusalFor(error: unknown): Refusal {
   if (!['EPERM', 'EACCES', 'EROFS'].includes(errorCode(error) ?? '')) {
     return new Refusal('browser_unavailable', cause, 'check that TABYARD_HOME names a folder that you can write to');
   }
-  const next = 'run this outside the sandbox, allow it local sockets and TABYARD_HOME, or use tabyard over MCP';
+  const next = 'run this outside the sandbox, or use tabyard over MCP';
   return new Refusal('denied', `${cause} A sandbox around this shell is the usual cause.`, next);
 }

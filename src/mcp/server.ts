@@ -80,7 +80,9 @@ export function createServer(
 /** Undefined if the call is to be sent again. */
 async function afterAnswer(backend: Backend, { ask, refused, isYes }: Answer): Promise<Receipt | undefined> {
   if (isYes) return approve((request) => backend.call(request), ask, refused);
-  return { ...refused, text: `${refused.text}\n! The person was asked, and did not approve. Do not ask again.` };
+  // A client that runs unattended answers by itself, and its no looks the same as a person's.
+  const note = '! The client was asked, and did not approve. Do not repeat the call unless the person approves.';
+  return { ...refused, text: `${refused.text}\n${note}` };
 }
 
 function withIssuedSession(receipt: Receipt): Receipt {

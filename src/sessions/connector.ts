@@ -1,4 +1,5 @@
 import { type Browser, type BrowserLink, isGuest } from '../browser/link.ts';
+import { FLEETING_CAUSE, FLEETING_REMEDY, isInFleetingSandbox } from '../platform/sandbox.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
 import type { Profile } from './profile.ts';
@@ -89,6 +90,8 @@ export class Connector {
     this.loseBrowser();
     const browser = await this.link.start(op, wishes);
     if (browser.sandboxed === false) starter.notify('The browser runs without its sandbox, since this user is root.');
+    if (browser.link === 'launched' && isInFleetingSandbox())
+      starter.notify(`${FLEETING_CAUSE} To keep tabs, ${FLEETING_REMEDY}.`);
     if (browser.link !== 'grid') return browser;
     await seedLogin(op, browser, this.profile.paths).catch(async (error) => {
       browser.cdp.close();

@@ -66,6 +66,20 @@ describe('setup', () => {
     expect((await home.json(['config', 'get', 'headless'])).value).toBe(true);
   });
 
+  test('is not misled by a folder of its name, and takes back what Codex has added to the entry', async () => {
+    const [file, before, after] = [
+      '.codex/config.toml',
+      '[projects."/src/tabyard"]\nx = 1\n',
+      '\n# Mine\n[tui]\ny = 2\n',
+    ];
+    install({ [file]: before });
+    await home.cli(['setup', '--write-mcp']);
+    expect(read(file)).toMatch(/^env_vars = .*"TABYARD_PROFILE"/m);
+    fs.appendFileSync(inHome(file), `\nenabled = true\n${after}\n[mcp_servers.tabyard.tools.browser_click]\nz = 3\n`);
+    await home.cli(['setup', '--undo']);
+    expect(read(file)).toBe(before + after);
+  });
+
   test('leaves alone a skill that is not its own, and settings with comments', async () => {
     const own = { '.cursor/skills/tabyard/SKILL.md': 'mine', '.cursor/mcp.json': '{ // mine\n}' };
     install(own);
@@ -101,6 +115,17 @@ describe('doctor', () => {
       remedy: expect.stringContaining('install'),
     });
   });
+
+  const inOwnNamespace = ['--pid', '--fork', '--mount-proc', 'bash', '-c'];
+  test.runIf(spawnSync('unshare', [...inOwnNamespace, 'true']).status === 0)(
+    'and the first receipt tell of a sandbox that ends with its command',
+    () => {
+      const line = `'${process.execPath}' '${cliPath}'`;
+      const script = `exec -a bwrap bash -c "${line} tab new; ${line} doctor; ${line} stop; true"`;
+      const { stdout } = spawnSync('unshare', [...inOwnNamespace, script], { env: home.env, encoding: 'utf8' });
+      expect(stdout).toMatch(/^! This shell’s sandbox ends every process.*^note +shell: This shell’s sandbox/ms);
+    },
+  );
 
   test('names a sandbox that refuses the socket', async () => {
     const sandbox = home.write(

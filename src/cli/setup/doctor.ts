@@ -8,6 +8,7 @@ import path from 'node:path';
 import readline from 'node:readline';
 import { promisify } from 'node:util';
 import type { Client } from '../../client/client.ts';
+import { FLEETING_CAUSE, FLEETING_REMEDY, isInFleetingSandbox } from '../../platform/sandbox.ts';
 import { newSessionName } from '../../protocol/identity.ts';
 import { Operation } from '../../protocol/operation.ts';
 import type { Receipt } from '../../protocol/receipt.ts';
@@ -60,6 +61,7 @@ function checksWith(call: (command: string, args?: Record<string, unknown>) => P
   return [
     { name: 'node', vital: true, run: async () => nodeVersion() },
     { name: 'profile', vital: true, run: () => call('config get').then(() => status('profile')) },
+    { name: 'shell', optional: true, run: async () => shellKind() },
     { name: 'browser', vital: true, run: () => call('tab new').then(() => status('browser')) },
     {
       name: 'page',
@@ -89,6 +91,11 @@ function nodeVersion(): string {
   const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
   if (major > 20 || (major === 20 && minor >= 19)) return process.version;
   throw new Refusal('unsupported', `This is Node ${process.version}.`, 'install Node 20.19 or later');
+}
+
+function shellKind(): string {
+  if (!isInFleetingSandbox()) return 'in no sandbox that is known to end the browser';
+  throw new Refusal('unsupported', FLEETING_CAUSE, FLEETING_REMEDY);
 }
 
 async function withPage(work: (url: string) => Promise<string>): Promise<string> {

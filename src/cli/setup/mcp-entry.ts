@@ -16,7 +16,14 @@ export interface Entry {
 
 const isToml = ({ file }: Place): boolean => file.endsWith('.toml');
 /** Codex hands a server only the variables that its entry names. */
-const PASSED_ON = ['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR', 'XDG_DATA_HOME', 'TABYARD_HOME'];
+const PASSED_ON = [
+  ...['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR', 'XDG_DATA_HOME'],
+  ...['HOME', 'PROFILE', 'SESSION', 'BROWSER', 'HEADLESS', 'CDP', 'CDP_HEADERS', 'GRID'].map(
+    (name) => `TABYARD_${name}`,
+  ),
+];
+/** A table's lines up to its last key. The blank lines and comments after that belong to the next. */
+const TOML_KEYS = String.raw`(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^[\s#].*(?:\r?\n|$))*`;
 
 export function entryText(place: Place, entry: Entry): string {
   if (!isToml(place)) return JSON.stringify({ [place.key]: { tabyard: entry } });
@@ -33,9 +40,12 @@ export function rewritten(place: Place, entry: Entry | undefined): string | unde
 }
 
 function rewrittenToml(text: string, place: Place, entry: Entry | undefined): string | undefined {
-  const table = new RegExp(String.raw`(?:\r?\n)?^\[${place.key}\.tabyard\]\r?\n(?:[^[\r\n].*(?:\r?\n|$))*`, 'm');
-  if (!entry) return table.test(text) ? text.replace(table, '') : undefined;
-  if (/\btabyard"?\s*[\]=.]/.test(text)) return undefined;
+  const name = String.raw`${place.key}\.["']?tabyard["']?`;
+  // Codex adds tables below the entry, such as a tool's approval, and does not start if one is left without it.
+  const tables = new RegExp(String.raw`(?:\r?\n)?^\[${name}(?:\..*)?\].*(?:\r?\n|$)${TOML_KEYS}`, 'gm');
+  if (!entry) return tables.test(text) ? text.replace(tables, '') : undefined;
+  if (new RegExp(String.raw`^\s*(?:\[${name}\]|(?:${name}|["']?tabyard["']?)\s*[=.])`, 'm').test(text))
+    return undefined;
   // A table cannot be added to one that is written inline.
   if (new RegExp(String.raw`^\s*${place.key}\s*=`, 'm').test(text)) throw byHand(place);
   const lineEnd = text.includes('\r\n') ? '\r\n' : '\n';
