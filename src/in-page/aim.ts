@@ -86,6 +86,10 @@ function boxesOf(element: Element): Rect[] {
 
 function candidatesOn(surface: Element, position: Point | undefined): Point[] {
   if (position) return [offsetIn(surface, position)];
+  const onLines = pointsAlong(surface);
+  // Where no point is clear, the line may lie under a wider twin that takes its clicks.
+  const clear = onLines.filter(({ x, y }) => contains(surface, elementAt(x, y) ?? document.documentElement));
+  if (onLines.length > 0) return clear.length > 0 ? clear : onLines;
   const { view } = locate(surface).place;
   const boxes = boxesOf(surface)
     .map((box) => overlap(overlap(box, view), viewport()))
@@ -94,8 +98,7 @@ function candidatesOn(surface: Element, position: Point | undefined): Point[] {
     SHARES.flatMap((down) =>
       SHARES.map((across) => ({ x: box.left + widthOf(box) * across, y: box.top + heightOf(box) * down })),
     );
-  const onLines = pointsAlong(surface).filter(({ x, y }) => elementAt(x, y) !== undefined);
-  return [...boxes.map(centreOf), ...onLines, ...boxes.flatMap((box) => grid(box).slice(1))];
+  return [...boxes.map(centreOf), ...boxes.flatMap((box) => grid(box).slice(1))];
 }
 
 function offsetIn(element: Element, { x, y }: Point): Point {

@@ -8,6 +8,7 @@ import { labelOf, RecordReader } from './records.ts';
 import { CONTROLS, GENERIC_ROLES, roleOf } from './roles.ts';
 import { statesOf } from './states.ts';
 import { shownValueOf } from './values.ts';
+import { WireReader } from './wires.ts';
 
 /** A clickable box with more words than this is a container, and its words get lines of their own. */
 const LONGEST_GENERIC_NAME = 150;
@@ -19,6 +20,7 @@ export interface Naming extends Identity {
 /** Describes elements as they are at one moment. */
 export class Describer {
   readonly records = new RecordReader();
+  private readonly wires = new WireReader();
   private readonly focused = activeElement();
 
   identify(element: Element, role: string): Naming {
@@ -34,7 +36,7 @@ export class Describer {
       (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
     const isContainer = !name && (wordy || words !== '' || /^(row|listitem)$/.test(role));
     const mayGuess = !name && !isContainer && !isStage && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
-    if (mayGuess) name = guessName(element, role);
+    if (mayGuess) name = guessName(element, role, this.wires);
     const record = isContainer && !isStage ? this.records.asRecord(element) : this.records.recordOf(element);
     return { role, name, record, guessed: mayGuess && name !== '' };
   }

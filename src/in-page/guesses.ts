@@ -2,7 +2,7 @@
 import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from './dom.ts';
 import { wordsIn } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
-import { wireName } from './wires.ts';
+import type { WireReader } from './wires.ts';
 
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
 const ICON_CLASS =
@@ -23,15 +23,15 @@ const NAMING_ATTRIBUTES = [
 const FILLER =
   /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
 
-export function guessName(element: Element, role: string): string {
+export function guessName(element: Element, role: string, wires: WireReader): string {
   if (FIELD_ROLES.has(role))
     return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
   return (
     (role === 'button' || role === 'link' ? wordsIn(element).slice(0, 80) : '') ||
     innerTitle(element) ||
-    wireName(element) ||
     together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
     addressName(element) ||
+    wires.nameOf(element) ||
     className(element)
   );
 }

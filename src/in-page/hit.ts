@@ -6,7 +6,6 @@ import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll,
 import { areaOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
 import { CONTROLS, DIALOGS, roleOf } from './roles.ts';
 import { signposts } from './signposts.ts';
-import { pointsAlong } from './strokes.ts';
 import { watch } from './watch.ts';
 
 const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
@@ -38,9 +37,6 @@ function isSameWidget(element: Element, hit: Element): boolean {
     .slice(1, 4)
     .find((ancestor) => contains(ancestor, hit));
   if (!widget || widget === document.body || widget === document.documentElement) return false;
-  // A line can fill its drawing, whose ground and other lines are still no part of it.
-  const isLine = pointsAlong(element).length > 0 && styleOf(element).pointerEvents !== 'none';
-  if (isLine && widget instanceof SVGSVGElement) return false;
   const [own, whole] = [rectOf(element), rectOf(widget)];
   const isField = element.matches('input, textarea, [role=combobox]');
   const isSnug = heightOf(whole) <= heightOf(own) * 1.5 + 24 && (isField || widthOf(whole) <= widthOf(own) * 1.5 + 24);

@@ -1,7 +1,7 @@
 import type { Rect } from '../protocol/page-tree.ts';
 import { lineageOf, styleOf } from './dom.ts';
 import { contentRectOf, distanceBetween, EVERYWHERE, NOWHERE, overlap, rectOf, showsIn, viewport } from './geometry.ts';
-import { isLine } from './strokes.ts';
+import { isLine, strokeReachOf } from './strokes.ts';
 
 /** What an element's ancestors do to it. */
 export interface Place {
@@ -48,6 +48,8 @@ export class Box {
 
 /** An absolutely positioned element this far beside the page is hiding, though a scroll bar could reach it. */
 const ASIDE_PIXELS = 600;
+/** A see-through line that reaches less far to each side is one that the page has hidden. */
+const HIT_LINE_REACH_PIXELS = 4;
 
 /** The place of the root element. `screen` is the part of this frame that is on screen. */
 export function rootPlace(screen: Rect = viewport()): Place {
@@ -128,7 +130,7 @@ function fixedPlace(element: Element, rect: Rect, outer: Place): Place {
 function staysUsable(element: Element, style: CSSStyleDeclaration, rect: Rect, place: Place): boolean {
   if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select'))
     return true;
-  if (isLine(element)) return style.pointerEvents !== 'none';
+  if (isLine(element)) return style.pointerEvents !== 'none' && strokeReachOf(element) >= HIT_LINE_REACH_PIXELS;
   return distanceOf(rect, place) !== 0 && style.position !== 'absolute' && style.transitionDuration !== '0s';
 }
 

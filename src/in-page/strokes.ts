@@ -8,33 +8,33 @@ const THINNEST_PIXELS = 2;
 /** Shares of a line's length, from its middle outwards. */
 const SHARES = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9];
 
-/** The element itself, or the parts of a group, that have a stroke. */
-function strokesOf(element: Element): SVGGeometryElement[] {
-  const parts =
-    element instanceof SVGGElement || element instanceof SVGAElement ? element.querySelectorAll('*') : [element];
-  return [...parts]
-    .slice(0, MOST_PARTS)
-    .filter((part): part is SVGGeometryElement => part instanceof SVGGeometryElement && isStroked(part));
+/** The element itself, or what is drawn in it if it is a group. */
+function partsOf(element: Element): Element[] {
+  const isGroup = element instanceof SVGGElement || element instanceof SVGAElement;
+  return isGroup ? [...element.querySelectorAll(':not(g, title, desc)')] : [element];
 }
 
-function isStroked(shape: SVGGeometryElement): boolean {
+function isStroked(shape: Element): shape is SVGGeometryElement {
+  if (!(shape instanceof SVGGeometryElement)) return false;
   const { stroke, display } = styleOf(shape);
   return stroke !== 'none' && display !== 'none' && shape.getBBox().width + shape.getBBox().height > 0;
 }
 
 /** How far the widest stroke reaches beyond the element's box, in pixels. */
 export function strokeReachOf(element: Element): number {
-  const widths = strokesOf(element).map((shape) => {
-    const { strokeWidth, vectorEffect } = styleOf(shape);
-    const { a, b } = (vectorEffect === 'none' && shape.getScreenCTM()) || { a: 1, b: 0 };
-    return Math.max(THINNEST_PIXELS, Number.parseFloat(strokeWidth) * Math.hypot(a, b) || 0);
-  });
+  const widths = partsOf(element)
+    .slice(0, MOST_PARTS)
+    .filter(isStroked)
+    .map((shape) => {
+      const { strokeWidth, vectorEffect } = styleOf(shape);
+      const { a, b } = (vectorEffect === 'none' && shape.getScreenCTM()) || { a: 1, b: 0 };
+      return Math.max(THINNEST_PIXELS, Number.parseFloat(strokeWidth) * Math.hypot(a, b) || 0);
+    });
   return Math.max(0, ...widths) / 2;
 }
 
 export function isLine(element: Element): element is SVGGeometryElement {
-  if (!(element instanceof SVGGeometryElement) || !isStroked(element)) return false;
-  return element instanceof SVGLineElement || styleOf(element).fill === 'none';
+  return isStroked(element) && (element instanceof SVGLineElement || styleOf(element).fill === 'none');
 }
 
 /** Where in the viewport a line is, at this share of its length. */
@@ -44,8 +44,9 @@ export function pointAt(line: SVGGeometryElement, share: number): Point {
   return { x, y };
 }
 
-/** Points on the parts of an element that are nothing but a line. */
+/** Points on an element that is nothing but lines. None for any other. */
 export function pointsAlong(element: Element): Point[] {
-  const lines = strokesOf(element).filter(isLine);
-  return SHARES.flatMap((share) => lines.map((line) => pointAt(line, share)));
+  const parts = partsOf(element);
+  if (parts.length > MOST_PARTS || !parts.every(isLine)) return [];
+  return SHARES.flatMap((share) => parts.map((line) => pointAt(line, share)));
 }

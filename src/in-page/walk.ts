@@ -3,7 +3,18 @@ import type { Walk, WalkOptions } from '../protocol/page-api.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../protocol/page-tree.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from './affordance.ts';
 import { Describer } from './describe.ts';
-import { forEachChild, isElement, isRendered, isText, keyOf, parentOf, shadowOf, styleOf, tidy } from './dom.ts';
+import {
+  childElementsOf,
+  forEachChild,
+  isElement,
+  isRendered,
+  isText,
+  keyOf,
+  parentOf,
+  shadowOf,
+  styleOf,
+  tidy,
+} from './dom.ts';
 import { type Appearance, Flow } from './flow.ts';
 import { slotOf } from './frames.ts';
 import { areaOf, contentRectOf, encloses, heightOf, rectOf, viewport } from './geometry.ts';
@@ -231,12 +242,13 @@ class Walker {
   }
 }
 
-/** The part that holds all of a control's words is that control, and so is the shape that fills most of a drawn one. */
+/** The part that holds all of a control's words is that control, and so is a drawn one's only shape, if it is large. */
 function isBodyOf(control: Box, part: Element): boolean {
   const words = tidy(control.element.textContent ?? '');
   if (words === '') return false;
-  if (part instanceof SVGGeometryElement) return areaOf(rectOf(part)) > areaOf(control.rect) / 2;
-  return tidy(part.textContent ?? '') === words;
+  if (!(part instanceof SVGGeometryElement)) return tidy(part.textContent ?? '') === words;
+  const shapes = childElementsOf(control.element).filter((child) => child instanceof SVGGeometryElement);
+  return shapes.length === 1 && areaOf(rectOf(part)) > areaOf(control.rect) / 2;
 }
 
 function stateAt(rect: Rect, place: Place): 'hidden' | 'inert' | undefined {

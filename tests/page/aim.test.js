@@ -132,6 +132,11 @@ describe('a click reaches a drawn line', () => {
     ['that fills its drawing, which listens for it', wire('M 2 2 H 298 V 148', 'id=x')],
     ['in a group that is scaled', `<g ${own} transform="scale(2) translate(5 5)">${wire('M 0 0 H 130 V 60')}</g>`],
     ['in a group that is level', `<g ${own}>${wire('M 20 50 H 280')}</g>`],
+    [
+      'in a group with a ground and another line',
+      `<g><rect width=300 height=150 fill=white />${wire('M 2 2 H 298 V 148', own)}${wire('M 2 2 L 298 148')}</g>`,
+    ],
+    ['that fills its drawing, and is crossed', wire('M 2 2 H 298 V 148', own) + wire('M 221 0 V 99')],
     ['whose middle is under another', wire('M 20 50 H 280', own) + wire('M 150 9 V 140')],
   ])('%s', async (_, shapes) => {
     await yard.open(
@@ -139,6 +144,20 @@ describe('a click reaches a drawn line', () => {
     );
     await yard.must('click', { target: '#x' });
     expect(await yard.site.logged()).toEqual(['wire']);
+  });
+
+  test('through the wider twin that takes its clicks', async () => {
+    const d = 'M 9 9 H 290 V 140';
+    await yard.open(`<svg onclick="log(event.target.id)">${wire(d, 'id=x')}
+      <path id=twin d="${d}" fill=none stroke=transparent stroke-width=16 /></svg>`);
+    await yard.must('click', { target: '#x' });
+    expect(await yard.site.logged()).toEqual(['twin']);
+  });
+
+  test('and so does a drop', async () => {
+    await yard.open(`<p>Node</p><svg onmouseup="log(event.target.id)">${wire('M 9 9 H 290 V 140', 'id=x')}</svg>`);
+    await yard.must('drag', { from: 'p', to: '#x' });
+    expect(await yard.site.logged()).toEqual(['x']);
   });
 });
 

@@ -78,6 +78,19 @@ describe('what a person can use', () => {
       ['clickable "line from Tick to Log" [guessed]', 'clickable "spare" [guessed]', 'text: Log Tick'],
     ],
     [
+      'a chart’s curve, but not one that is faded out',
+      `<svg><g fill=none stroke=red><path class=sales d="M 20 15 L 250 90" onclick="0"/>
+        <path class=costs d="M 20 15 L 250 50" opacity=0 onclick="0"/></g>
+        <g><line x2=9 /><text y=20>Low</text></g><g><line x2=9 /><text x=250 y=99>Dec</text></g></svg>`,
+      ['clickable "sales" [guessed]', 'text: Low', 'text: Dec'],
+    ],
+    [
+      'the slices of a drawn node',
+      `<svg><g style="cursor:move"><rect id=rent width=80 height=30 onclick="0"/>
+        <rect id=food x=80 width=20 height=30 onclick="0"/><text y=20>Budget</text></g></svg>`,
+      ['draggable "Budget"\n  - clickable "rent" [guessed]\n  - clickable "food" [guessed]'],
+    ],
+    [
       'a drawn node, without a line for its body',
       '<svg><g style="cursor:move"><rect id=body width=90 height=30 onclick="0"/><text y=20>Add</text></g></svg>',
       ['draggable "Add"'],
