@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { type Attachment, attachmentText, hasExpired, isConsent } from '../browser/attachment.ts';
 import type { BrowserFacts } from '../browser/link.ts';
 import { isPlainBrowserOpen } from '../browser/plain.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
 import type { Profile } from '../sessions/profile.ts';
 import { counted } from '../view/line.ts';
 import { type CommandSet, defineCommand } from './define.ts';
@@ -60,9 +61,18 @@ function browserText({ product, pid, headless, sandboxed }: BrowserFacts): strin
 }
 
 function absenceText({ attachment, allRunning, paths }: Profile): string {
-  if (isPlainBrowserOpen(paths)) return 'open for a person to log in, and closed to agents until they quit it';
+  if (isOpenForLogin(paths)) return 'open for a person to log in, and closed to agents until they quit it';
   if (attachment?.kind === 'grid') return `${counted(allRunning.length, 'slot')} held`;
   return attachment ? 'not connected' : 'not running';
+}
+
+/** A damaged note must not keep `status` from answering. The calls that need the note name the damage. */
+function isOpenForLogin(paths: ProfilePaths): boolean {
+  try {
+    return isPlainBrowserOpen(paths);
+  } catch {
+    return false;
+  }
 }
 
 function grantText(attachment: Attachment): string {

@@ -51,8 +51,8 @@ export class Connector {
 
   /** Closes the browser, and keeps calls waiting until `open` has put something in its place. */
   async handOver<T>(op: Operation, cause: string, open: () => Promise<T>): Promise<T> {
-    while (this.connecting) await op.race(this.connecting.catch(() => {}));
     await this.running?.ungroup(op, this.sessions());
+    while (this.connecting) await op.race(this.connecting.catch(() => {}));
     for (const session of this.sessions()) session.loseTabs(cause);
     this.connected?.browser.cdp.close();
     const opened = Promise.resolve(this.link.stop?.(op)).then(open);

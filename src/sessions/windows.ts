@@ -9,12 +9,14 @@ import type { OwnedTab, Session } from './session.ts';
 const HOLD_BACK_LIMIT_MS = 5000;
 /** A window manager takes a moment to raise a window, and loses a wish to minimise it that comes before that. */
 const RAISE_WAIT_MS = 1000;
+const STEP_ASIDE_LIMIT_MS = 2500;
 const POLL_MS = 10;
 
 /** Keeps sessions' tabs in their groups, and a headed browser out of the person's way. */
 export class Windows implements PageWatcher {
   /** The tabs that were in front of their windows when the latest call began. */
   private selected: Promise<string[]> = Promise.resolve([]);
+  private minimising: Promise<void> = Promise.resolve();
   private lastWindow: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -81,11 +83,18 @@ export class Windows implements PageWatcher {
   /** A press in the tab that is in front of its window raises that window, even from minimised. */
   private async stayBehind(op: Operation, owned: OwnedTab): Promise<void> {
     const { targetId } = owned.tab;
-    if ((await this.companion.call(op, 'stepAside', targetId)) !== false) return;
+    // The press matters more than the focus, so a companion that fails does not stop it.
+    const hasTurned = await op.attempt(STEP_ASIDE_LIMIT_MS, async (soon) => {
+      await soon.race(this.minimising);
+      return this.companion.call(soon, 'stepAside', targetId).catch(() => undefined);
+    });
+    if (hasTurned !== false) return;
     const { bounds } = await this.pages.root.send(op, 'Browser.getWindowForTarget', { targetId });
     if (bounds.windowState !== 'minimized') return;
-    const done = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, (own) => this.minimise(own, owned));
-    owned.tab.holdSettling(done.catch(() => {}));
+    // Settling is not held for it, since that would pass for the page's answer to the press.
+    this.minimising = Operation.run({ timeoutMs: HOLD_BACK_LIMIT_MS }, (own) => this.minimise(own, owned)).catch(
+      () => {},
+    );
   }
 
   private get hasOwnWindows(): boolean {
