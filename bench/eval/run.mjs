@@ -62,9 +62,9 @@ async function main() {
   } finally {
     await client.stop();
     client.close();
+    // Otherwise the profile stays, for its transcripts.
     if (results.length === 0) fs.rmSync(env.TABYARD_HOME, { recursive: true, force: true, maxRetries: 5 });
   }
-  // The profile stays, for its transcripts.
   if (json) return console.log(JSON.stringify({ format: 1, model: agent.model ?? env.TABYARD_MODEL, results }));
   printResults('all', `${results.filter(({ passed }) => passed).length}/${results.length}`, results, '');
   if (results[0]?.transcript) console.log(`transcripts: ${path.dirname(results[0].transcript)}`);

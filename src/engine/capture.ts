@@ -13,7 +13,7 @@ export interface CaptureOptions {
   deviceScale?: boolean;
 }
 
-export interface Picture {
+interface Picture {
   data: Buffer;
   width: number;
   height: number;

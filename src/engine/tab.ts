@@ -134,8 +134,8 @@ export class Tab {
   }
 
   /**
-   * Waits for a new tab's process. Whoever navigates such a tab calls this first: a page that has not yet had our first
-   * calls tells nothing of the navigation, which then seems to go on for ever.
+   * Waits for a new tab's process, which must have answered before it is navigated: a page that has not yet had our
+   * first calls tells nothing of the navigation, which then seems to go on for ever.
    */
   starts(op: Operation): Promise<boolean> {
     return this.responds(op, START_LIMIT_MS);

@@ -149,7 +149,7 @@ export interface Choices {
   shown: string;
 }
 
-export interface ScrollState {
+interface ScrollState {
   position: number;
   limit: number;
   moved: number;

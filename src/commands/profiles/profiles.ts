@@ -30,7 +30,7 @@ const add = defineCommand({
     headed: z.boolean().optional().describe('Give the browser a window'),
     proxy: z.string().optional().describe('http[s]://[user:password@]host:port or socks5://host:port'),
     flag: z.array(z.string()).optional().describe('A further flag for the browser, written --flag=--name=value'),
-    label: z.string().optional().describe('What its windows are called; default: its name'),
+    label: z.string().optional().describe('What its window’s first tab is called; default: its name'),
     color: z.enum(COLORS).optional().describe('The colour of its windows; default: one that follows from its name'),
     temporary: z.boolean().optional().describe('Forget its logins whenever its browser closes'),
   }),

@@ -2,7 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../cdp/session.ts';
 
 export const LEVELS = ['error', 'warning', 'info', 'debug'] as const;
-export type Level = (typeof LEVELS)[number];
+type Level = (typeof LEVELS)[number];
 
 export interface ConsoleMessage {
   level: Level;

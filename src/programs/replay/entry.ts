@@ -28,7 +28,7 @@ export type Sequel =
   | { type: 'download'; tab: string };
 
 /** Something was done that a script cannot repeat. */
-export interface Gap {
+interface Gap {
   type: 'gap';
   what: string;
 }

@@ -7,7 +7,7 @@ import type { DownloadView } from './downloads.ts';
 import type { Guard } from './rules.ts';
 import type { TabView } from './view.ts';
 
-export interface Scope {
+interface Scope {
   op: Operation;
   /** The DevTools session that the call came on, and its target unless that is the browser. */
   cdp: CdpSession;

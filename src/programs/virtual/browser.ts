@@ -121,7 +121,7 @@ export class VirtualBrowser implements PageWatcher {
     return [this, this.view, this.downloads];
   }
 
-  /** Sends at once whatever it can, since Playwright relies on the order of its calls. */
+  /** Sends at once whatever it can, since Playwright relies on the order of its calls. A window's input has a queue. */
   private route(call: CdpCall, answer: (given?: Answer) => void): Promise<void> | undefined {
     const { method, params = {} } = call;
     const line = this.lines.get(call.sessionId);
