@@ -9,7 +9,7 @@ export const IN_USE_REMEDY = 'close the other browser on this profile, such as t
 const REMEDIES: [RegExp, string][] = [
   [
     /X server|\$DISPLAY|wayland|platform failed to init/i,
-    'set DISPLAY; or go without a window (TABYARD_HEADLESS=1), and log in by `handoff`',
+    'set DISPLAY, or go without a window: TABYARD_HEADLESS=1, and `handoff` for a login',
   ],
   [/shared libraries/i, 'install the library that it names, or the browser from your system’s packages'],
   [/Singleton\w+: Permission denied|snap/i, 'a snap cannot see hidden folders: set TABYARD_HOME to a visible one'],
