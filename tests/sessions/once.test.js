@@ -175,7 +175,9 @@ describe('recovery', () => {
     const url = yard.site.page('<button>Buy</button>');
     const { text } = await yard.must('open', { url: `${url}?password=hunter2` });
     const before = processesOf(yard.home);
-    await kill(yard.home, before[kind][0]);
+    await kill(before[kind][0]);
+    // Once it has answered, the daemon has heard of the death. One during a call would be `outcome_unknown`.
+    await yard.home.cli(['status']);
 
     const refused = await yard.call('click', { target: refOf(text, 'Buy') });
     expect(refused.refusal.code).toBe('tab_gone');

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { onTestFinished, vi } from 'vitest';
 import { createHome } from '../support/home.js';
 
@@ -22,18 +22,22 @@ export function processesOf(home) {
   };
 }
 
-/** Kills one of a home's processes, and waits until it has gone. */
-export async function kill(home, pid) {
+/**
+ * Kills a process, and waits until it has gone. A dying one loses its arguments in `ps` while it still holds its
+ * sockets, and holds them until its last thread has ended.
+ */
+export async function kill(pid) {
   process.kill(pid, 'SIGKILL');
-  await vi.waitUntil(() => !home.processIds().includes(pid), { timeout: 20_000 });
+  const state = () => spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' }).stdout.trim();
+  await vi.waitUntil(() => /^(Z[^l]*)?$/.test(state()), { timeout: 20_000 });
 }
 
 export async function killDaemon(home) {
-  await kill(home, (await home.json(['status'])).value.daemon.pid);
+  await kill((await home.json(['status'])).value.daemon.pid);
 }
 
 export async function killBrowser(home) {
-  await kill(home, (await home.json(['status'])).value.browser.pid);
+  await kill((await home.json(['status'])).value.browser.pid);
 }
 
 /** Calls for one session of a home. `must` fails the test on a refusal. */
