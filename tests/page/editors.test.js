@@ -81,6 +81,22 @@ describe.each(['monaco', 'codemirror'])('%s', (name) => {
   });
 });
 
+test('an editor that pastes late, and gives the paste up at any key, is filled', async () => {
+  const { text } =
+    await yard.open(`<div class=ace_editor><textarea id=keys></textarea><div class=ace_line id=line>old</div></div>
+    <script>
+      let pasting;
+      $('keys').onkeydown = () => clearTimeout(pasting);
+      $('keys').onpaste = ({ clipboardData }) => {
+        const text = clipboardData.getData('text/plain');
+        pasting = setTimeout(() => ($('line').textContent = text), 200);
+      };
+      read = () => $('line').textContent;
+    </script>`);
+  await yard.must('fill', { target: refOf(text, 'textbox'), text: 'new' });
+  expect(await read()).toBe('new');
+});
+
 test('ProseMirror is filled, typed into and cleared', async () => {
   const target = refOf(await openApp('prosemirror'), 'textbox');
   await yard.must('fill', { target, text: 'Dear Zoë,\nsee you 🙂' });

@@ -17,6 +17,7 @@ export interface Entry {
 
 /** How long an editor may take to carry input over into what it shows. */
 const READ_BACK_MS = 300;
+const PASTE_MS = 2000;
 const PICKER_FORMS: Record<string, string> = {
   date: '2027-03-04',
   time: '13:45',
@@ -44,6 +45,7 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
       else await keyboard.insert(action.op, text);
     });
   }
+  if (field.kind === 'code' && text !== '' && text !== field.value) await untilPasted(action, element, field);
   const replaced = field.kind === 'picker' ? '' : field.value;
   const check = () => readBack(action, element, { ...entry, text }, replaced);
   const note = await check();
@@ -154,6 +156,14 @@ async function intoField(action: Action, element: Located, caret: 'all' | 'end' 
   const { node } = await world.call(action.op, 'focused');
   const holder = node ? `, which is on ${mention(node, action.tab.refs.of)}` : '';
   throw new Refusal('not_editable', `${action.name(element)} does not take the focus${holder}.`, 'click it first');
+}
+
+/** Monaco pastes a moment later, and gives the paste up if the selection moves, as it does for reading back. */
+async function untilPasted(action: Action, element: Located, before: Field): Promise<void> {
+  const { world, handle } = element;
+  const waits = action.patience(PASTE_MS);
+  const drawn = () => action.askAfter((op) => world.call(op, 'field', handle)).catch(() => undefined);
+  while ((await drawn())?.value === before.value) if (!(await waits(element))) return;
 }
 
 /** Refuses if the field has lost text. Otherwise gives what the receipt should add. */
