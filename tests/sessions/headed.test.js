@@ -77,8 +77,12 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     await agent.must('type', { target: '#note', text: 'typed' });
     await agent.must('click', { target: 'text=Save' });
     expect(fs.statSync((await agent.must('screenshot')).files[0]).size).toBeGreaterThan(1000);
-    expect((await agent.must('click', { target: 'text=Out' })).text).toContain('new tab t2');
-    expect((await agent.must('click', { target: 'text=Script' })).text).toContain('new tab t3');
+    for (const [target, news] of Object.entries({ 'text=Out': 'new tab t2', 'text=Script': 'new tab t3' })) {
+      // A tab that takes longer than its action may settle is in a later receipt.
+      const texts = [(await agent.must('click', { target })).text];
+      const told = async () => texts.push((await agent.must('tabs')).text) && texts.join();
+      await expect.poll(told).toContain(news);
+    }
     expect(await site.logged(3)).toEqual(['typed', 'drawn', 'drawn']);
     await agent.must('session fork', { name: 'fork' });
     await agent.must('session end', { name: 'fork' });
