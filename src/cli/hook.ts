@@ -1,6 +1,7 @@
 // Claude Code's sub-agents share their parent's MCP connection and environment. Only its hooks are told which of them
 // is calling, so this is the one place where each can be given a session.
 import { sessionFor } from '../protocol/identity.ts';
+import { outlineOf } from './outline.ts';
 import { type Piece, piecesOf, unquoted } from './shell-line.ts';
 
 type ToolInput = Record<string, unknown>;
@@ -56,8 +57,8 @@ function withFlag(line: string, session: string): string | undefined {
 }
 
 function flagged({ text, words = [] }: Piece, session: string): string {
-  const dashes = words.findIndex((word) => unquoted(word) === '--');
-  const end = dashes < 0 ? words.length : dashes;
-  if (words.slice(0, end).some((word) => /^--session(=|$)/.test(unquoted(word)))) return text;
+  const bare = words.map(unquoted);
+  if (outlineOf(bare).session !== undefined) return text;
+  const end = bare.includes('--') ? bare.indexOf('--') : words.length;
   return words.toSpliced(end, 0, '--session', session).join(' ');
 }
