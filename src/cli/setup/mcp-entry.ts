@@ -17,10 +17,19 @@ export interface Entry {
 const isToml = ({ file }: Place): boolean => file.endsWith('.toml');
 /** Codex hands a server only the variables that its entry names. */
 const PASSED_ON = [
-  ...['DISPLAY', 'WAYLAND_DISPLAY', 'XAUTHORITY', 'XDG_RUNTIME_DIR', 'XDG_DATA_HOME'],
-  ...['HOME', 'PROFILE', 'SESSION', 'BROWSER', 'HEADLESS', 'CDP', 'CDP_HEADERS', 'GRID'].map(
-    (name) => `TABYARD_${name}`,
-  ),
+  'DISPLAY',
+  'WAYLAND_DISPLAY',
+  'XAUTHORITY',
+  'XDG_RUNTIME_DIR',
+  'XDG_DATA_HOME',
+  'TABYARD_HOME',
+  'TABYARD_PROFILE',
+  'TABYARD_SESSION',
+  'TABYARD_BROWSER',
+  'TABYARD_HEADLESS',
+  'TABYARD_CDP',
+  'TABYARD_CDP_HEADERS',
+  'TABYARD_GRID',
 ];
 /** A table's lines up to its last key. The blank lines and comments after that belong to the next. */
 const TOML_KEYS = String.raw`(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^[\s#].*(?:\r?\n|$))*`;
@@ -39,6 +48,7 @@ export function rewritten(place: Place, entry: Entry | undefined): string | unde
   return isToml(place) ? rewrittenToml(text, place, entry) : rewrittenJson(text, place, entry);
 }
 
+/** Edited as text, since parsing and printing it would lose the person's comments and layout. */
 function rewrittenToml(text: string, place: Place, entry: Entry | undefined): string | undefined {
   const name = String.raw`${place.key}\.["']?tabyard["']?`;
   // Codex adds tables below the entry, such as a tool's approval, and does not start if one is left without it.
