@@ -17,7 +17,9 @@ function partsOf(element: Element): Element[] {
 function isStroked(shape: Element): shape is SVGGeometryElement {
   if (!(shape instanceof SVGGeometryElement)) return false;
   const { stroke, display } = styleOf(shape);
-  return stroke !== 'none' && display !== 'none' && shape.getBBox().width + shape.getBBox().height > 0;
+  if (stroke === 'none' || display === 'none') return false;
+  const { width, height } = shape.getBBox();
+  return width + height > 0;
 }
 
 /** How far the widest stroke reaches beyond the element's box, in pixels. */
