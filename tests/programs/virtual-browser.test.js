@@ -68,6 +68,20 @@ describe('the browser that a program sees', () => {
     expect((await yard.must('eval', { code })).value).toEqual(['Real', 'undefined']);
   });
 
+  test('opens a tab at an address over CDP, as one of the session’s that commands can use', async () => {
+    const url = yard.site.page('<title>Made</title><button onclick="this.after(`Pressed`)">Press</button>');
+    await yard.open('<title>First</title>');
+    const title = await yard.value(`const line = await context.browser().newBrowserCDPSession();
+      const [made] = await Promise.all([context.waitForEvent('page'), line.send('Target.createTarget', { url: '${url}' })]);
+      await made.waitForURL('${url}');
+      await made.bringToFront();
+      return made.title()`);
+    expect(title).toBe('Made');
+    const { text } = await yard.must('click', { target: 'button' });
+    expect(text).toContain('Pressed');
+    expect(text).not.toContain('loading');
+  });
+
   test('follows the session’s tabs, and the session follows its pages', async () => {
     yard.site.route('/popup', '<title>Popup</title>');
     await yard.open('<a href="/popup" target="_blank">Open</a>');
