@@ -1,9 +1,12 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
+import { areaOf, encloses, showsIn } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { mention } from '../view/line.ts';
 import type { Located } from './locate.ts';
+import { askAll } from './reading.ts';
 import type { Tab } from './tab.ts';
+import type { World } from './world.ts';
 
 export interface CaptureOptions {
   format: 'png' | 'jpeg' | 'webp';
@@ -29,6 +32,8 @@ export interface Capture {
   origin: Point;
   /** The page was longer than a picture can be. */
   cut: boolean;
+  /** How many frames may be blank in it. */
+  doubtfulFrames: number;
 }
 
 /** Model APIs reject larger images, some of them for the rest of the conversation. */
@@ -39,10 +44,13 @@ const CAPTURE_LIMIT_MS = 20_000;
 
 export async function capture(op: Operation, tab: Tab, options: CaptureOptions): Promise<Capture> {
   const { cdp, state } = tab;
-  const box = options.element && (await boxInViewport(op, options.element));
-  const [{ cssVisualViewport: view, cssContentSize: content }, { pixelRatio, width, height }] = await Promise.all([
+  const hasFrames = tab.frames.worlds.length > 1;
+  op.waitingFor('the page to be drawn');
+  if (hasFrames) await askAll(op, tab.frames, (world) => world.call(op, 'drawn'));
+  const box = options.element && (await visibleBoxOf(op, options.element));
+  const [{ cssVisualViewport: view, cssContentSize: content }, { pixelRatio, ...screen }] = await Promise.all([
     state.answer(op, (inner) => cdp.send(inner, 'Page.getLayoutMetrics')),
-    tab.frames.inMain(op, (world) => world.call(op, 'viewport')),
+    screenOf(op, tab),
   ]);
   const page = {
     left: -view.pageX,
@@ -50,7 +58,8 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
     right: content.width - view.pageX,
     bottom: content.height - view.pageY,
   };
-  const area = box ?? (options.fullPage ? page : { left: 0, top: 0, right: width, bottom: height });
+  const area = box ?? (options.fullPage ? page : screen);
+  const captureBeyondViewport = !encloses(screen, area);
   const fullScale = options.deviceScale ? 1 / pixelRatio : 1;
   const side = (length: number): number => Math.max(1, Math.min(Math.round(length), LARGEST_SIDE * fullScale));
   const size = { width: side(area.right - area.left), height: side(area.bottom - area.top) };
@@ -65,7 +74,6 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
       height: size.height * zoom,
       scale: 1 / (scale * pixelRatio),
     };
-    const captureBeyondViewport = area.left < 0 || area.top < 0 || area.right > width || area.bottom > height;
     const request = {
       format: options.format,
       quality: options.format === 'png' ? undefined : 80,
@@ -84,26 +92,48 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
       scale,
     };
   };
-  op.waitingFor('the page to be drawn');
+  const doubtfulFrames = hasFrames && captureBeyondViewport ? await foreignFramesIn(op, tab, area) : 0;
   const original = await take(fullScale);
   const modelScale = Math.max(size.width, size.height) / MODEL_SIDE;
   const forModel = modelScale > fullScale ? await take(modelScale) : original;
-  return { original, forModel, origin: { x: area.left, y: area.top }, cut: area.bottom - area.top > size.height + 1 };
+  const cut = area.bottom - area.top > size.height + 1;
+  return { original, forModel, origin: { x: area.left, y: area.top }, cut, doubtfulFrames };
 }
 
-/** The element's box in the tab's viewport, after scrolling to it. */
-async function boxInViewport(op: Operation, element: Located): Promise<Rect> {
-  const { world, handle, node } = element;
-  const hidden = new Refusal('not_visible', `${mention(node)} is not visible.`);
-  if (!(await world.call(op, 'scrollIntoView', handle, true))) throw hidden;
+/** Scrolls to an element that is to be pictured. */
+export async function bringIntoView(op: Operation, tab: Tab, element: Located): Promise<void> {
+  const [box, screen] = await Promise.all([visibleBoxOf(op, element), screenOf(op, tab)]);
+  // The least scroll would leave an element in a frame short of the viewport by the width of the frame's border.
+  await element.world.call(op, 'scrollIntoView', element.handle, encloses(screen, box));
+}
+
+async function screenOf(op: Operation, tab: Tab): Promise<Rect & { pixelRatio: number }> {
+  const { width, height, pixelRatio } = await tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
+  return { left: 0, top: 0, right: width, bottom: height, pixelRatio };
+}
+
+async function visibleBoxOf(op: Operation, element: Located): Promise<Rect> {
   const box = await boxOf(op, element);
-  if (!box || box.right <= box.left || box.bottom <= box.top) throw hidden;
+  if (!box || areaOf(box) === 0) throw new Refusal('not_visible', `${mention(element.node)} is not visible.`);
   return box;
 }
 
+/** The browser does not reliably draw these into a picture that reaches beyond the viewport. */
+async function foreignFramesIn(op: Operation, tab: Tab, area: Rect): Promise<number> {
+  const [main, ...children] = await askAll(op, tab.frames, (world) => world.call(op, 'extent'));
+  const foreign = children.filter(({ answer }) => answer.origin !== main?.answer.origin);
+  // A frame that leaves meanwhile is not in the picture either.
+  const boxes = await Promise.allSettled(foreign.map(({ world, answer }) => inTab(op, world, answer.rect)));
+  return boxes.filter((box) => box.status === 'fulfilled' && showsIn(box.value, area)).length;
+}
+
+/** The element's box in the tab's viewport. */
 export async function boxOf(op: Operation, { world, handle }: Located): Promise<Rect | undefined> {
   const box = await world.call(op, 'boxOf', handle);
-  if (!box) return undefined;
+  return box && inTab(op, world, box);
+}
+
+async function inTab(op: Operation, world: World, box: Rect): Promise<Rect> {
   let corners = [box.left, box.right].flatMap((x) => [box.top, box.bottom].map((y) => ({ x, y })));
   for (let { owner } = world; owner; owner = owner.world.owner) {
     const projected = await owner.world.call(op, 'project', owner.key, corners, { hitTest: false });

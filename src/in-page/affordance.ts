@@ -1,7 +1,8 @@
 // What can be clicked or dragged though no tag or role says so.
 import type { Rect } from '../protocol/page-tree.ts';
+import { areaOf, heightOf } from '../protocol/rects.ts';
 import { childElementsOf, classOf, isText, lineageOf } from './dom.ts';
-import { areaOf, heightOf, rectOf, viewport } from './geometry.ts';
+import { rectOf, viewport } from './geometry.ts';
 import { CONTROLS } from './roles.ts';
 
 /** `items`: each of its children is clickable by itself. */

@@ -1,9 +1,10 @@
 import type { Aim, AimOptions, Obstacle, PageApi } from '../protocol/page-api.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
+import { areaOf, centreOf, heightOf, overlap, widthOf } from '../protocol/rects.ts';
 import { nextFrame, runsCallbacks } from './clock.ts';
 import { contains, elementAt, isRendered, lineageOf, styleOf } from './dom.ts';
 import { ownerOf, pointsOutside } from './frames.ts';
-import { areaOf, centreOf, contentRectOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
+import { contentRectOf, rectOf, viewport } from './geometry.ts';
 import { guardFrame, guardPointer } from './guard.ts';
 import { blockerOf, coveredBy, fillsTheScreen, judgeHit } from './hit.ts';
 import { locate } from './place.ts';

@@ -1,10 +1,11 @@
 // The options of a native list, or of a widget that plays one.
 import type { Choice, Choices } from '../protocol/page-api.ts';
+import { areaOf, heightOf } from '../protocol/rects.ts';
 import { nextFrame } from './clock.ts';
 import { Describer } from './describe.ts';
 import { activeElement, contains, isRendered, lineageOf, referencedBy, selectAll, tidy } from './dom.ts';
 import { announceChange } from './fields.ts';
-import { areaOf, heightOf, rectOf } from './geometry.ts';
+import { rectOf } from './geometry.ts';
 import { guessStates } from './guesses.ts';
 import { elementOf } from './handles.ts';
 import { locate } from './place.ts';

@@ -41,9 +41,9 @@ export function pageAskedForFrames(): boolean {
 }
 
 /** After the next frame has been drawn. A frame that is off screen draws none, so this gives up soon. */
-export async function nextFrame(): Promise<void> {
+export async function nextFrame(limitMs = 100): Promise<void> {
   await new Promise<void>((resolve) => {
-    const cancel = later(100, resolve);
+    const cancel = later(limitMs, resolve);
     frames.note(
       requestAnimationFrame(() => {
         cancel();

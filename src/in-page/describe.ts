@@ -1,6 +1,7 @@
 import { CELL_ROLES, CONTROL_ROLES, type PageNode } from '../protocol/page-tree.ts';
+import { areaOf } from '../protocol/rects.ts';
 import { activeElement, keyOf } from './dom.ts';
-import { areaOf, rectOf, viewport } from './geometry.ts';
+import { rectOf, viewport } from './geometry.ts';
 import { guessName, guessStates } from './guesses.ts';
 import { handleFor, type Identity } from './handles.ts';
 import { nameOf, wordsIn } from './names.ts';

@@ -1,8 +1,9 @@
 import type { Field, FieldKind } from '../protocol/page-api.ts';
+import { areaOf } from '../protocol/rects.ts';
 import { Describer } from './describe.ts';
 import { activeElement, closest, contains, isRendered, selectAll } from './dom.ts';
 import { codeEditorAround, inputOf, isCodeEditor } from './editors.ts';
-import { areaOf, rectOf } from './geometry.ts';
+import { rectOf } from './geometry.ts';
 import { guardText } from './guard.ts';
 import { elementOf } from './handles.ts';
 import { blockerOf } from './hit.ts';

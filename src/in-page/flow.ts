@@ -1,6 +1,6 @@
 import type { PageNode, Rect } from '../protocol/page-tree.ts';
+import { heightOf } from '../protocol/rects.ts';
 import { keyOf, tidy } from './dom.ts';
-import { heightOf } from './geometry.ts';
 import { isRestless } from './quiet.ts';
 
 /** How a piece of text appears. Pieces that appear differently never share a line. */

@@ -1,8 +1,10 @@
 import type { FrameSlot, Point, Rect } from '../protocol/page-tree.ts';
+import { areaOf, centreOf, overlap } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { keyOf, lineageOf, styleOf } from './dom.ts';
-import { areaOf, centreOf, overlap, rectOf } from './geometry.ts';
-import { frameIdOf } from './probe.ts';
+import { eachElement, elementsWhere, isRendered, keyOf, lineageOf, styleOf } from './dom.ts';
+import { rectOf, viewport } from './geometry.ts';
+import { frameIdOf, suspectRoot } from './probe.ts';
+import { isFrame } from './roles.ts';
 import { watch } from './watch.ts';
 
 const owners = new Map<number, { element: WeakRef<Element>; seenAt: number }>();
@@ -26,6 +28,13 @@ export function slotOf(owner: Element, view: Rect): FrameSlot | undefined {
   const onScreen = overlap(rectOf(owner), view);
   const inner = transformedRect(areaOf(onScreen) > 0 ? onScreen : rectOf(owner), matrix.inverse());
   return { id, owner: key, view: inner, origin: { x: matrix.e, y: matrix.f }, scale: Math.hypot(matrix.a, matrix.b) };
+}
+
+export function framesInDocument(): FrameSlot[] {
+  eachElement(document, suspectRoot);
+  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap(
+    (frame) => slotOf(frame, viewport()) ?? [],
+  );
 }
 
 function transformedRect({ left, top, right, bottom }: Rect, matrix: DOMMatrix): Rect {

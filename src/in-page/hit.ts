@@ -1,9 +1,10 @@
 // Whether a point really reaches an element, and what is in the way if not.
 import type { Obstacle } from '../protocol/page-api.ts';
+import { areaOf, heightOf, overlap, widthOf } from '../protocol/rects.ts';
 import { listens } from './affordance.ts';
 import { Describer } from './describe.ts';
 import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from './dom.ts';
-import { areaOf, heightOf, overlap, rectOf, viewport, widthOf } from './geometry.ts';
+import { rectOf, viewport } from './geometry.ts';
 import { CONTROLS, DIALOGS, roleOf } from './roles.ts';
 import { signposts } from './signposts.ts';
 import { watch } from './watch.ts';

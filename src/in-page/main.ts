@@ -10,6 +10,7 @@ import { showCursor } from './cursor.ts';
 import { Describer } from './describe.ts';
 import { activeElement, adoptClosedRoot, isElement, isRendered, restartKeys, shadowOf } from './dom.ts';
 import { dragStarted, takesDrop } from './dragging.ts';
+import { drawn, extent } from './drawing.ts';
 import { codeEditorAround, copyFrom, pasteInto } from './editors.ts';
 import { field, focus, setPicker } from './fields.ts';
 import { ownerOf, slotOf } from './frames.ts';
@@ -63,6 +64,8 @@ const api: PageApi = {
   storage,
   title: () => document.title,
   nextFrame: async () => (runsCallbacks() ? nextFrame() : undefined),
+  drawn,
+  extent,
   addressOf,
   frameSelector: (owner) => cssOf(ownerOf(owner)),
   origin: () => origin,

@@ -1,11 +1,12 @@
 // The rendered tree as plain HTML: through shadow roots, without what nobody sees, and with none of the page's code.
 import type { PageApi } from '../protocol/page-api.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
+import { areaOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { forEachChild, isElement, isRendered, isText, parentOf, selectAll, styleOf } from './dom.ts';
 import { drawnTextOf, isCodeEditor } from './editors.ts';
 import { slotOf } from './frames.ts';
-import { areaOf, viewport } from './geometry.ts';
+import { viewport } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { type Box, boxOf, isVisibleAt, locate } from './place.ts';
 import { hasUnprobed, suspectRoot } from './probe.ts';

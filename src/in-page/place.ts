@@ -1,6 +1,7 @@
 import type { Rect } from '../protocol/page-tree.ts';
+import { distanceBetween, EVERYWHERE, NOWHERE, overlap, showsIn } from '../protocol/rects.ts';
 import { lineageOf, styleOf } from './dom.ts';
-import { contentRectOf, distanceBetween, EVERYWHERE, NOWHERE, overlap, rectOf, showsIn, viewport } from './geometry.ts';
+import { contentRectOf, rectOf, viewport } from './geometry.ts';
 import { isLine, strokeReachOf } from './strokes.ts';
 
 /** What an element's ancestors do to it. */

@@ -1,12 +1,12 @@
 import type { Matches, PageApi } from '../protocol/page-api.ts';
-import { type FrameSlot, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import { areaOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { matchesText, type TextMatch } from '../protocol/target.ts';
 import { affordanceOf } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {
   closest,
-  eachElement,
   elementsWhere,
   forEachChild,
   isElement,
@@ -18,13 +18,13 @@ import {
   shadowOf,
   styleOf,
 } from './dom.ts';
-import { slotOf } from './frames.ts';
-import { areaOf, contentRectOf, rectOf, viewport } from './geometry.ts';
+import { framesInDocument } from './frames.ts';
+import { contentRectOf, rectOf } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { wordsIn } from './names.ts';
 import { isVisibleAt, locate } from './place.ts';
-import { hasUnprobed, suspectRoot } from './probe.ts';
-import { GENERIC_ROLES, isFrame, roleOf } from './roles.ts';
+import { hasUnprobed } from './probe.ts';
+import { GENERIC_ROLES, roleOf } from './roles.ts';
 import { surfaceOf } from './surface.ts';
 import { walk } from './walk.ts';
 
@@ -52,13 +52,6 @@ export function query(selector: Selector): Matches {
 function looseRoleOf(element: Element): string {
   const affordance = affordanceOf(element, styleOf(element).cursor, () => rectOf(element));
   return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
-}
-
-function framesInDocument(): FrameSlot[] {
-  eachElement(document, suspectRoot);
-  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap(
-    (frame) => slotOf(frame, viewport()) ?? [],
-  );
 }
 
 export function renderedText(): ReturnType<PageApi['renderedText']> {

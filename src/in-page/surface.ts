@@ -1,5 +1,6 @@
+import { showsIn, widthOf } from '../protocol/rects.ts';
 import { isRendered, labelsOf, styleOf } from './dom.ts';
-import { rectOf, showsIn, widthOf } from './geometry.ts';
+import { rectOf } from './geometry.ts';
 
 const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
 

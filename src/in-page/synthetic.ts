@@ -1,5 +1,6 @@
 import type { PageApi } from '../protocol/page-api.ts';
-import { centreOf, rectOf } from './geometry.ts';
+import { centreOf } from '../protocol/rects.ts';
+import { rectOf } from './geometry.ts';
 import { unchangedElement } from './resolve.ts';
 import { isDisabled } from './states.ts';
 

@@ -1,6 +1,7 @@
 // One pass over a frame's rendered tree, giving a line for everything that a person can see or use.
 import type { Walk, WalkOptions } from '../protocol/page-api.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../protocol/page-tree.ts';
+import { areaOf, encloses, heightOf } from '../protocol/rects.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {
@@ -17,7 +18,7 @@ import {
 } from './dom.ts';
 import { type Appearance, Flow } from './flow.ts';
 import { slotOf } from './frames.ts';
-import { areaOf, contentRectOf, encloses, heightOf, rectOf, viewport } from './geometry.ts';
+import { contentRectOf, rectOf, viewport } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { nameOf } from './names.ts';
 import { isPdf } from './pdf.ts';

@@ -1,6 +1,7 @@
 // A line in a diagram is known by the two things that it joins.
 import type { Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, rectOf } from './geometry.ts';
+import { areaOf } from '../protocol/rects.ts';
+import { rectOf } from './geometry.ts';
 import { wordsIn } from './names.ts';
 import { isLine, pointAt } from './strokes.ts';
 

@@ -196,6 +196,9 @@ export interface PageApi {
   storage(area: 'local' | 'session', change: StorageChange): [string, string][];
   title(): string;
   nextFrame(): Promise<void>;
+  /** Waits until a picture would show the document as it is. Gives only the child frames that are on screen. */
+  drawn(): Promise<FramePart>;
+  extent(): FramePart & { origin: string; rect: Rect };
   isSeen(handle: number): boolean;
   addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
   frameSelector(owner: number): string;

@@ -35,7 +35,9 @@ function picturesAndClicksAgree(yard) {
   test('an element in a scrolled frame of another site is pictured, and clicked', async () => {
     yard.site.route('/frame', SPOT);
     await yard.open('<p style="height:2000px"></p><iframe src="OTHER_SITE/frame" width=500 height=300></iframe>');
-    const picture = await inspect(yard, (await yard.must('screenshot', { target: '#x' })).files[0]);
+    const { files, text } = await yard.must('screenshot', { target: '#x' });
+    expect(text).not.toContain('may be blank');
+    const picture = await inspect(yard, files[0]);
     expect(picture).toMatchObject({ width: 60, height: 40 });
     expect(picture.share).toBeGreaterThan(0.9);
     await yard.must('click', { target: '#x' });
@@ -46,6 +48,41 @@ function picturesAndClicksAgree(yard) {
 describe('at the usual zoom', () => {
   const yard = useYard();
   picturesAndClicksAgree(yard);
+
+  test.each([
+    ['a frame of another site', 'OTHER_SITE/red'],
+    ['a nested frame', 'OTHER_SITE/holder'],
+  ])('%s that has only just come into view is in the picture', async (_, address) => {
+    yard.site.route('/red', '<body style="background:red">');
+    yard.site.route(
+      '/holder',
+      `<body style="margin:0"><iframe src="THIS_SITE/red" width=640 height=400 frameborder=0></iframe>`,
+    );
+    // Whether it has drawn by itself is a race, so one picture proves little.
+    for (let round = 0; round < 5; round++) {
+      await yard.open(
+        `<p style="height:2000px"></p><iframe src="${address}" width=640 height=400 scrolling=no></iframe>`,
+      );
+      await yard.must('eval', { code: 'scrollTo(0, 9999)' });
+      expect((await inspect(yard, (await yard.must('screenshot')).files[0])).share).toBe(0.25);
+    }
+  });
+
+  test('a picture beyond the viewport tells of the frames that the browser may leave blank', async () => {
+    yard.site.route('/red', '<body style="background:red">');
+    await yard.open(`<p id=tall style="height:2000px"></p><iframe src="/red"></iframe>
+      <iframe src="OTHER_SITE/red"></iframe><iframe src="OTHER_SITE/red" width=1 height=1></iframe>`);
+    expect((await yard.must('screenshot', { full: true })).text).toContain('! 1 frame of another origin may be blank');
+    expect((await yard.must('screenshot', { target: '#tall' })).text).not.toContain('may be blank');
+    expect((await yard.must('screenshot')).text).not.toContain('may be blank');
+  });
+
+  test('labels are where their controls are after the scroll to an element', async () => {
+    await yard.open(`<div style="height:300px;overflow:auto"><p style="height:2000px"></p>
+      <div id=card style="padding:40px"><button>Buy</button></div></div>`);
+    const { files } = await yard.must('screenshot', { target: '#card', annotate: true });
+    expect(await inspect(yard, files[0])).toMatchObject({ x: expect.closeTo(55, -2), y: expect.closeTo(45, -2) });
+  });
 
   test('a long page is saved whole, and the model gets a copy of at most 2,000 px with its scale', async () => {
     await yard.open(`<body style="margin:0;height:5000px">${SPOT}`);

@@ -1,11 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
+import { bringIntoView, type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
 import { withLabels } from '../../engine/labels.ts';
 import { locate } from '../../engine/locate.ts';
 import { look } from '../../engine/look.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { counted } from '../../view/line.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, outputOrNew, target } from './common.ts';
 
@@ -37,6 +38,7 @@ const screenshot = defineCommand({
     const tab = await call.tab();
     const type = args.format ?? formatOf(args.output);
     const element = args.target ? await locate(op, tab, args.target) : undefined;
+    if (element) await bringIntoView(op, tab, element);
     const take = () =>
       capture(op, tab, {
         format: type,
@@ -71,7 +73,7 @@ const screenshot = defineCommand({
       origin: taken.origin,
     };
     return {
-      text: [whole, cut, coordinatesOf(taken), tree].filter(Boolean).join('\n'),
+      text: [whole, cut, blankFramesOf(taken), coordinatesOf(taken), tree].filter(Boolean).join('\n'),
       value,
       files: [...new Set([file, shown])],
     };
@@ -80,6 +82,11 @@ const screenshot = defineCommand({
 
 function formatOf(file = ''): CaptureOptions['format'] {
   return format.safeParse(path.extname(file).slice(1).toLowerCase().replace('jpg', 'jpeg')).data ?? 'png';
+}
+
+function blankFramesOf({ doubtfulFrames }: Capture): string {
+  if (doubtfulFrames === 0) return '';
+  return `! ${counted(doubtfulFrames, 'frame')} of another origin may be blank in a picture beyond the viewport: scroll there and take the viewport`;
 }
 
 /** How to get from a point in the picture to one for the mouse, where they differ. */
