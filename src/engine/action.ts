@@ -2,6 +2,7 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { PageNode, Point } from '../protocol/page-tree.ts';
 import type { Outcome } from '../protocol/receipt.ts';
+import { centreOf } from '../protocol/rects.ts';
 import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import type { Step } from '../protocol/step.ts';
 import { estimateTokens } from '../protocol/tokens.ts';
@@ -120,7 +121,7 @@ export class Action {
     return (line: string): void => {
       this.steps.push(step);
       this.done.push(line);
-      if (element && BY_KEYBOARD.test(action)) this.tab.mouse.cursor.moveTo((op) => centreOf(op, element));
+      if (element && BY_KEYBOARD.test(action)) this.tab.mouse.cursor.moveTo((op) => centreInTab(op, element));
     };
   }
 
@@ -205,9 +206,9 @@ export async function perform(
   }
 }
 
-async function centreOf(op: Operation, element: Located): Promise<Point | undefined> {
+async function centreInTab(op: Operation, element: Located): Promise<Point | undefined> {
   const box = await boxOf(op, element);
-  return box && { x: (box.left + box.right) / 2, y: (box.top + box.bottom) / 2 };
+  return box && centreOf(box);
 }
 
 function refusalOf(error: unknown, action: Action): RefusalDetails {

@@ -1,6 +1,6 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, encloses, showsIn } from '../protocol/rects.ts';
+import { areaOf, boundsOf, cornersOf, encloses, heightOf, showsIn, widthOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { mention } from '../view/line.ts';
 import type { Located } from './locate.ts';
@@ -62,7 +62,7 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
   const captureBeyondViewport = !encloses(screen, area);
   const fullScale = options.deviceScale ? 1 / pixelRatio : 1;
   const side = (length: number): number => Math.max(1, Math.min(Math.round(length), LARGEST_SIDE * fullScale));
-  const size = { width: side(area.right - area.left), height: side(area.bottom - area.top) };
+  const size = { width: side(widthOf(area)), height: side(heightOf(area)) };
   const zoom = view.zoom ?? 1;
 
   const take = async (scale: number): Promise<Picture> => {
@@ -96,7 +96,7 @@ export async function capture(op: Operation, tab: Tab, options: CaptureOptions):
   const original = await take(fullScale);
   const modelScale = Math.max(size.width, size.height) / MODEL_SIDE;
   const forModel = modelScale > fullScale ? await take(modelScale) : original;
-  const cut = area.bottom - area.top > size.height + 1;
+  const cut = heightOf(area) > size.height + 1;
   return { original, forModel, origin: { x: area.left, y: area.top }, cut, doubtfulFrames };
 }
 
@@ -134,11 +134,10 @@ export async function boxOf(op: Operation, { world, handle }: Located): Promise<
 }
 
 async function inTab(op: Operation, world: World, box: Rect): Promise<Rect> {
-  let corners = [box.left, box.right].flatMap((x) => [box.top, box.bottom].map((y) => ({ x, y })));
+  let corners = cornersOf(box);
   for (let { owner } = world; owner; owner = owner.world.owner) {
     const projected = await owner.world.call(op, 'project', owner.key, corners, { hitTest: false });
     if (!projected.obstacle) corners = projected.points;
   }
-  const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
-  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+  return boundsOf(corners);
 }

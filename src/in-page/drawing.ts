@@ -1,5 +1,6 @@
 // A frame of another origin draws nothing while it is off screen, and hears only later that it has come into view.
 import type { PageApi } from '../protocol/page-api.ts';
+import { areaOf } from '../protocol/rects.ts';
 import { later, nextFrame, runsCallbacks } from './clock.ts';
 import { framesInDocument, ownerOf } from './frames.ts';
 import { viewport } from './geometry.ts';
@@ -37,7 +38,7 @@ function isOnScreen(element: Element): Promise<boolean> {
     };
     const cancel = later(LIMIT_MS, () => answer(false));
     const observer = new IntersectionObserver(([entry]) =>
-      answer(entry !== undefined && entry.intersectionRect.width * entry.intersectionRect.height > 0),
+      answer(entry !== undefined && areaOf(entry.intersectionRect) > 0),
     );
     observer.observe(element);
   });

@@ -1,5 +1,5 @@
 import type { FrameSlot, Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, centreOf, overlap } from '../protocol/rects.ts';
+import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { eachElement, elementsWhere, isRendered, keyOf, lineageOf, styleOf } from './dom.ts';
 import { rectOf, viewport } from './geometry.ts';
@@ -37,10 +37,9 @@ export function framesInDocument(): FrameSlot[] {
   );
 }
 
-function transformedRect({ left, top, right, bottom }: Rect, matrix: DOMMatrix): Rect {
-  const corners = [left, right].flatMap((x) => [top, bottom].map((y) => matrix.transformPoint({ x, y })));
-  const [xs, ys] = [corners.map(({ x }) => x || 0), corners.map(({ y }) => y || 0)];
-  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+function transformedRect(rect: Rect, matrix: DOMMatrix): Rect {
+  const corners = cornersOf(rect).map((corner) => matrix.transformPoint(corner));
+  return boundsOf(corners.map(({ x, y }) => ({ x: x || 0, y: y || 0 })));
 }
 
 export function pointsOutside(owner: Element, points: Point[]): Point[] {

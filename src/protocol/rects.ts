@@ -9,6 +9,15 @@ export const heightOf = (rect: Rect): number => rect.bottom - rect.top;
 export const areaOf = (rect: Rect): number => Math.max(0, widthOf(rect)) * Math.max(0, heightOf(rect));
 export const centreOf = (rect: Rect): Point => ({ x: (rect.left + rect.right) / 2, y: (rect.top + rect.bottom) / 2 });
 
+export function cornersOf({ left, top, right, bottom }: Rect): Point[] {
+  return [left, right].flatMap((x) => [top, bottom].map((y) => ({ x, y })));
+}
+
+export function boundsOf(points: Point[]): Rect {
+  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
+  return { left: Math.min(...xs), top: Math.min(...ys), right: Math.max(...xs), bottom: Math.max(...ys) };
+}
+
 export function overlap(a: Rect, b: Rect): Rect {
   return {
     left: Math.max(a.left, b.left),

@@ -4,6 +4,7 @@ import { addressOf, locate, queryAll } from '../../engine/locate.ts';
 import { PAGE } from '../../programs/replay/entry.ts';
 import { locatorCode } from '../../programs/replay/locator.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
+import { heightOf, widthOf } from '../../protocol/rects.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { parseTarget } from '../../protocol/target.ts';
 import { mention, plain } from '../../view/line.ts';
@@ -81,7 +82,7 @@ const box = defineCommand({
     const element = await locate(call.op, await call.tab(), target);
     const rect = await boxOf(call.op, element);
     if (!rect) throw new Refusal('not_visible', `${mention(element.node)} is not rendered.`);
-    const value = { x: rect.left, y: rect.top, width: rect.right - rect.left, height: rect.bottom - rect.top };
+    const value = { x: rect.left, y: rect.top, width: widthOf(rect), height: heightOf(rect) };
     return {
       text: Object.entries(value)
         .map(([name, length]) => `${name}=${Number(length.toFixed(1))}`)
