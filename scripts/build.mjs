@@ -4,6 +4,7 @@ import path from 'node:path';
 import { build } from 'esbuild';
 import { devices } from 'playwright-core';
 import { writeLicenses } from './build/licenses.mjs';
+import { missingLoads } from './build/loads.mjs';
 import { catalogueModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 import { writeTypes } from './build/types.mjs';
@@ -11,6 +12,7 @@ import { writeTypes } from './build/types.mjs';
 /** What the CLI or the daemon loads only when it is asked for. */
 const LAZY_PARTS = {
   'src/agent/index.ts': 'agent.cjs',
+  'src/browser/socket-client.ts': 'socket-client.cjs',
   'src/cli/agent.ts': 'agent-start.cjs',
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
@@ -68,8 +70,15 @@ function optionsFor(output) {
     ...node,
     format: 'cjs',
     supported: { 'dynamic-import': false },
-    // The AI SDK would print its warnings on standard output, where receipts and MCP's messages go.
-    define: { ...constants, 'import.meta.dirname': '__dirname', 'globalThis.AI_SDK_LOG_WARNINGS': 'false' },
+    define: {
+      ...constants,
+      'import.meta.dirname': '__dirname',
+      // The AI SDK would print its warnings on standard output, where receipts and MCP's messages go.
+      'globalThis.AI_SDK_LOG_WARNINGS': 'false',
+      // `ws` would look for native modules in the user's project.
+      'process.env.WS_NO_BUFFER_UTIL': 'true',
+      'process.env.WS_NO_UTF_8_VALIDATE': 'true',
+    },
   };
 }
 
@@ -90,9 +99,16 @@ function bundle([source, output]) {
 const results = await Promise.allSettled(Object.entries(BUNDLES).map(bundle));
 // esbuild has printed the cause of each failure.
 if (results.some(({ status }) => status === 'rejected')) process.exit(1);
+const metafiles = results.map(({ value }) => value.metafile);
+const { dependencies } = JSON.parse(fs.readFileSync(inRoot('package.json'), 'utf8'));
+const faults = missingLoads(root, metafiles, Object.keys(dependencies));
+if (faults.length > 0) {
+  console.error(faults.join('\n'));
+  process.exit(1);
+}
 fs.cpSync(inRoot('src/extension/manifest.json'), inRoot('dist/extension/manifest.json'));
 fs.cpSync(inRoot('src/extension/bridge/manifest.json'), inRoot('dist/bridge/manifest.json'));
 fs.cpSync(inRoot('src/extension/popup/popup.html'), inRoot('dist/bridge/popup.html'));
 fs.writeFileSync(inRoot('dist/devices.json'), JSON.stringify(devices));
-writeLicenses(results.map(({ value }) => value.metafile));
+writeLicenses(metafiles);
 await writeTypes();

@@ -1,5 +1,3 @@
-import { createRequire } from 'node:module';
-import path from 'node:path';
 import type { WebSocket } from 'ws';
 import type { Transport } from '../cdp/connection.ts';
 import { MAX_FRAME_BYTES } from '../protocol/framing.ts';
@@ -12,8 +10,7 @@ const MAX_MISSED_PINGS = 3;
 
 /** Rejects with an `HttpStatus` where the server answers, and will not upgrade. */
 export async function openWebSocket(op: Operation, url: URL, headers: Record<string, string>): Promise<Transport> {
-  // Loaded here, since most daemons never need it.
-  const library: typeof import('ws') = createRequire(path.join(import.meta.dirname, 'daemon.js'))('ws');
+  const library = await import('./socket-client.ts');
   const socket = new library.WebSocket(url, { headers, perMessageDeflate: false, maxPayload: MAX_FRAME_BYTES });
   const opened = new Promise<void>((resolve, reject) => {
     socket.on('open', resolve);

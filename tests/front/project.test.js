@@ -2,7 +2,9 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { build } from 'esbuild';
 import { expect, onTestFinished, test } from 'vitest';
+import { missingLoads } from '../../scripts/build/loads.mjs';
 import { catalogueModule, evaluate } from '../../scripts/build/modules.mjs';
 import { inRoot } from '../../scripts/build/project.mjs';
 import { SHARED_FLAGS } from '../../src/cli/shared-flags.ts';
@@ -37,6 +39,19 @@ test('the import check names each import that goes the wrong way, and no other',
     'src/view/impure.ts: may not import node:fs',
   ]);
   expect(status).toBe(1);
+});
+
+test('the build names each load that an installed package could not make, and no other', async () => {
+  const root = folderWith({
+    'src/main.ts': "import 'node:fs'; import 'kept/part'; import './late.ts'; try { require('absent') } catch {}",
+    'src/late.ts': "import { createRequire } from 'node:module'; createRequire('/')('ws');",
+  });
+  const options = { absWorkingDir: root, entryPoints: ['src/main.ts'], outfile: 'dist/main.js', external: ['kept'] };
+  const { metafile } = await build({ ...options, bundle: true, platform: 'node', metafile: true, write: false });
+  expect(missingLoads(root, [metafile], ['kept'])).toEqual([
+    expect.stringMatching(/^dist.main.js loads absent,/),
+    expect.stringMatching(/^src.late.ts loads a module/),
+  ]);
 });
 
 test('the command reference is up to date', () => {
