@@ -1,11 +1,8 @@
 // What sessions cost the daemon and each other. Usage: node bench/sessions.mjs (after npm run build)
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import fs from 'node:fs';
 import http from 'node:http';
-import os from 'node:os';
-import path from 'node:path';
-import { connect } from '../dist/index.js';
+import { createHome } from '../tests/support/home.js';
 
 const SESSIONS = 50;
 const ROUNDS = 60;
@@ -20,9 +17,8 @@ const PAGE = `<!doctype html><title>Orders</title><label>Note <input></label>
 const server = http.createServer((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(PAGE));
 await once(server.listen(0, '127.0.0.1'), 'listening');
 const urlOn = (host) => `http://${host}:${server.address().port}/`;
-const home = fs.mkdtempSync(path.join(os.tmpdir(), 'tabyard-bench-'));
-const { PATH, TABYARD_BROWSER } = process.env;
-const client = connect({ env: { PATH, TABYARD_BROWSER, HOME: home, TABYARD_HOME: home }, headless: true });
+const home = createHome();
+const client = home.connect();
 
 async function must(session, command, args) {
   const receipt = await client.call({ session, command, args });
@@ -88,7 +84,6 @@ try {
   report('the same, against beside any busy process', besideLoop / besideProcess, 'x', TARGETS.slowdown);
 } finally {
   await client.call({ command: 'stop' });
-  client.close();
   server.close();
-  fs.rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+  await home.remove();
 }

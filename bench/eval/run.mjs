@@ -4,6 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { parseArgs } from 'node:util';
 import { connect } from 'tabyard';
+import { browserFlags } from '../../tests/support/loopback.js';
 import { attempt } from './attempt.mjs';
 import { TASKS } from './tasks.mjs';
 
@@ -42,13 +43,14 @@ async function main() {
   const { tasks, json, agent } = readCommandLine();
   // A home of its own keeps the model away from the person's logins. It stays, for the transcripts in it.
   const env = { ...process.env, TABYARD_HOME: fs.mkdtempSync(path.join(os.tmpdir(), 'tabyard-eval-')) };
-  for (const name of ['TABYARD_CDP', 'TABYARD_PROFILE']) delete env[name];
+  for (const name of ['TABYARD_CDP', 'TABYARD_GRID', 'TABYARD_PROFILE']) delete env[name];
   const client = connect({ env });
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());
   const results = [];
   try {
     await client.configSet({ key: 'policy.allowedOrigins', value: '["127.0.0.1"]' }).then(assertDone);
+    await client.configSet({ key: 'flags', value: JSON.stringify(browserFlags) }).then(assertDone);
     for (const task of tasks) {
       const result = await attempt(task, { ...agent, env, cwd: env.TABYARD_HOME, signal: interrupt.signal });
       if (interrupt.signal.aborted) break;

@@ -24,11 +24,19 @@ const THEMES: Record<Color, string> = {
 /** An address that Chrome refuses without a packet, for services that have no switch. */
 const NOWHERE = 'http://127.0.0.1:9';
 
-const NO_BACKGROUND_REQUESTS = [
-  '--disable-background-networking',
+/**
+ * Switches that automation tools commonly pass, and that a browser with real logins must not get. The first stops the
+ * updates of Safe Browsing's lists, and the second those of revoked certificates and of Certificate Transparency's logs.
+ */
+export const WEAKENING_SWITCHES = [
+  'disable-background-networking',
+  'disable-component-update',
+  'disable-client-side-phishing-detection',
+];
+
+/** What the browser would send or fetch by itself, as far as none of its protections depends on it. */
+const NO_NEEDLESS_REQUESTS = [
   '--disable-breakpad',
-  '--disable-client-side-phishing-detection',
-  '--disable-component-update',
   '--disable-default-apps',
   '--disable-domain-reliability',
   '--disable-field-trial-config',
@@ -36,8 +44,11 @@ const NO_BACKGROUND_REQUESTS = [
   '--metrics-recording-only',
   '--no-pings',
   `--gcm-checkin-url=${NOWHERE}`,
-  `--component-updater=url-source=${NOWHERE}`,
-  '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,Translate',
+  `--variations-server-url=${NOWHERE}`,
+  `--variations-insecure-server-url=${NOWHERE}`,
+  '--disable-features=AutofillServerCommunication,MediaRouter,NetworkTimeServiceQuerying,Translate',
+  // `OptimizationHints` as a whole stays on, since its service delivers the model that detects phishing.
+  '--disable-features=OptimizationGuideOnDeviceModel,OptimizationHintsFetching',
 ];
 
 const PIPED = [
@@ -75,7 +86,7 @@ export function drivenFlags(paths: ProfilePaths, settings: Settings, headless: b
 /** For a browser that a grid starts, on a profile folder of the grid's making. */
 export function gridFlags(settings: Settings, headless: boolean): string[] {
   const mode = headless ? HEADLESS : [];
-  return mergeFeatures([...NO_BACKGROUND_REQUESTS, ...UNATTENDED, ...mode, ...settings.flags]);
+  return mergeFeatures([...NO_NEEDLESS_REQUESTS, ...UNATTENDED, ...mode, ...settings.flags]);
 }
 
 /** For the same profile in a person's hands, with no remote control for a site to notice. */
@@ -97,7 +108,7 @@ function profileFlags(paths: ProfilePaths, { proxy }: Settings): string[] {
     '--use-mock-keychain',
     // Many logins are cookies without an expiry, which only this keeps over a restart.
     '--restore-last-session',
-    ...NO_BACKGROUND_REQUESTS,
+    ...NO_NEEDLESS_REQUESTS,
     ...(SANDBOXED ? [] : ['--no-sandbox']),
     ...(proxyUrl ? [`--proxy-server=${proxyUrl.protocol}//${proxyUrl.host}`] : []),
   ];

@@ -7,7 +7,7 @@ import { readStored, writeStored } from '../platform/stored.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
-import { gridFlags } from './flags.ts';
+import { gridFlags, WEAKENING_SWITCHES } from './flags.ts';
 import { failureOf, HttpStatus, placeOf, requestJson } from './http.ts';
 import type { Browser, BrowserLink } from './link.ts';
 import { visitBrowser } from './visit.ts';
@@ -125,6 +125,8 @@ export class GridLink implements BrowserLink {
       unhandledPromptBehavior: 'ignore',
       [isEdge ? 'ms:edgeOptions' : 'goog:chromeOptions']: {
         args: gridFlags(settings, wishes.headless ?? settings.headless),
+        // The driver adds these by itself.
+        excludeSwitches: WEAKENING_SWITCHES,
       },
     };
   }

@@ -2,7 +2,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../protocol/refusal.ts';
-import { writeAtomically } from './files.ts';
+import { readIfPresent, writeAtomically } from './files.ts';
+import { digestOf, isEdited, setAside } from './installed-files.ts';
 import { type Environment, type ProfilePaths, userFolder } from './paths.ts';
 
 interface Service {
@@ -10,6 +11,8 @@ interface Service {
   /** A link to the file, without which the system would not start it. */
   link?: string;
   startNow: string;
+  /** The part of the file that holds the command. */
+  commandPart: RegExp;
   textFor(command: string[]): string;
 }
 
@@ -17,27 +20,39 @@ export function serviceFileOf(paths: ProfilePaths, env: Environment): string | u
   return serviceOn(process.platform, paths.name, env)?.file;
 }
 
-export function installService(paths: ProfilePaths, env: Environment): Service {
+/** In a file that is there, only the command is renewed. `notes` tell where its earlier form was kept. */
+export function installService(paths: ProfilePaths, env: Environment): Service & { notes: string[] } {
   const service = serviceHere(paths, env);
-  const script = path.join(import.meta.dirname, 'daemon.js');
-  const options = [`--home=${paths.home}`, `--profile=${paths.name}`, '--service'];
-  writeAtomically(service.file, service.textFor([process.execPath, '--max-semi-space-size=2', script, ...options]));
+  const { file, commandPart } = service;
+  const fresh = service.textFor(commandFor(paths));
+  const earlier = readIfPresent(file)?.toString();
+  const text = earlier?.match(commandPart)
+    ? earlier.replace(commandPart, () => fresh.match(commandPart)?.[0] ?? '')
+    : fresh;
+  const notes = earlier === undefined || earlier === text ? [] : [setAside(file)];
+  if (earlier !== text) writeAtomically(file, text);
   if (service.link) {
     fs.mkdirSync(path.dirname(service.link), { recursive: true });
     fs.rmSync(service.link, { force: true });
     fs.symlinkSync(service.file, service.link);
   }
-  return service;
+  return { ...service, notes };
 }
 
-/** Returns the file that it has removed. */
-export function uninstallService(paths: ProfilePaths, env: Environment): string {
-  const { file, link } = serviceHere(paths, env);
+/** Returns the file that it has removed. `notes` tell where it was kept, if it had been edited. */
+export function uninstallService(paths: ProfilePaths, env: Environment): { file: string; notes: string[] } {
+  const { file, link, textFor } = serviceHere(paths, env);
   if (!fs.existsSync(file))
     throw new Refusal('not_found', `Profile ${paths.name} has no service: ${file} is not there.`);
   if (link) fs.rmSync(link, { force: true });
-  fs.rmSync(file);
-  return file;
+  const notes = isEdited(file, digestOf(textFor(commandFor(paths)))) ? [setAside(file)] : [];
+  fs.rmSync(file, { force: true });
+  return { file, notes };
+}
+
+function commandFor({ home, name }: ProfilePaths): string[] {
+  const script = path.join(import.meta.dirname, 'daemon.js');
+  return [process.execPath, '--max-semi-space-size=2', script, `--home=${home}`, `--profile=${name}`, '--service'];
 }
 
 export function serviceOn(platform: NodeJS.Platform, profile: string, env: Environment): Service | undefined {
@@ -61,6 +76,7 @@ function systemdUnit(profile: string, env: Environment): Service {
     file: path.join(folder, name),
     link: path.join(folder, 'default.target.wants', name),
     startNow: `systemctl --user daemon-reload && systemctl --user start ${name}`,
+    commandPart: /^ExecStart=.*[^\\\n]$/m,
     textFor: (command) => `[Unit]
 Description=tabyard, profile ${profile}
 
@@ -83,6 +99,7 @@ function launchdAgent(profile: string, env: Environment): Service {
   return {
     file,
     startNow: `launchctl bootstrap gui/$(id -u) ~/Library/LaunchAgents/${label}.plist`,
+    commandPart: /<key>ProgramArguments<\/key>\s*<array>.*?<\/array>/s,
     textFor: (command) => `<?xml version="1.0" encoding="UTF-8"?>
 <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
 <plist version="1.0">

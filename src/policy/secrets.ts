@@ -9,6 +9,7 @@ import { parseSeed } from './one-time-code.ts';
 const FORMAT = 1;
 const NAMES_OFFERED = 10;
 
+/** One value. A name can have several, for different origins. */
 export interface Secret {
   name: string;
   origins: string[];
@@ -38,10 +39,11 @@ export class Secrets {
 
   /** The secret of this name, if it may be typed into a frame of `origin`. */
   forOrigin(name: string, origin: string): Secret {
-    const secret = this.current().secrets.find((known) => known.name === name);
-    if (secret?.origins.includes(origin)) return secret;
-    if (secret) {
-      const message = `Secret ${quoted(name)} is for ${secret.origins.join(' and ')}, and this field is on ${origin}.`;
+    const named = this.named(name);
+    const secret = named.find(({ origins }) => origins.includes(origin));
+    if (secret) return secret;
+    if (named.length > 0) {
+      const message = `Secret ${quoted(name)} is for ${originsOf(named).join(' and ')}, and this field is on ${origin}.`;
       throw new Refusal('denied', `${message} Nothing was typed.`);
     }
     const usable = this.list().flatMap((known) => (known.origins.includes(origin) ? known.name : []));
@@ -51,7 +53,8 @@ export class Secrets {
     throw new Refusal('not_found', `There is no secret ${quoted(name)}.`, next);
   }
 
-  set(secret: Secret): void {
+  /** Replaces only what the name held for these origins. Returns the other origins for which it has a value. */
+  set(secret: Secret): string[] {
     const { length } = secret.value;
     if (length > LIMITS.secretLength)
       throw new Refusal('too_large', `A secret may have ${LIMITS.secretLength} characters.`);
@@ -59,13 +62,15 @@ export class Secrets {
       throw new Refusal('invalid_arguments', `A secret needs ${MIN_MASKED_LENGTH} characters or more, to be masked.`);
     }
     if (secret.kind === 'totp') parseSeed(secret.value);
-    const others = this.without(secret.name);
+    const others = this.without(secret.name, secret.origins);
     if (others.length >= LIMITS.secrets)
       throw new Refusal('too_large', `A profile may have ${LIMITS.secrets} secrets.`);
     writeStored(this.file, FORMAT, { secrets: [...others, secret] });
+    return originsOf(others.filter(({ name }) => name === secret.name));
   }
 
-  remove(name: string): void {
+  /** Without `origins`, the name must have one value, so that another site's is not lost with it. */
+  remove(name: string, origins?: string[]): void {
     const names = this.list().map((secret) => secret.name);
     if (!names.includes(name)) {
       const meant = nearest(name, names);
@@ -75,12 +80,30 @@ export class Secrets {
         'secret list',
       );
     }
-    writeStored(this.file, FORMAT, { secrets: this.without(name) });
+    const named = this.named(name);
+    const held = originsOf(named);
+    const next = `secret remove ${name} --origin ${held.join(' | ')}`;
+    if (!origins && named.length > 1)
+      throw new Refusal('ambiguous', `Secret ${quoted(name)} has ${named.length} values. Nothing was removed.`, next);
+    const absent = origins?.find((origin) => !held.includes(origin));
+    if (absent) throw new Refusal('not_found', `Secret ${quoted(name)} has no value for ${absent}.`, next);
+    writeStored(this.file, FORMAT, { secrets: this.without(name, origins ?? held) });
   }
 
-  private without(name: string): Secret[] {
-    return this.current().secrets.filter((secret) => secret.name !== name);
+  private named(name: string): Secret[] {
+    return this.current().secrets.filter((secret) => secret.name === name);
   }
+
+  private without(name: string, dropped: string[]): Secret[] {
+    return this.current().secrets.flatMap((secret) => {
+      const origins = secret.origins.filter((origin) => secret.name !== name || !dropped.includes(origin));
+      return origins.length > 0 ? { ...secret, origins } : [];
+    });
+  }
+}
+
+function originsOf(secrets: Secret[]): string[] {
+  return secrets.flatMap(({ origins }) => origins);
 }
 
 function maskedValuesOf({ kind, value }: Secret): string[] {

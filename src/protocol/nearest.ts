@@ -14,6 +14,11 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
   return best;
 }
 
+/** Whether two different words are so alike that one is probably the other, mistyped. */
+export function isSlipOf(word: string, other: string): boolean {
+  return word !== other && editDistance(word, other) <= (Math.min(word.length, other.length) < 8 ? 1 : 2);
+}
+
 /** Levenshtein distance, with two swapped neighbours as one edit. */
 function editDistance(from: string, to: string): number {
   const rows = [Array.from({ length: to.length + 1 }, (_, column) => column)];

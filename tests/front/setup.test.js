@@ -75,9 +75,48 @@ describe('setup', () => {
     install({ [file]: before });
     await home.cli(['setup', '--write-mcp']);
     expect(read(file)).toMatch(/^env_vars = .*"TABYARD_PROFILE"/m);
-    fs.appendFileSync(inHome(file), `\nenabled = true\n${after}\n[mcp_servers.tabyard.tools.browser_click]\nz = 3\n`);
+    fs.appendFileSync(inHome(file), `${after}\n[mcp_servers.tabyard.tools.browser_click]\nz = 3\n`);
     await home.cli(['setup', '--undo']);
     expect(read(file)).toBe(before + after);
+  });
+
+  test('and its undo leave what the user has edited or added, and renew or remove the rest', async () => {
+    install(settings);
+    await home.cli(['setup', '--write-mcp']);
+    const skill = '.claude/skills/tabyard';
+    const own = {
+      [`${skill}/SKILL.md`]: 'Our rule',
+      [`${skill}/references/shop.md`]: 'Our notes',
+      '.claude.json': read('.claude.json').replace('"command"', '"env": { "A": "1" }, "command"'),
+      '.codex/config.toml': `${read('.codex/config.toml')}[mcp_servers.tabyard.env]\r\nA = "1"\r\n`,
+    };
+    install(own);
+    for (const [flag, isWhole] of [
+      ['--write-mcp', true],
+      ['--undo', false],
+      ['--write-mcp', true],
+    ]) {
+      expect((await home.cli(['setup', flag])).stdout).toMatch(/^left .*edited/m);
+      for (const [name, text] of Object.entries(own)) expect(read(name)).toBe(text);
+      expect(fs.existsSync(inHome(`${skill}/references/refusals.md`))).toBe(isWhole);
+    }
+  });
+
+  test.runIf(process.platform === 'linux')('edits to the service and to the extension are kept', async () => {
+    const [unit] = (await home.json(['service', 'install'])).files;
+    const edited = fs.readFileSync(unit, 'utf8').replace('Restart=', 'Nice=5\nRestart=');
+    fs.writeFileSync(unit, edited.replace(/^ExecStart=.*/m, 'ExecStart=/moved/node'));
+    await home.cli(['service', 'install']);
+    expect(fs.readFileSync(unit, 'utf8')).toBe(edited);
+    const { text } = await home.cli(['service', 'uninstall']);
+    expect(fs.readFileSync(/ as (.*)/.exec(text)[1], 'utf8')).toBe(edited);
+
+    const installLink = () => home.json(['extension', 'install', '--user-data-dir', '.']);
+    const { extension } = (await installLink()).value;
+    for (const name of ['worker.js', 'notes.txt']) fs.writeFileSync(path.join(extension, name), 'mine');
+    expect((await installLink()).text).toContain('worker.js.bak');
+    await home.cli(['extension', 'uninstall']);
+    expect(fs.readdirSync(extension).sort()).toEqual(['notes.txt', 'worker.js.bak']);
   });
 
   test('leaves alone a skill that is not its own, and settings with comments', async () => {

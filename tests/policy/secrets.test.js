@@ -172,3 +172,21 @@ test('a damaged store stops every command, since nothing could be masked, and is
   expect(receipt).toMatchObject(refused('unsupported', 'secrets.json is damaged'));
   expect(receipt.text).not.toContain(STORED.slice(0, 6));
 });
+
+test('a name holds a value for each origin, and loses none to another’s', async () => {
+  const { url, otherUrl } = yard.site;
+  await yard.must('secret set', { name: 'login', origin: [url, otherUrl], value: 'first-value' });
+  const { text } = await yard.must('secret set', { name: 'login', origin: [otherUrl], value: 'second-value' });
+  expect(text).toContain(`keeps its earlier value for ${url}`);
+  for (const [index, origin] of [url, otherUrl].entries()) {
+    await yard.must('open', { url: yard.site.page('<input oninput="log(value)">').replace(url, origin) });
+    await yard.must('fill', { target: 'input', secret: 'login' });
+    await yard.site.logged(index + 1);
+  }
+  expect(yard.site.log).toEqual(['first-value', 'second-value']);
+
+  expect((await yard.call('secret remove', { name: 'login' })).refusal.code).toBe('ambiguous');
+  await yard.must('secret remove', { name: 'login', origin: [otherUrl] });
+  const left = (await yard.must('secret list')).value.filter(({ name }) => name === 'login');
+  expect(left).toEqual([{ name: 'login', origins: [url], kind: 'text' }]);
+});

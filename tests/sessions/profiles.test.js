@@ -4,6 +4,8 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { drivenFlags, gridFlags, plainFlags } from '../../src/browser/flags.ts';
+import { ProfilePaths } from '../../src/platform/paths.ts';
 import { serviceOn } from '../../src/platform/service.ts';
 import { serveSite } from '../support/site.js';
 import { ownHome, sessionIn } from './processes.js';
@@ -102,6 +104,13 @@ test.runIf(process.platform === 'linux')('service install writes a unit whose co
   expect((await home.json(['profile', 'remove', 'work'], { env })).refusal.next).toContain('service uninstall');
   await home.cli(['service', 'uninstall', '--profile', 'work'], { env });
   expect([file, link].filter((left) => fs.lstatSync(left, { throwIfNoEntry: false }))).toEqual([]);
+});
+
+test('no flag of tabyard’s stops the browser’s security updates', () => {
+  const [paths, settings] = [new ProfilePaths('/home', 'work'), { flags: [] }];
+  const flags = [drivenFlags(paths, settings, true), plainFlags(paths, settings), gridFlags(settings, true)].flat();
+  const weakening = /background-networking|component-update|phishing|safebrowsing|OptimizationHints\b/;
+  expect(flags.filter((flag) => weakening.test(flag))).toEqual([]);
 });
 
 test('a launchd agent escapes its arguments, and Windows has no service', () => {

@@ -12,13 +12,4 @@ function findBrowser() {
 
 export const browserPath = process.env.TEST_BROWSER ?? findBrowser();
 
-/** They keep a browser on loopback. */
-export const browserFlags = [
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-  '--no-proxy-server',
-  '--disable-quic',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-];
+export { browserFlags } from './loopback.js';

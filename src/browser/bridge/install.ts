@@ -1,7 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfPresent, removeTree, writeAtomically } from '../../platform/files.ts';
+import { readIfPresent, writeAtomically } from '../../platform/files.ts';
+import {
+  contentsOf,
+  type Digests,
+  digestOf,
+  isEdited,
+  removeEmptyFolders,
+  setAside,
+} from '../../platform/installed-files.ts';
 import type { BridgePaths } from '../../platform/paths.ts';
 import { readStored, writeStored } from '../../platform/stored.ts';
 import { BRIDGE_EXTENSION_ID, NATIVE_HOST_NAME } from '../../protocol/bridge.ts';
@@ -14,15 +22,79 @@ const REGISTRY_KEYS = REGISTRY_NAMES.map(
   (name) => `HKCU\\Software\\${name}\\NativeMessagingHosts\\${NATIVE_HOST_NAME}`,
 );
 
-/** One file, folder or registry key, and how to make or remove it. */
+/** One file, folder or registry key, and how to make or remove it. That returns what the user must be told besides. */
 export interface Change {
   place: string;
-  apply(): void;
+  apply(): string[];
 }
 
-/** What makes the native host known to the browsers on `dataFolders`. No browser profile is among the places. */
+interface Installed {
+  manifests: string[];
+  /** Of the files that were written, by absolute path. Version 0.1.0 noted none. */
+  digests?: Digests;
+}
+
+/**
+ * What makes the native host known to the browsers on `dataFolders`. No browser profile is among the places.
+ * The parts work only in one version, so a file that the user has edited is set aside and replaced.
+ */
 export function installation(paths: BridgePaths, dataFolders: string[]): Change[] {
   const manifests = isWindows ? [path.join(paths.folder, 'host.json')] : dataFolders.map(manifestIn);
+  const write = (file: string, content: string): string[] => {
+    const { digests, ...record } = readRecord(paths);
+    const notes = isEdited(file, digests?.[file], digestOf(content)) ? [setAside(file)] : [];
+    writeStored<Installed>(recordOf(paths), FORMAT, {
+      manifests: [...new Set([...record.manifests, ...manifests])],
+      digests: { ...digests, [file]: digestOf(content) },
+    });
+    writeAtomically(file, content);
+    return notes;
+  };
+  const writeLauncher = (): string[] => {
+    const notes = write(paths.launcher, launcherText(paths.home));
+    fs.chmodSync(paths.launcher, 0o700);
+    return notes;
+  };
+  return [
+    { place: paths.launcher, apply: writeLauncher },
+    { place: paths.extension, apply: () => extensionFiles(paths).flatMap(([file, content]) => write(file, content)) },
+    ...manifests.map((place) => ({ place, apply: () => write(place, manifestText(paths)) })),
+    ...registryChanges((key) => ['add', key, '/ve', '/f', '/d', manifests[0] ?? '']),
+  ];
+}
+
+/** It leaves the files that the user has added, and a manifest that another installation has written over ours since. */
+export function removal(paths: BridgePaths): Change[] {
+  if (!fs.existsSync(recordOf(paths))) return [];
+  const { manifests, digests = {} } = readRecord(paths);
+  const isOurs = (file: string) => readIfPresent(file)?.includes(JSON.stringify(paths.launcher));
+  const remove = (file: string, content: string): string[] => {
+    const notes = isEdited(file, digests[file], digestOf(content)) ? [setAside(file)] : [];
+    fs.rmSync(file, { force: true });
+    return notes;
+  };
+  const removeFolder = (): string[] => {
+    const older = Object.keys(digests).filter((file) => file.startsWith(paths.extension + path.sep));
+    const files = new Map([...older.map((file): [string, string] => [file, '']), ...extensionFiles(paths)]);
+    const notes = [...files.set(paths.launcher, launcherText(paths.home))].flatMap((file) => remove(...file));
+    fs.rmSync(recordOf(paths));
+    removeEmptyFolders(paths.folder);
+    return fs.existsSync(paths.folder) ? [...notes, `left what you edited or added in ${paths.folder}`] : notes;
+  };
+  return [
+    ...registryChanges((key) => ['delete', key, '/f']),
+    ...manifests.filter(isOurs).map((place) => ({ place, apply: () => remove(place, manifestText(paths)) })),
+    { place: paths.folder, apply: removeFolder },
+  ];
+}
+
+/** The extension's files, which are all text: each one's place and content. */
+function extensionFiles(paths: BridgePaths): [string, string][] {
+  const built = contentsOf(path.join(import.meta.dirname, 'bridge'));
+  return [...built].map(([name, content]) => [path.join(paths.extension, name), content.toString()]);
+}
+
+function manifestText(paths: BridgePaths): string {
   const manifest = {
     name: NATIVE_HOST_NAME,
     description: 'Joins tabyard’s extension to its daemon',
@@ -30,36 +102,17 @@ export function installation(paths: BridgePaths, dataFolders: string[]): Change[
     type: 'stdio',
     allowed_origins: [`chrome-extension://${BRIDGE_EXTENSION_ID}/`],
   };
-  const writeLauncher = (): void => {
-    writeStored(recordOf(paths), FORMAT, { manifests: [...new Set([...recordedManifests(paths), ...manifests])] });
-    writeAtomically(paths.launcher, launcherText(paths.home));
-    fs.chmodSync(paths.launcher, 0o700);
-  };
-  const copyExtension = () => fs.cpSync(path.join(import.meta.dirname, 'bridge'), paths.extension, { recursive: true });
-  return [
-    { place: paths.launcher, apply: writeLauncher },
-    { place: paths.extension, apply: copyExtension },
-    ...manifests.map((place) => ({ place, apply: () => writeAtomically(place, JSON.stringify(manifest, null, 2)) })),
-    ...registryChanges((key) => ['add', key, '/ve', '/f', '/d', manifests[0] ?? '']),
-  ];
-}
-
-/** It leaves a manifest that another installation has written over ours since. */
-export function removal(paths: BridgePaths): Change[] {
-  if (!fs.existsSync(paths.folder)) return [];
-  const isOurs = (file: string) => readIfPresent(file)?.includes(JSON.stringify(paths.launcher));
-  const files = [...recordedManifests(paths).filter(isOurs), paths.folder];
-  return [
-    ...registryChanges((key) => ['delete', key, '/f']),
-    ...files.map((place) => ({ place, apply: () => removeTree(place) })),
-  ];
+  return JSON.stringify(manifest, null, 2);
 }
 
 function registryChanges(argsFor: (key: string) => string[]): Change[] {
   const options = { timeout: REGISTRY_LIMIT_MS, windowsHide: true, stdio: 'ignore' } as const;
   return (isWindows ? REGISTRY_KEYS : []).map((place) => ({
     place,
-    apply: () => void execFileSync('reg', argsFor(place), options),
+    apply() {
+      execFileSync('reg', argsFor(place), options);
+      return [];
+    },
   }));
 }
 
@@ -71,8 +124,8 @@ function recordOf(paths: BridgePaths): string {
   return path.join(paths.folder, 'installed.json');
 }
 
-function recordedManifests(paths: BridgePaths): string[] {
-  return readStored<{ manifests: string[] }>(recordOf(paths), FORMAT)?.manifests ?? [];
+function readRecord(paths: BridgePaths): Installed {
+  return { manifests: [], ...readStored<Installed>(recordOf(paths), FORMAT) };
 }
 
 /** A browser starts it with its own environment, in which neither Node nor tabyard's home need be found. */

@@ -1,6 +1,7 @@
 // tabyard's entry in an agent product's file of MCP servers.
 import fs from 'node:fs';
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { readIfPresent } from '../../platform/files.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 
@@ -48,11 +49,35 @@ export function rewritten(place: Place, entry: Entry | undefined): string | unde
   return isToml(place) ? rewrittenToml(text, place, entry) : rewrittenJson(text, place, entry);
 }
 
+/** Whether the file has an entry that differs from the `written` one, layout aside. */
+export function isEditedEntry(place: Place, written: string): boolean {
+  const text = readIfPresent(place.file)?.toString() ?? '';
+  if (isToml(place)) {
+    // Codex itself notes each tool's approval in a table below the entry.
+    const tables = (text.match(tomlTables(place)) ?? []).filter((table) => !/^\s*\[[^\]]*\.tools\./.test(table));
+    return tables.length > 0 && tables.join('').replace(/\s/g, '') !== written.replace(/\s/g, '');
+  }
+  try {
+    const found = JSON.parse(text)[place.key].tabyard;
+    return found !== undefined && !isDeepStrictEqual(found, JSON.parse(written)[place.key].tabyard);
+  } catch {
+    // `rewritten` refuses a file that it cannot read, with the cause.
+    return false;
+  }
+}
+
+function tomlName({ key }: Place): string {
+  return String.raw`${key}\.["']?tabyard["']?`;
+}
+
+/** The entry and the tables below it. Codex does not start if one of those is left without the entry. */
+function tomlTables(place: Place): RegExp {
+  return new RegExp(String.raw`(?:\r?\n)?^\[${tomlName(place)}(?:\..*)?\].*(?:\r?\n|$)${TOML_KEYS}`, 'gm');
+}
+
 /** Edited as text, since parsing and printing it would lose the person's comments and layout. */
 function rewrittenToml(text: string, place: Place, entry: Entry | undefined): string | undefined {
-  const name = String.raw`${place.key}\.["']?tabyard["']?`;
-  // Codex adds tables below the entry, such as a tool's approval, and does not start if one is left without it.
-  const tables = new RegExp(String.raw`(?:\r?\n)?^\[${name}(?:\..*)?\].*(?:\r?\n|$)${TOML_KEYS}`, 'gm');
+  const [name, tables] = [tomlName(place), tomlTables(place)];
   if (!entry) return tables.test(text) ? text.replace(tables, '') : undefined;
   if (new RegExp(String.raw`^\s*(?:\[${name}\]|(?:${name}|["']?tabyard["']?)\s*[=.])`, 'm').test(text))
     return undefined;

@@ -2,12 +2,14 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Client } from '../../client/client.ts';
 import { errorMessage } from '../../platform/errors.ts';
-import { readIfPresent, removeTree } from '../../platform/files.ts';
+import { readIfPresent } from '../../platform/files.ts';
+import type { Digests } from '../../platform/installed-files.ts';
 import { type Environment, homeFolder, ProfilePaths } from '../../platform/paths.ts';
 import { readStored, writeStored } from '../../platform/stored.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { type Entry, entryText, type Place, replaceFile, rewritten } from './mcp-entry.ts';
+import { type Entry, entryText, isEditedEntry, type Place, replaceFile, rewritten } from './mcp-entry.ts';
 import { isInstalled, type Product, productsOf } from './products.ts';
+import { FIRST_DIGESTS, removeSkill, renewSkill, SKILL } from './skill.ts';
 
 export interface SetupOptions {
   profile: string;
@@ -21,13 +23,15 @@ export interface SetupOptions {
 /** What setup has done, and so may undo. */
 interface Done {
   skills: string[];
-  entries: Place[];
+  /** What was written into each of those folders. */
+  skillFiles: Record<string, Digests>;
+  /** `written` is the entry's text, where it was noted. */
+  entries: (Place & { written?: string })[];
   headedProfiles: string[];
   extension: boolean;
 }
 
 const FORMAT = 1;
-const SKILL = path.join(import.meta.dirname, '..', 'skill');
 
 export class Setup {
   readonly lines: string[] = [];
@@ -43,6 +47,7 @@ export class Setup {
     this.record = path.join(homeFolder(env), 'setup.json');
     this.done = {
       skills: [],
+      skillFiles: {},
       entries: [],
       headedProfiles: [],
       extension: false,
@@ -76,11 +81,18 @@ export class Setup {
     const { done } = this;
     for (const folder of [...done.skills]) {
       await this.step(`remove the skill ${folder}`, () => {
-        removeTree(folder);
+        removeSkill(folder, done.skillFiles[folder] ?? FIRST_DIGESTS);
+        // It stays on record, so that a later setup completes the skill around what is left.
+        if (fs.existsSync(folder)) return void this.lines.push(`left what you edited or added in ${folder}`);
         done.skills = done.skills.filter((other) => other !== folder);
+        delete done.skillFiles[folder];
       });
     }
     for (const place of [...done.entries]) {
+      if (isEditedEntry(place, place.written ?? entryText(place, this.entry))) {
+        this.lines.push(`left the MCP entry in ${place.file}, which you have edited: remove it by hand`);
+        continue;
+      }
       await this.step(`remove the MCP entry from ${place.file}`, () => {
         const text = rewritten(place, undefined);
         if (text !== undefined) replaceFile(place.file, text);
@@ -130,9 +142,12 @@ export class Setup {
       return void this.lines.push(`left ${folder} alone: setup did not put it there`);
     }
     await this.step(`install the skill for ${readers}: ${folder}`, () => {
-      this.done.skills = [...new Set([...this.done.skills, folder])];
-      removeTree(folder);
-      fs.cpSync(SKILL, folder, { recursive: true });
+      const { done } = this;
+      done.skills = [...new Set([...done.skills, folder])];
+      const { digests, edited } = renewSkill(folder, done.skillFiles[folder] ?? FIRST_DIGESTS);
+      done.skillFiles[folder] = digests;
+      for (const name of edited)
+        this.lines.push(`left ${path.join(folder, name)} as you edited it; tabyard’s own is ${path.join(SKILL, name)}`);
     });
   }
 
@@ -142,7 +157,8 @@ export class Setup {
         const text = rewritten(place, this.entry);
         if (text === undefined) return;
         replaceFile(place.file, text);
-        this.done.entries.push(place);
+        const others = this.done.entries.filter(({ file }) => file !== place.file);
+        this.done.entries = [...others, { ...place, written: entryText(place, this.entry) }];
       });
       if (isWritten) return;
     }

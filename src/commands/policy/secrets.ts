@@ -15,7 +15,7 @@ const set = defineCommand({
   name: 'secret set',
   summary: 'Store a value that agents can have typed, and never see',
   details:
-    'The value comes from standard input, or is asked for at a terminal. Agents use it with fill TARGET --secret NAME.',
+    'The value comes from standard input, or is asked for at a terminal. Agents use it with fill TARGET --secret NAME. What the name holds for other origins stays.',
   examples: [
     'secret set shop --origin https://shop.example',
     'secret set shop-code --origin https://shop.example --totp',
@@ -34,8 +34,9 @@ const set = defineCommand({
     const origins = [...new Set(origin.map(exactOrigin))];
     const listed: Omit<Secret, 'value'> = { name, origins, kind: totp ? 'totp' : 'text' };
     const secret = { ...listed, value: totp ? value.trim() : value };
-    await alone(call, () => call.runtime.enforcement.policy.secrets.set(secret));
-    return { text: `stored secret ${secretText(listed)}`, value: listed };
+    const others = await alone(call, () => call.runtime.enforcement.policy.secrets.set(secret));
+    const kept = others.length > 0 ? `; it keeps its earlier value for ${others.join(', ')}` : '';
+    return { text: `stored secret ${secretText(listed)}${kept}`, value: listed };
   },
 });
 
@@ -56,13 +57,22 @@ const remove = defineCommand({
   ...managing,
   name: 'secret remove',
   summary: 'Remove a secret',
-  examples: ['secret remove shop'],
-  args: z.object({ name }),
+  examples: ['secret remove shop', 'secret remove login --origin https://shop.example'],
+  args: z.object({
+    name,
+    origin: z
+      .array(z.string())
+      .min(1)
+      .max(20)
+      .optional()
+      .describe('Only for this origin; needed where the name has several values'),
+  }),
   positionals: ['name'],
   readOnly: false,
   async run(call, args) {
-    await alone(call, () => call.runtime.enforcement.policy.secrets.remove(args.name));
-    return { text: `removed secret ${args.name}` };
+    const origins = args.origin?.map(exactOrigin);
+    await alone(call, () => call.runtime.enforcement.policy.secrets.remove(args.name, origins));
+    return { text: `removed secret ${args.name}${origins ? ` for ${origins.join(', ')}` : ''}` };
   },
 });
 

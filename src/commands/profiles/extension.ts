@@ -58,9 +58,9 @@ const uninstall = defineCommand({
 });
 
 function carryOut(changes: Change[], isDry: boolean | undefined, verb: string): { lines: string[]; places: string[] } {
-  if (!isDry) for (const change of changes) change.apply();
+  const notes = isDry ? [] : changes.flatMap((change) => change.apply());
   const places = changes.map(({ place }) => place);
-  return { lines: places.map((place) => `${verb} ${place}`), places };
+  return { lines: [...places.map((place) => `${verb} ${place}`), ...notes], places };
 }
 
 export const extensionCommands: CommandSet = { commands: [install, uninstall], tools: [] };

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { makePrivateFolder } from '../../platform/files.ts';
 import { installService, uninstallService } from '../../platform/service.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 
@@ -19,8 +20,11 @@ const install = defineCommand({
   details: 'It writes a systemd user unit or a launchd agent. Such a daemon does not exit when it is unused.',
   examples: ['service install', 'service install --profile work'],
   async run({ runtime: { profile, wishes } }) {
-    const { file, startNow } = installService(profile.paths, { ...process.env, ...wishes.env });
-    return { text: `wrote ${file}\nIt starts at your next login, or now with: ${startNow}`, files: [file] };
+    const { file, startNow, notes } = installService(profile.paths, { ...process.env, ...wishes.env });
+    // The service would make the profile at the next login. Made now, a name that is new is told at once.
+    makePrivateFolder(profile.paths.folder);
+    const lines = [`wrote ${file}`, ...notes, `It starts at your next login, or now with: ${startNow}`];
+    return { text: lines.join('\n'), files: [file] };
   },
 });
 
@@ -30,8 +34,9 @@ const uninstall = defineCommand({
   summary: 'Remove what service install wrote',
   examples: ['service uninstall'],
   async run({ runtime: { profile, wishes } }) {
-    const file = uninstallService(profile.paths, { ...process.env, ...wishes.env });
-    return { text: `removed ${file}\nA daemon that is running goes on until: stop --profile ${profile.paths.name}` };
+    const { file, notes } = uninstallService(profile.paths, { ...process.env, ...wishes.env });
+    const running = `A daemon that is running goes on until: stop --profile ${profile.paths.name}`;
+    return { text: [`removed ${file}`, ...notes, running].join('\n') };
   },
 });
 
