@@ -9,6 +9,8 @@ import type { AgentResult } from './types.ts';
 
 const FORMAT = 1;
 const KEPT_TRANSCRIPTS = 100;
+/** Only files with such a name are ever removed from the folder. */
+const FILE_NAME = /^\d{4}-\d\d-\d\dT[\d.]+Z-[\w-]*\.jsonl$/;
 const TEXTS_PER_REQUEST = 200;
 const MASK = '***';
 const MIN_MASKED_LENGTH = 3;
@@ -75,6 +77,7 @@ export class Transcript {
     const name = `${this.startedAt.replaceAll(':', '')}-${outcome.session.replace(/[^\w-]/g, '_').slice(0, 40)}.jsonl`;
     try {
       for (const old of listIfPresent(folder)
+        .filter((found) => FILE_NAME.test(found))
         .sort()
         .slice(0, 1 - KEPT_TRANSCRIPTS)) {
         fs.rmSync(path.join(folder, old), { force: true });

@@ -1,8 +1,9 @@
+import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import path from 'node:path';
 import { CdpConnection, type Transport } from '../cdp/connection.ts';
 import { dial, readFrames, readMessages, writeMessage } from '../platform/channel.ts';
-import { removeTree } from '../platform/files.ts';
+import { listIfPresent, makePrivateFolder, removeTree } from '../platform/files.ts';
 import type { Log } from '../platform/log.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { isGroupRunning, isRunning, killGroup, pollUntil, spawnDetached } from '../platform/processes.ts';
@@ -80,7 +81,7 @@ export class LaunchedLink implements BrowserLink {
     }
     await op.attempt(LAST_BROWSER_GRACE_MS, (wait) => pollUntil(wait, () => !userDataHolder(paths)));
     if (settings.temporary) forgetSites(paths);
-    removeTree(paths.incoming);
+    clearIncoming(paths);
     prepareUserData(paths);
 
     // The folder is there for whoever reads a list of processes.
@@ -177,4 +178,13 @@ class KeeperVisit implements Transport {
   close(): void {
     this.socket.destroy();
   }
+}
+
+/** Removes the last browser's unfinished downloads. One that it finished while no daemon was there is kept. */
+function clearIncoming({ incoming, unownedFiles }: ProfilePaths): void {
+  for (const name of listIfPresent(incoming).filter((found) => !found.endsWith('.crdownload'))) {
+    makePrivateFolder(unownedFiles);
+    fs.renameSync(path.join(incoming, name), path.join(unownedFiles, `undelivered-${name}`));
+  }
+  removeTree(incoming);
 }

@@ -12,6 +12,7 @@ import { quoted, shortened } from '../view/line.ts';
 import { Clearance } from './clearance.ts';
 import type { Call, Command, Endpoint, Runtime } from './define.ts';
 import type { Enforcement } from './enforcement.ts';
+import { Outputs } from './outputs.ts';
 import { Oversight } from './oversight/oversight.ts';
 import type { Supervision } from './oversight/supervision.ts';
 import { keepingSteps } from './programs/steps.ts';
@@ -104,6 +105,9 @@ export class RunningCall implements Runtime {
     const { command } = step;
     const { clearance } = this;
     const args = clearance.withPaths(step);
+    const outputs = new Outputs(this);
+    const named = Object.entries(command.paths).flatMap(([name, use]) => (use === 'write' ? (args[name] ?? []) : []));
+    const handle = () => outputs.around(named as string[], () => command.run(call, args));
     const doings = { navigates: false, hadTab: false };
     const give = (owned: OwnedTab): Tab => {
       doings.hadTab = true;
@@ -117,7 +121,8 @@ export class RunningCall implements Runtime {
       tab: async () => give(await this.ownedIfOpen()),
       tabOrNew: async () => give(await this.ownedOrNew()),
       renewTab: async () => (await (await this.tabs()).renew(this.op, await this.owned())).tab,
-      newFile: async (name) => this.session.newFile(name),
+      newFile: async (name) => outputs.newScratchFile(name),
+      outputs,
       invoke: async (invocation, share = budget) => this.runNested(resolve(invocation), share, depth),
       progress: (message) => this.progress(message),
       permit: (safety) => clearance.permit(safety, step, false),
@@ -126,22 +131,18 @@ export class RunningCall implements Runtime {
         doings.navigates = command.safety === 'act';
       },
       allowTab: (tab) => clearance.allowTab(tab),
-      allowFile: (file, use) => clearance.files.allow(file, use),
+      allowFile: (file, use) => clearance.allowFile(file, use),
       folders: () => clearance.files.folders,
       secret: (name, origin) => clearance.secret(name, origin),
       conceal: (text) => this.enforcement.conceal(this.session, text),
       mask: (text) => clearance.mask?.text(text) ?? text,
     };
-    if (command.runs) return command.run(call, args);
+    if (command.runs) return handle();
     this.awaitsPerson = command.awaitsPerson === true;
     this.supervision.admit(command);
     if (command.safety !== 'act') await this.hideCursors(command);
     clearance.takeBlockedNavigation();
-    const handled = keepingSteps(
-      call,
-      () => this.subject?.tab.info,
-      () => command.run(call, args),
-    );
+    const handled = keepingSteps(call, () => this.subject?.tab.info, handle);
     const outcome = await handled.catch((error): Outcome => {
       if (isRefusal(error, 'navigation_failed')) return { text: '', refusal: error.details() };
       throw error;

@@ -1,6 +1,7 @@
+import { unescape as unescaped } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
 import type { Tab } from '../engine/tab.ts';
-import { FileAccess } from '../policy/file-access.ts';
+import { FileAccess, type FileUse } from '../policy/file-access.ts';
 import type { Mask } from '../policy/mask.ts';
 import { currentCode } from '../policy/one-time-code.ts';
 import { addressFrom } from '../protocol/address.ts';
@@ -55,6 +56,8 @@ export class Clearance {
     }
     await this.permit(safety, step, isFirst);
     if (Object.keys(paths).some((name) => step.args[name] !== undefined)) await this.permit('files', step, isFirst);
+    // Before the journal has the call, so that it can come again under its id once a person has approved a file.
+    this.withPaths(step, isFirst);
   }
 
   async permit(safety: SafetyClass, step: Step, repeatable: boolean): Promise<void> {
@@ -69,17 +72,23 @@ export class Clearance {
   }
 
   /** The arguments with their paths made absolute, and known to be allowed and usable. */
-  withPaths({ command, args }: Step): Step['args'] {
+  withPaths({ command, args }: Step, repeatable = false): Step['args'] {
     const resolved = { ...args };
     for (const [name, use] of Object.entries(command.paths)) {
       const given = args[name] as string | string[] | undefined;
-      const allow = (file: string): string => this.files.allow(file, use ?? 'read');
+      const allow = (file: string): string => this.allowFile(file, use ?? 'read', repeatable);
       if (given !== undefined) resolved[name] = Array.isArray(given) ? given.map(allow) : allow(given);
     }
     return resolved;
   }
 
+  allowFile(file: string, use: FileUse, repeatable = false): string {
+    const { policy } = this.runtime.enforcement;
+    return this.files.allow(file, use, (site) => policy.assertApproved({ class: 'hidden', site, repeatable }));
+  }
+
   allowUrl(url: string): void {
+    this.concealLogin(url);
     this.runtime.enforcement.policy.assertOpenable(url);
     if (/^file:/i.test(url)) this.files.confine(localPathOf(url));
   }
@@ -117,6 +126,15 @@ export class Clearance {
     // It stays in the page after it has been replaced in the store, or removed.
     enforcement.conceal(session, typed);
     return typed;
+  }
+
+  /** A page that was opened with a login in its address keeps it there, and hands it on to its relative links. */
+  private concealLogin(url: string): void {
+    const { username, password } = URL.canParse(url) ? new URL(url) : { username: '', password: '' };
+    if (!password) return;
+    const asTyped = /\/\/([^/?#]*)@/.exec(url)?.[1];
+    for (const login of new Set([`${username}:${password}`, asTyped, unescaped(`${username}:${password}`)]))
+      if (login) this.runtime.enforcement.conceal(this.runtime.session, login);
   }
 
   private objectionTo({ id, info: { url } }: Tab): Refusal | undefined {

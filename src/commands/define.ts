@@ -10,6 +10,7 @@ import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import type { Enforcement } from './enforcement.ts';
+import type { Outputs } from './outputs.ts';
 
 /** A command by name, with its arguments still unchecked. */
 export interface Invocation {
@@ -30,8 +31,10 @@ export interface Call {
   tabOrNew(): Promise<Tab>;
   /** Closes the tab that `tab` would give, hung or crashed as it may be, and gives a blank one under the same id. */
   renewTab(): Promise<Tab>;
-  /** An unused absolute path in the session's own folder, made from `name`. */
+  /** An unused absolute path in the session's own folder, made from `name`. Clean-up may remove the file. */
   newFile(name: string): Promise<string>;
+  /** For writing a file that neither `paths` nor `newFile` gave. */
+  outputs: Pick<Outputs, 'write' | 'refresh' | 'record'>;
   /** Runs another command as part of this call, under the same checks. */
   invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
   /** Tells a caller who listens how far the work has come. */
@@ -133,7 +136,10 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
   blockedByDialog: boolean;
   /** Set for those that call a person to a tab, and so are not held back by a pause or a take-over. */
   awaitsPerson?: boolean;
-  /** Arguments that name files. The handler gets them as absolute paths; those to read are known to exist. */
+  /**
+   * Arguments that name files. The handler gets them as absolute paths. Those to read are known to exist, and what
+   * those to write hold has been backed up.
+   */
   paths: Partial<Record<ArgName<Args>, FileUse>>;
   /** The deadline where the caller names none, if it is not the usual one. */
   timeoutMs?: number;

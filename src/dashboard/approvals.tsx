@@ -1,5 +1,5 @@
 import type { Approval } from '../protocol/dashboard.ts';
-import { POWERS } from '../protocol/safety.ts';
+import { powerOf } from '../protocol/safety.ts';
 import { Icon } from './icon.tsx';
 import type { Line } from './line.ts';
 
@@ -12,7 +12,7 @@ export function Approvals({ line, approvals }: { line: Line; approvals: Approval
           <Icon name="shield" />
           <p>
             <small>{session} asks for approval</small>
-            May agents {POWERS[question.class]} on <b>{question.site}</b> from now on?
+            May agents {powerOf(question.class)} <b>{question.site}</b> from now on?
           </p>
           <button type="button" onClick={() => line.send({ type: 'answer', ...question, allow: false })}>
             Decline

@@ -1,5 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../cdp/session.ts';
+import { withoutLogin } from '../protocol/address.ts';
+import { withoutCredentials } from '../protocol/credentials.ts';
 import type { Event } from '../protocol/receipt.ts';
 import type { Conditions } from './conditions.ts';
 
@@ -113,7 +115,13 @@ export class Activity {
   }
 
   private reportFailure(request: Request, cause: { status: number } | { error: string }): void {
-    if (request.isCall) this.report({ type: 'request_failed', method: request.method, url: request.url, ...cause });
+    if (request.isCall)
+      this.report({
+        type: 'request_failed',
+        method: request.method,
+        url: withoutCredentials(withoutLogin(request.url)),
+        ...cause,
+      });
     request.isCall = false;
   }
 

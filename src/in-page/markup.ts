@@ -1,4 +1,5 @@
 // The rendered tree as plain HTML: through shadow roots, without what nobody sees, and with none of the page's code.
+import { withoutLogin } from '../protocol/address.ts';
 import type { PageApi } from '../protocol/page-api.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
 import { areaOf } from '../protocol/rects.ts';
@@ -97,7 +98,7 @@ function wrapped(element: Element, { display }: Box, content: string, urls: bool
   if (tag === 'br' || tag === 'hr') return `<${tag}>`;
   if (tag) return `<${tag}>${content}</${tag}>`;
   if (urls && element instanceof HTMLAnchorElement && /^(https?|mailto):/.test(element.href) && content.trim()) {
-    return `<a href="${escaped(element.href)}">${content}</a>`;
+    return `<a href="${escaped(withoutLogin(element.href))}">${content}</a>`;
   }
   if (display === 'inline' || display === 'contents') return content;
   return display.startsWith('inline') ? ` ${content} ` : `<div>${content}</div>`;

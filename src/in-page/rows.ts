@@ -1,4 +1,5 @@
 // A table, or a list of like items, as rows of named cells.
+import { withoutLogin } from '../protocol/address.ts';
 import type { PageApi, Row } from '../protocol/page-api.ts';
 import {
   childElementsOf,
@@ -63,7 +64,7 @@ function textOf(cell: Element): string {
 
 function linkIn(element: Element): string | undefined {
   const link = element.matches('a[href]') ? element : element.querySelector('a[href]');
-  return link instanceof HTMLAnchorElement && /^https?:/.test(link.href) ? link.href : undefined;
+  return link instanceof HTMLAnchorElement && /^https?:/.test(link.href) ? withoutLogin(link.href) : undefined;
 }
 
 function tableCells(all: Element[], urls: boolean | undefined): { item: Element; cells: Row['cells'] }[] {

@@ -1,4 +1,5 @@
 // One pass over a frame's rendered tree, giving a line for everything that a person can see or use.
+import { withoutLogin } from '../protocol/address.ts';
 import type { Walk, WalkOptions } from '../protocol/page-api.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../protocol/page-tree.ts';
 import { areaOf, encloses, heightOf } from '../protocol/rects.ts';
@@ -287,7 +288,8 @@ function boundsWithParts(element: Element): Rect {
 
 function addressOf(element: Element): string | undefined {
   const { href, src } = element as Partial<HTMLAnchorElement & HTMLImageElement>;
-  const address = typeof href === 'string' ? href : src;
+  const written = typeof href === 'string' ? href : src;
+  const address = written && withoutLogin(written);
   if (address?.startsWith('data:')) return 'data:…';
   return address?.startsWith(`${location.origin}/`) ? address.slice(location.origin.length) : address;
 }

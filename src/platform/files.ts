@@ -16,6 +16,13 @@ export function writeAtomically(file: string, content: string): void {
   fs.renameSync(draft, file);
 }
 
+/** Writes a file that only its user can read, also where an older one was open to others. */
+export async function writePrivately(file: string, content: string | Buffer | AsyncIterable<Buffer>): Promise<void> {
+  const handle = await fs.promises.open(file, 'a', PRIVATE_FILE);
+  await handle.chmod(PRIVATE_FILE).finally(() => handle.close());
+  await fs.promises.writeFile(file, content, { mode: PRIVATE_FILE });
+}
+
 export function readIfPresent(file: string): Buffer | undefined {
   try {
     return fs.readFileSync(file);

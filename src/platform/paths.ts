@@ -77,6 +77,16 @@ export class ProfilePaths {
     return path.join(this.folder, 'files');
   }
 
+  /** For the downloads of tabs that no session owns. No session's folder can have this name. */
+  get unownedFiles(): string {
+    return path.join(this.files, '_unowned');
+  }
+
+  /** The record of the files that tabyard has written. */
+  get written(): string {
+    return path.join(this.folder, 'written');
+  }
+
   /** Where the browser writes a download, before we know that it is whole. */
   get incoming(): string {
     return path.join(this.folder, 'incoming');

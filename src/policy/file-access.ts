@@ -3,11 +3,15 @@ import path from 'node:path';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { isHiddenIn, isWithin } from './hidden-files.ts';
 import type { Rules } from './rules.ts';
 
-export type FileUse = 'read' | 'write';
+/** `read` is for a file that a page will get. `load` is for one that tabyard parses itself, such as a program. */
+export type FileUse = 'read' | 'load' | 'write';
 
 const MAX_LINKS = 40;
+/** Programs, saved logins and documents often lie in hidden folders, and loading them sends them nowhere. */
+const LOADABLE = /^[^.].*\.([cm]?[jt]s|json|pdf)$/i;
 
 interface Places {
   /** All of tabyard's state. */
@@ -16,6 +20,9 @@ interface Places {
   sessionFolder: string;
   cwd: string;
 }
+
+/** Refuses a hidden file, given by its real path, unless a person has approved it. */
+export type HiddenCheck = (real: string) => void;
 
 /** Which files one call may upload and write. Paths are compared by where they really lead. */
 export class FileAccess {
@@ -38,17 +45,22 @@ export class FileAccess {
   }
 
   /** The absolute path, once it is known to be allowed and usable. */
-  allow(given: string, use: FileUse): string {
+  allow(given: string, use: FileUse, checkHidden: HiddenCheck): string {
     const file = path.resolve(this.cwd, given);
     try {
-      const real = this.confine(file);
-      if (use === 'read') this.count(real, new Set());
-      else prepareWriting(real);
+      const check = (entry: string): string => {
+        const real = this.confine(entry);
+        const isExempt = use === 'load' && LOADABLE.test(path.basename(real));
+        if (!isExempt && this.isHidden(entry, real)) checkHidden(real);
+        return real;
+      };
+      if (use === 'write') prepareWriting(check(file));
+      else this.count(check(file), check, new Set());
       return file;
     } catch (error) {
       if (error instanceof Refusal) throw error;
       const cause = errorCode(error) === 'ENOENT' ? 'there is no such file' : errorMessage(error);
-      throw new Refusal('invalid_arguments', `${file} cannot be ${use === 'read' ? 'read' : 'written'}: ${cause}.`);
+      throw new Refusal('invalid_arguments', `${file} cannot be ${use === 'write' ? 'written' : 'read'}: ${cause}.`);
     }
   }
 
@@ -64,8 +76,17 @@ export class FileAccess {
     throw new Refusal('denied', message, `use a path in ${this.folders[0]}`);
   }
 
+  /** Both names count: a link can have a hidden name, or lead to one. The nearest allowed folder decides. */
+  private isHidden(file: string, real: string): boolean {
+    if (this.isUnrestricted || isWithin(this.sessionFolder, real)) return false;
+    return [file, real].some((name) => {
+      const around = [this.cwd, ...this.folders].filter((folder) => isWithin(folder, name));
+      return around.length > 0 && around.every((folder) => isHiddenIn(folder, name));
+    });
+  }
+
   /** A folder is uploaded with all that is in it, and all that its links lead to. */
-  private count(real: string, visited: Set<string>): void {
+  private count(real: string, check: (entry: string) => string, visited: Set<string>): void {
     if (visited.has(real)) return;
     visited.add(real);
     const found = fs.statSync(real);
@@ -78,7 +99,7 @@ export class FileAccess {
       throw new Refusal('too_large', `One call may upload ${LIMITS.uploadFiles} files.`);
     }
     if (!found.isDirectory()) return;
-    for (const name of fs.readdirSync(real)) this.count(this.confine(path.join(real, name)), visited);
+    for (const name of fs.readdirSync(real)) this.count(check(path.join(real, name)), check, visited);
   }
 }
 
@@ -89,13 +110,8 @@ function prepareWriting(file: string): void {
   fs.accessSync(found ? file : path.dirname(file), fs.constants.W_OK);
 }
 
-function isWithin(folder: string, file: string): boolean {
-  const relative = path.relative(folder, file);
-  return relative.split(path.sep, 1)[0] !== '..' && !path.isAbsolute(relative);
-}
-
 /** Also for a file that does not exist yet, and through a link to one: writing would follow it. */
-function realPathOf(file: string): string {
+export function realPathOf(file: string): string {
   const missing: string[] = [];
   for (let links = 0, known = file; links < MAX_LINKS; ) {
     if (fs.existsSync(known)) return path.join(fs.realpathSync.native(known), ...missing);

@@ -1,14 +1,15 @@
 import { followFile, readStored, writeStored } from '../platform/stored.ts';
-import type { SafetyClass } from '../protocol/safety.ts';
+import type { ApprovalClass } from '../protocol/safety.ts';
+import { isWithin } from './hidden-files.ts';
 
 const FORMAT = 1;
 
 export interface Grant {
-  class: SafetyClass;
+  class: ApprovalClass;
   site: string;
 }
 
-/** What a person has approved, by site and class. */
+/** What a person has approved, by site and class. The approval of a hidden folder covers all that is in it. */
 export class Grants {
   readonly list: () => Grant[];
 
@@ -17,7 +18,8 @@ export class Grants {
   }
 
   has(wanted: Grant): boolean {
-    return this.list().some((grant) => grant.class === wanted.class && grant.site === wanted.site);
+    const covers = (site: string) => (wanted.class === 'hidden' ? isWithin(site, wanted.site) : site === wanted.site);
+    return this.list().some((grant) => grant.class === wanted.class && covers(grant.site));
   }
 
   add(grant: Grant): void {

@@ -5,7 +5,7 @@ import { followFile } from '../platform/stored.ts';
 import { quoted } from '../protocol/argument-values.ts';
 import { destinationOf } from '../protocol/origin-pattern.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { type Ask, POWERS, type SafetyClass } from '../protocol/safety.ts';
+import { type Ask, POWERS, powerOf, type SafetyClass } from '../protocol/safety.ts';
 import { Grants } from './grants.ts';
 import { Rules } from './rules.ts';
 import { Secrets } from './secrets.ts';
@@ -60,11 +60,12 @@ export class Policy {
   assertApproved(ask: Ask): void {
     if (this.grants.has(ask)) return;
     const profile = this.paths.name === 'default' ? '' : ` --profile ${this.paths.name}`;
-    const message = `A person must approve before agents ${POWERS[ask.class]} on ${ask.site}.`;
+    const site = ask.class === 'hidden' ? shellWord(ask.site) : ask.site;
+    const message = `A person must approve before agents ${powerOf(ask.class)} ${site}.`;
     throw new Refusal(
       'needs_approval',
       message,
-      `ask the person to run: tabyard approve ${ask.class} ${ask.site}${profile}`,
+      `ask the person to run: tabyard approve ${ask.class} ${site}${profile}`,
       ask,
     );
   }
@@ -94,6 +95,13 @@ export class Policy {
     const objection = this.objectionTo(origin);
     if (objection) throw new Refusal('denied', `${objection}.`, ONLY_THE_PERSON);
   }
+}
+
+/** A path as one word of a command line. The person will paste it, and an agent has chosen it. */
+function shellWord(file: string): string {
+  if (/^[\w/.:+@-]+$/.test(file)) return file;
+  const quote = process.platform === 'win32' ? "''" : "'\\''";
+  return `'${file.replace(/\p{Cc}/gu, '?').replaceAll("'", quote)}'`;
 }
 
 function closedScheme(scheme: string): Refusal {

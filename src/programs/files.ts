@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { writePrivately } from '../platform/files.ts';
 import type { Folders } from './process.ts';
 
 /** Takes files across the edge of what a runner may touch. The caller has checked each path against the policy. */
@@ -33,20 +35,21 @@ export class FileExchange {
     return this.standIns.get(file) ?? file;
   }
 
+  /** Where Playwright writes in place of `file`, so that a method which fails leaves the file alone. */
   async draftOf(file: string): Promise<string> {
-    if (this.isOwn(file)) return file;
     const draft = await this.place(file);
     this.drafts.add(draft);
     return draft;
   }
 
-  /** False if nothing was written. */
-  async keep(draft: string, file: string): Promise<boolean> {
-    if (!(await fs.lstat(draft).catch(() => undefined))?.isFile()) return false;
-    if (!this.drafts.delete(draft)) return draft === file;
-    await fs.copyFile(draft, file);
+  async isWritten(draft: string): Promise<boolean> {
+    return this.drafts.has(draft) && (await fs.lstat(draft).catch(() => undefined))?.isFile() === true;
+  }
+
+  async keep(draft: string, file: string, isPrivate: boolean): Promise<void> {
+    this.drafts.delete(draft);
+    await (isPrivate ? writePrivately : fs.writeFile)(file, createReadStream(draft));
     await fs.rm(draft);
-    return true;
   }
 
   /** Under the file's own name, from which Playwright tells its type. */

@@ -76,7 +76,7 @@ export interface Services {
   /** Gives a path at which the runner can write what is meant for `file`. */
   draftFile(file: string): string;
   /** Moves a draft into its place, if it is one, and lists the file in the receipt. */
-  keepFile(written: string, file: string): void;
+  keepFile(written: string, file: string, isPrivate: boolean): void;
   newFile(name: string): string;
   /** `shown` is the picture for the model: the same one, or a smaller copy. */
   showPicture(taken: Picture, shown: Picture): void;

@@ -11,7 +11,7 @@ export function addressFrom(typed: string): string {
   const url = SCHEME.test(text) ? text : `https://${text.replace(/^\/\//, '')}`;
   if (isPath || !URL.canParse(url)) {
     const next = isPath ? 'for a file, give its file:// URL' : 'give one such as https://example.com or localhost:3000';
-    throw new Refusal('invalid_arguments', `${JSON.stringify(text.slice(0, 100))} is no address.`, next);
+    throw new Refusal('invalid_arguments', `${JSON.stringify(withoutLogin(text).slice(0, 100))} is no address.`, next);
   }
   const { hostname, port, href } = new URL(url);
   const isLocal = url !== text && LOCAL_HOST.test(hostname) && !/:443(?:[/?#]|$)/.test(text);

@@ -1,7 +1,7 @@
 // What the dashboard's page and the daemon say to each other. Both come from one build, so none of it is a promise.
 import type { DialogKind, TabInfo } from './receipt.ts';
 import type { RefusalCode } from './refusal.ts';
-import type { SafetyClass } from './safety.ts';
+import type { ApprovalClass } from './safety.ts';
 
 export interface TabView extends TabInfo {
   /** Names it among all sessions' tabs. */
@@ -26,7 +26,7 @@ export interface SessionView {
 }
 
 export interface Approval {
-  class: SafetyClass;
+  class: ApprovalClass;
   site: string;
   session: string;
 }
@@ -78,7 +78,7 @@ export type PersonMessage =
   | { type: 'hand back'; tab: string; note?: string }
   | { type: 'pause'; session: string; paused: boolean }
   | { type: 'end'; session: string }
-  | { type: 'answer'; class: SafetyClass; site: string; allow: boolean };
+  | { type: 'answer'; class: ApprovalClass; site: string; allow: boolean };
 
 /** How many moments of a session are kept. */
 export const TIMELINE_LENGTH = 200;

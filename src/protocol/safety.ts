@@ -14,15 +14,24 @@ export const POWERS: Record<SafetyClass, string> = {
   claim: 'claim open tabs',
 };
 
+/** What a person can approve: a class on a site, or `hidden`, which is the use of a hidden file or folder. */
+export const APPROVAL_CLASSES = [...SAFETY_CLASSES, 'hidden'] as const;
+export type ApprovalClass = (typeof APPROVAL_CLASSES)[number];
+
 /** What a `needs_approval` refusal would have a person asked. */
 export interface Ask {
-  class: SafetyClass;
-  /** An origin, or `about:blank` for a call that is about no site. */
+  class: ApprovalClass;
+  /** An origin, or `about:blank` for a call that is about no site. For `hidden`, a real path. */
   site: string;
   /** Whether nothing of the call was done, so that it can be sent again as it was. */
   repeatable: boolean;
 }
 
+/** Completes "… may", and is followed by the site or path. */
+export function powerOf(approval: ApprovalClass): string {
+  return approval === 'hidden' ? 'upload and write hidden files at' : `${POWERS[approval]} on`;
+}
+
 export function questionOf(ask: Ask): string {
-  return `May agents ${POWERS[ask.class]} on ${ask.site} from now on?`;
+  return `May agents ${powerOf(ask.class)} ${ask.site.replace(/[\p{Cc}\p{Cf}]/gu, '?')} from now on?`;
 }

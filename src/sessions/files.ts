@@ -4,6 +4,10 @@ import { listIfPresent, makePrivateFolder, removeTree } from '../platform/files.
 import type { ProfilePaths } from '../platform/paths.ts';
 import type { Settings } from '../platform/settings.ts';
 import { folderNameOf } from './record.ts';
+import { WrittenFiles } from './written-files.ts';
+
+/** In a session's folder, where the old content of the files that it has overwritten is kept. */
+export const REPLACED_FOLDER = 'replaced';
 
 /** File systems allow 255 bytes, and a number may have to be added. */
 const MAX_STEM_BYTES = 180;
@@ -34,10 +38,50 @@ export function unusedPath(folder: string, wantedName: string): string {
   const { name, ext } = path.parse(safeFileName(wantedName));
   for (let number = 1; ; number++) {
     const file = path.join(folder, number === 1 ? name + ext : `${name}-${number}${ext}`);
-    if (promised.has(file) || fs.lstatSync(file, { throwIfNoEntry: false })) continue;
+    if (
+      path.basename(file).toLowerCase() === REPLACED_FOLDER ||
+      promised.has(file) ||
+      fs.lstatSync(file, { throwIfNoEntry: false })
+    )
+      continue;
     const [oldest = file] = promised.add(file);
     if (promised.size > REMEMBERED_PATHS) promised.delete(oldest);
     return file;
+  }
+}
+
+/** How much the files in sessions' folders take that are neither tabyard's own output nor copies of replaced files. */
+export async function downloadsOf(paths: ProfilePaths, settings: Settings) {
+  const chosen = settings['files.folder'];
+  const folders = [...new Set([...(chosen ? [path.join(chosen, paths.name)] : []), paths.files])];
+  const written = new WrittenFiles(paths);
+  const total = { files: 0, bytes: 0, folders: [] as string[] };
+  for (const folder of folders.filter((known) => fs.existsSync(known))) {
+    const before = total.files;
+    for await (const file of filesIn(fs.realpathSync.native(folder))) {
+      if (written.has(file) || path.basename(path.dirname(file)) === REPLACED_FOLDER) continue;
+      total.files++;
+      total.bytes += (await fs.promises.lstat(file).catch(() => undefined))?.size ?? 0;
+    }
+    if (total.files > before) total.folders.push(folder);
+  }
+  return total;
+}
+
+/** Moves all but the scratch files out of a profile that is about to be removed. Returns where they are, if any. */
+export async function rescueFiles(paths: ProfilePaths): Promise<string | undefined> {
+  await new WrittenFiles(paths).removeScratch(Number.POSITIVE_INFINITY);
+  if ((await filesIn(paths.files).next()).done) return undefined;
+  const folder = unusedPath(path.join(paths.home, 'kept'), paths.name);
+  fs.renameSync(paths.files, folder);
+  return folder;
+}
+
+async function* filesIn(folder: string): AsyncGenerator<string> {
+  const entries = await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => []);
+  for (const entry of entries) {
+    if (entry.isDirectory()) yield* filesIn(path.join(folder, entry.name));
+    else yield path.join(folder, entry.name);
   }
 }
 

@@ -11,8 +11,8 @@ import { savedAs } from '../page/common.ts';
 /** As much of a call as there is before its command runs. */
 export type Surroundings = Pick<Call, 'op' | 'runtime'>;
 
-export const HIDDEN = '***';
-export const reveal = z.boolean().optional().describe('Show cookies and credentials');
+export { HIDDEN } from '../../protocol/credentials.ts';
+export const reveal = z.boolean().optional().describe('Show cookies, tokens and passwords');
 
 export function environmentOf({ runtime: { session } }: Surroundings): Environment {
   const environment = Environment.of(session);
@@ -23,21 +23,32 @@ export function environmentOf({ runtime: { session } }: Surroundings): Environme
 
 const endsWithSession = new WeakSet<Environment>();
 
+interface ListingOptions {
+  file?: string;
+  /** Says which entries the log does not have. With one, no answer is "none". */
+  gap?: string;
+  isPrivate?: boolean;
+}
+
 /** A log as an outcome: all of it in a file, or its latest lines within the budget. */
 export async function listing(
   call: Call,
   lines: string[],
   value: unknown,
   empty: string,
-  file?: string,
+  { file, gap, isPrivate }: ListingOptions = {},
 ): Promise<Outcome> {
-  if (file) return { ...(await savedAs(call, file, lines.map((line) => `${line}\n`).join(''))), value };
+  const head = gap ? [`… ${gap}`] : [];
+  if (file) {
+    const saved = await savedAs(call, file, [...head, ...lines].map((line) => `${line}\n`).join(''), { isPrivate });
+    return { ...saved, text: [...head, saved.text].join('\n'), value };
+  }
   const shown = lines.map((line) => fitted(call.mask(line), Math.max(20, call.budget / 4)));
-  let room = roomIn(call.budget) - 20;
+  let room = roomIn(call.budget) - 20 - estimateTokens(head.join(''));
   const cut = shown.findLastIndex((line) => {
     room -= estimateTokens(`${line}\n`);
     return room < 0;
   });
   const note = cut < 0 ? [] : [`… ${counted(cut + 1, 'earlier line')}: raise the budget, or write them to a file`];
-  return { text: [...note, ...shown.slice(cut + 1)].join('\n') || empty, value };
+  return { text: [...head, ...note, ...shown.slice(cut + 1)].join('\n') || empty, value };
 }

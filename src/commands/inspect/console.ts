@@ -1,15 +1,40 @@
 import { z } from 'zod';
-import { type ConsoleMessage, LEVELS } from '../../engine/inspect/console.ts';
-import { plain } from '../../view/line.ts';
-import { type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { type ConsoleMessage, kindOf, LEVELS, type MessageKind } from '../../engine/inspect/console.ts';
+import type { Outcome } from '../../protocol/receipt.ts';
+import { counted, plain } from '../../view/line.ts';
+import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, output } from '../page/common.ts';
-import { listing } from './common.ts';
+import { listing, reveal } from './common.ts';
+import { redactionFor } from './redaction.ts';
 
 const debugging = { ...looking, topic: 'Debug', blockedByDialog: false, paths: { output: 'write' } } as const;
 const all = z.boolean().optional().describe('Also those of the tab’s earlier pages');
 
 function lineOf({ level, text, source, uncaught }: ConsoleMessage): string {
   return `- ${uncaught ? 'uncaught' : level}: ${plain(text)}${source && !uncaught ? ` (${plain(source.replace(/^\w+:\/\/[^/]+/, ''))})` : ''}`;
+}
+
+async function messagesOf(
+  call: Call,
+  kinds: MessageKind[],
+  empty: string,
+  { all = false, clear, reveal, output }: { all?: boolean; clear?: boolean; reveal?: boolean; output?: string },
+): Promise<Outcome> {
+  const { console, requests } = await call.tab();
+  const shown = await redactionFor(call, requests.list(true), reveal);
+  const messages = console
+    .list(all)
+    .filter((message) => kinds.includes(kindOf(message)))
+    .map((message) => ({
+      ...message,
+      text: shown.text(message.text),
+      source: message.source && shown.text(message.source),
+    }));
+  const dropped = console.dropped(kinds, all);
+  if (clear) console.clear();
+  const gap =
+    dropped > 0 ? `${counted(dropped, 'earlier message')} dropped: the log keeps the latest of each level` : undefined;
+  return listing(call, messages.map(lineOf), messages, empty, { file: output, gap, isPrivate: reveal });
 }
 
 const consoleCommand = defineCommand({
@@ -21,14 +46,11 @@ const consoleCommand = defineCommand({
     level: z.enum(LEVELS).default('info').describe('This level and those more severe'),
     all,
     clear: z.boolean().optional().describe('Forget them afterwards'),
+    reveal,
     output,
   }),
-  async run(call, { level, all = false, clear, output }) {
-    const { console } = await call.tab();
-    const messages = console.list(all).filter((message) => LEVELS.indexOf(message.level) <= LEVELS.indexOf(level));
-    if (clear) console.clear();
-    return listing(call, messages.map(lineOf), messages, 'no messages', output);
-  },
+  run: (call, { level, ...args }) =>
+    messagesOf(call, ['uncaught', ...LEVELS.slice(0, LEVELS.indexOf(level) + 1)], 'no messages', args),
 });
 
 const errors = defineCommand({
@@ -36,11 +58,8 @@ const errors = defineCommand({
   name: 'errors',
   summary: 'The page’s uncaught exceptions, with their stacks',
   examples: ['errors'],
-  args: z.object({ all, output }),
-  async run(call, { all = false, output }) {
-    const messages = (await call.tab()).console.list(all).filter(({ uncaught }) => uncaught);
-    return listing(call, messages.map(lineOf), messages, 'no uncaught exceptions', output);
-  },
+  args: z.object({ all, reveal, output }),
+  run: (call, args) => messagesOf(call, ['uncaught'], 'no uncaught exceptions', args),
 });
 
 const consoleTool = defineTool({

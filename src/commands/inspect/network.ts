@@ -1,39 +1,46 @@
 import { isUtf8 } from 'node:buffer';
 import { z } from 'zod';
 import { type Archived, harOf } from '../../engine/inspect/har.ts';
-import { type Exchange, type Headers, isStatic } from '../../engine/inspect/requests.ts';
+import { type Exchange, isStatic } from '../../engine/inspect/requests.ts';
 import { patternForRegex, placesOf } from '../../engine/search.ts';
 import type { Tab } from '../../engine/tab.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, output, savedAs, withinBudget } from '../page/common.ts';
-import { HIDDEN, listing, reveal } from './common.ts';
+import { listing, reveal } from './common.ts';
+import { type Redaction, redactionFor } from './redaction.ts';
 
 const debugging = { ...looking, topic: 'Debug', paths: { output: 'write' } } as const;
 const anyPart = z.enum(['request-headers', 'request-body', 'response-headers', 'response-body']);
-const CREDENTIALS = /cookie|authorization|token|secret|api-?key|x-auth/;
 const LARGEST_HAR_BODIES = 64 * 2 ** 20;
+const LOST_BODY = '(no longer kept by the browser)';
 
-async function shownAs(call: Call, isRevealed: boolean | undefined): Promise<(exchange: Exchange) => Exchange> {
-  if (isRevealed) await call.permit('storage');
-  const masked = (headers: Headers): Headers =>
-    Object.fromEntries(
-      Object.entries(headers).map(([name, value]) => [name, !isRevealed && CREDENTIALS.test(name) ? HIDDEN : value]),
-    );
-  return (exchange) => ({
-    ...exchange,
-    requestHeaders: masked(exchange.requestHeaders),
-    responseHeaders: exchange.responseHeaders && masked(exchange.responseHeaders),
-  });
+/** What the tab's log of requests lacks, if anything. */
+function gapIn({ requests, info }: Tab, allPages: boolean, withStatic: boolean): string | undefined {
+  const dropped = requests.droppedCount(allPages, withStatic);
+  const gaps = [
+    requests.beganLate && /^https?:/.test(info.url)
+      ? 'the page was open before this log began, so its earlier requests are missing'
+      : [],
+    dropped > 0 ? `${counted(dropped, 'earlier request')} dropped: the log keeps the latest, and failures longest` : [],
+  ];
+  return gaps.flat().join('; ') || undefined;
 }
 
 function lineOf({ index, method, url, status, error }: Exchange): string {
   return `${index}. ${plain(method)} ${plain(shortened(url, 200))} ${status ?? error ?? 'pending'}`;
 }
 
-function bodyOf(call: Call, tab: Tab, exchange: Exchange, of: 'request' | 'response'): Promise<Buffer | undefined> {
-  return tab.state.answer(call.op, (op) => tab.requests.body(op, exchange, of));
+async function bodyOf(
+  call: Call,
+  tab: Tab,
+  shown: Redaction,
+  exchange: Exchange,
+  of: 'request' | 'response',
+): Promise<Buffer | undefined> {
+  const body = await tab.state.answer(call.op, (op) => tab.requests.body(op, exchange, of));
+  return body && shown.body(body, exchange, of);
 }
 
 const requests = defineCommand({
@@ -46,12 +53,18 @@ const requests = defineCommand({
     static: z.boolean().optional().describe('Also pictures, scripts, styles and fonts that arrived'),
     all: z.boolean().optional().describe('Also those of the tab’s earlier pages'),
     clear: z.boolean().optional().describe('Forget them afterwards'),
+    reveal,
     output,
   }),
   blockedByDialog: false,
-  async run(call, { filter, all = false, clear, output, ...args }) {
-    const { requests } = await call.tab();
-    const kept = requests.list(all).filter((exchange) => args.static || !isStatic(exchange));
+  async run(call, { filter, all = false, clear, reveal, output, ...args }) {
+    const tab = await call.tab();
+    const { requests } = tab;
+    const shown = await redactionFor(call, requests.list(true), reveal);
+    const kept = requests
+      .list(all)
+      .filter((exchange) => args.static || !isStatic(exchange))
+      .map(shown.exchange);
     const places = filter
       ? placesOf(
           patternForRegex(filter),
@@ -59,9 +72,10 @@ const requests = defineCommand({
         )
       : [];
     const listed = kept.filter((_, index) => places[index] !== -1);
+    const gap = gapIn(tab, all, args.static ?? false);
     if (clear) requests.clear();
     const value = listed.map(({ requestHeaders, responseHeaders, ...facts }) => facts);
-    return listing(call, listed.map(lineOf), value, 'no requests', output);
+    return listing(call, listed.map(lineOf), value, 'no requests', { file: output, gap, isPrivate: reveal });
   },
 });
 
@@ -81,19 +95,23 @@ const request = defineCommand({
     const tab = await call.tab();
     const found = tab.requests.list(true).find((exchange) => exchange.index === index);
     if (!found) throw new Refusal('not_found', `This tab keeps no request ${index}.`, 'network requests');
-    const exchange = (await shownAs(call, reveal))(found);
+    const redaction = await redactionFor(call, tab.requests.list(true), reveal);
+    const exchange = redaction.exchange(found);
     const read = async (name: z.output<typeof anyPart>): Promise<string | Buffer> => {
       const of = name.startsWith('request') ? 'request' : 'response';
       if (name.endsWith('headers'))
         return Object.entries(exchange[`${of}Headers`] ?? {})
           .map((pair) => pair.join(': '))
           .join('\n');
-      const body = await bodyOf(call, tab, found, of);
+      const body = await bodyOf(call, tab, redaction, found, of);
+      if (!body && !part && tab.requests.hadBody(found, of)) return LOST_BODY;
+      if (!body && output && tab.requests.hadBody(found, of))
+        throw new Refusal('not_found', `The browser no longer keeps that body of request ${index}.`, 'reload');
       return body && !isUtf8(body) ? body : (body?.toString() ?? '');
     };
     const content = part ? await read(part) : await overview(exchange, read);
     if (output || typeof content !== 'string')
-      return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content);
+      return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content, { isPrivate: reveal });
     const shown = await withinBudget(
       call,
       content || '(none, or no longer kept by the browser)',
@@ -110,11 +128,10 @@ async function overview(
   const sections = [lineOf(exchange)];
   for (const name of anyPart.options) {
     const content = await read(name);
-    const text =
-      typeof content === 'string'
-        ? shortened(content, name.endsWith('body') ? 1000 : 4000)
-        : `(${counted(content.length, 'byte')})`;
-    if (text) sections.push(`${name}:\n${text.replace(/^/gm, '  ')}`);
+    const most = name.endsWith('body') ? 1000 : 4000;
+    const text = typeof content === 'string' ? shortened(content, most) : `(${counted(content.length, 'byte')})`;
+    const cut = typeof content === 'string' && content.length > most ? ` (cut; all of it with --part ${name})` : '';
+    if (text) sections.push(`${name}${cut}:\n${text.replace(/^/gm, '  ')}`);
   }
   return sections.join('\n');
 }
@@ -123,7 +140,7 @@ const har = defineCommand({
   ...debugging,
   name: 'network har',
   summary: 'Save the tab’s requests as an HTTP archive',
-  details: 'It needs no start: the latest 400 requests are always kept, with the bodies that the browser still has.',
+  details: 'It needs no start: up to 400 requests are always kept, with the bodies that the browser still has.',
   examples: ['network har', 'network har checkout.har'],
   args: z.object({
     output: z.string().optional().describe('The file (default: a new one in the session’s folder)'),
@@ -132,17 +149,29 @@ const har = defineCommand({
   positionals: ['output'],
   async run(call, { output, reveal }) {
     const tab = await call.tab();
-    const shown = await shownAs(call, reveal);
+    const shown = await redactionFor(call, tab.requests.list(true), reveal);
     const archived: Archived[] = [];
     let room = LARGEST_HAR_BODIES;
     for (const exchange of tab.requests.list(true)) {
       const [sent, received] =
-        room > 0 ? [await bodyOf(call, tab, exchange, 'request'), await bodyOf(call, tab, exchange, 'response')] : [];
+        room > 0
+          ? [await bodyOf(call, tab, shown, exchange, 'request'), await bodyOf(call, tab, shown, exchange, 'response')]
+          : [];
       room -= (sent?.length ?? 0) + (received?.length ?? 0);
-      archived.push({ exchange: shown(exchange), sent, received });
+      const absent = [...(sent ? [] : ['request' as const]), ...(received ? [] : ['response' as const])];
+      const missing = absent.filter((of) => tab.requests.hadBody(exchange, of));
+      archived.push({ exchange: shown.exchange(exchange), sent, received, missing });
     }
-    const saved = await savedAs(call, output ?? (await call.newFile('requests.har')), JSON.stringify(harOf(archived)));
-    return { ...saved, text: `${counted(archived.length, 'request')} ${saved.text}` };
+    const gap = gapIn(tab, true, true);
+    const file = output ?? (await call.newFile('requests.har'));
+    const saved = await savedAs(call, file, JSON.stringify(harOf(archived, gap)), { isPrivate: true });
+    const lacking = archived.filter(({ missing }) => missing.length > 0).length;
+    const lines = [
+      `${counted(archived.length, 'request')} ${saved.text}`,
+      gap ? `… ${gap}` : [],
+      lacking > 0 ? `… bodies are missing from ${counted(lacking, 'request')}, each marked in its comment` : [],
+    ];
+    return { ...saved, text: lines.flat().join('\n') };
   },
 });
 

@@ -1,6 +1,9 @@
+import { createReadStream, existsSync } from 'node:fs';
 import fs from 'node:fs/promises';
+import { extname } from 'node:path';
 import { z } from 'zod';
 import { Video } from '../../engine/inspect/video.ts';
+import { writePrivately } from '../../platform/files.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Session } from '../../sessions/session.ts';
@@ -9,7 +12,8 @@ import { type Call, type CommandSet, defineCommand } from '../define.ts';
 
 const recording = { topic: 'Debug', readOnly: false, blockedByDialog: true };
 const file = z.string().optional().describe('The file (default: a new one in the session’s folder)');
-const videos = new WeakMap<Session, Video>();
+/** Each session's film, with the file that the caller named for it. */
+const videos = new WeakMap<Session, { video: Video; output: string | undefined }>();
 
 async function saved(path: string, hint = ''): Promise<Outcome> {
   return { text: `saved ${path} (${sizeText((await fs.stat(path)).size)})${hint}`, files: [path] };
@@ -42,10 +46,13 @@ const startVideo = defineCommand({
     const tab = await call.tabOrNew();
     const viewport = await tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
     const [width = viewport.width, height = viewport.height] = size?.split('x').map(Number) ?? [];
-    const options = { file: output ?? (await call.newFile('video.webm')), width, height, fps };
-    videos.set(runtime.session, await Video.start(op, tab.cdp, options));
+    // A file that exists is replaced only by a film that is whole.
+    const file =
+      output && !existsSync(output) ? output : runtime.session.newFile(`video${extname(output ?? 'video.webm')}`);
+    videos.set(runtime.session, { video: await Video.start(op, tab.cdp, { file, width, height, fps }), output });
     runtime.session.onEnd.add(() => videos.delete(runtime.session));
-    return { text: `filming tab ${tab.id}, until video stop` };
+    const meanwhile = output && output !== file ? `; the film is in ${file} until then` : '';
+    return { text: `filming tab ${tab.id}, until video stop${meanwhile}` };
   },
 });
 
@@ -57,12 +64,15 @@ const stopVideo = defineCommand({
   args: z.object({}),
   safety: 'read',
   paths: {},
-  async run({ op, runtime: { session } }) {
-    const video = videos.get(session);
+  async run({ op, outputs, runtime: { session } }) {
+    const { video, output } = videos.get(session) ?? {};
     if (!video) throw new Refusal('not_found', 'This session is not filming.', 'video start');
     videos.delete(session);
     await video.finish(op);
-    return saved(video.options.file);
+    const { file } = video.options;
+    if (output === undefined || output === file) await outputs.record(file, output ? 'output' : 'scratch');
+    else await outputs.write(output, () => fs.writeFile(output, createReadStream(file))).then(() => fs.rm(file));
+    return saved(output ?? file);
   },
 });
 
@@ -100,7 +110,7 @@ const stopTrace = defineCommand({
   async run(call, { output }) {
     const path = await call.newFile('trace.zip');
     await inRunner(call, `await context.tracing.stop({ path: ${JSON.stringify(path)} })`);
-    if (output) await fs.copyFile(path, output).then(() => fs.rm(path));
+    if (output) await writePrivately(output, createReadStream(path)).then(() => fs.rm(path));
     return saved(output ?? path, ', for playwright show-trace');
   },
 });

@@ -1,7 +1,7 @@
 import { type Color, colorFor } from '../../platform/settings.ts';
 import type { Approval } from '../../protocol/dashboard.ts';
 import type { Receipt } from '../../protocol/receipt.ts';
-import { POWERS } from '../../protocol/safety.ts';
+import { powerOf } from '../../protocol/safety.ts';
 import type { Profile } from '../../sessions/profile.ts';
 import type { OwnedTab, Session } from '../../sessions/session.ts';
 import type { Tabs } from '../../sessions/tabs.ts';
@@ -79,7 +79,7 @@ export class Oversight {
     const asker = this.asked.get(keyOf(question))?.session;
     this.asked.delete(keyOf(question));
     const session = asker === undefined ? undefined : this.around.profile.sessions.findLive(asker);
-    const power = `${POWERS[question.class]} on ${question.site}`;
+    const power = `${powerOf(question.class)} ${question.site}`;
     session?.notify(
       allow ? `A person has approved: you may ${power}.` : `A person has declined: you may not ${power}.`,
     );

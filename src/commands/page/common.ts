@@ -3,6 +3,7 @@ import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { type Action, type ActionStyle, type Performed, perform } from '../../engine/action.ts';
 import { parseChord } from '../../engine/keys.ts';
+import { writePrivately } from '../../platform/files.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -44,9 +45,15 @@ export function oneOf<T extends Record<string, unknown>>(command: string, choice
   throw new Refusal('invalid_arguments', `${command} takes exactly one of ${Object.keys(choices).join(', ')}.`);
 }
 
-export async function savedAs(call: Call, file: string, content: string | Buffer): Promise<Outcome> {
+export async function savedAs(
+  call: Call,
+  file: string,
+  content: string | Buffer,
+  options: { isPrivate?: boolean } = {},
+): Promise<Outcome> {
   const data = typeof content === 'string' ? call.mask(content) : content;
-  await fs.writeFile(file, data);
+  await call.outputs.refresh(file);
+  await (options.isPrivate ? writePrivately(file, data) : fs.writeFile(file, data));
   return { text: `saved ${file} (${sizeText(Buffer.byteLength(data))})`, files: [file] };
 }
 

@@ -42,7 +42,8 @@ async function proseFor(call: Call, args: z.output<typeof readArgs>): Promise<Pr
   const text = await textOfPdf(op, bytes);
   if (args.more) return { header: '', text };
   const name = /([^/]+\.pdf)(?:$|[?#])/i.exec(pdf.url)?.[1] ?? 'document.pdf';
-  const saved = await savedAs(call, await call.newFile(safeFileName(name)), bytes);
+  // It is the site's file, like a download, and so no scratch file.
+  const saved = await savedAs(call, call.runtime.session.newFile(safeFileName(name)), bytes);
   return { header: `${headerOf(tab)}\n${saved.text}`, text, files: saved.files };
 }
 
@@ -58,7 +59,7 @@ const read = defineCommand({
   examples: ['read', 'read e14 --urls', 'read --more 7012-9f3a', 'read --pdf invoice.pdf'],
   args: readArgs,
   positionals: ['target'],
-  paths: { output: 'write', pdf: 'read' },
+  paths: { output: 'write', pdf: 'load' },
   async run(call, args) {
     const { header, files = [], ...prose } = await proseFor(call, args);
     // Masking comes first, since a cut could part a secret in two.

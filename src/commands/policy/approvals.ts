@@ -1,27 +1,33 @@
+import path from 'node:path';
 import { z } from 'zod';
+import { realPathOf } from '../../policy/file-access.ts';
 import type { Grant } from '../../policy/grants.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { SAFETY_CLASSES } from '../../protocol/safety.ts';
+import { APPROVAL_CLASSES } from '../../protocol/safety.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { alone, exactOrigin, managing } from './common.ts';
 
-const safety = z.enum(SAFETY_CLASSES);
-const site = z.string().describe('An origin, such as https://example.com');
+const safety = z.enum(APPROVAL_CLASSES);
+const site = z.string().describe('An origin, such as https://example.com; for the class hidden, a file or folder');
 
 const siteOf = (text: string): string => (text === 'about:blank' ? text : exactOrigin(text));
+const placeOf = (text: string, cwd: string): string => realPathOf(path.resolve(cwd, text));
 const grantText = (grant: Grant): string => `${grant.class} on ${grant.site}`;
 
 const approve = defineCommand({
   ...managing,
   name: 'approve',
-  summary: 'Let agents use a class on one site, where the policy asks',
+  summary: 'Let agents use a class on one site where the policy asks, or a hidden file or folder',
   details: 'It holds for all of the profile’s sessions until it is revoked, and never opens what is denied.',
-  examples: ['approve claim https://mail.example.com'],
+  examples: ['approve claim https://mail.example.com', 'approve hidden .github'],
   args: z.object({ class: safety, site }),
   positionals: ['class', 'site'],
   readOnly: false,
   async run(call, args) {
-    const grant = { class: args.class, site: siteOf(args.site) };
+    const grant = {
+      class: args.class,
+      site: args.class === 'hidden' ? placeOf(args.site, call.runtime.cwd) : siteOf(args.site),
+    };
     await alone(call, () => call.runtime.enforcement.policy.grants.add(grant));
     return { text: `approved ${grantText(grant)}`, value: grant };
   },
@@ -49,7 +55,11 @@ const revoke = defineCommand({
   positionals: ['site'],
   readOnly: false,
   async run(call, args) {
-    const filter = { class: args.class, site: args.site === undefined ? undefined : siteOf(args.site) };
+    const named = (text: string): string =>
+      args.class === 'hidden' || text.startsWith('.') || path.isAbsolute(text)
+        ? placeOf(text, call.runtime.cwd)
+        : siteOf(text);
+    const filter = { class: args.class, site: args.site === undefined ? undefined : named(args.site) };
     const value = await alone(call, () => call.runtime.enforcement.policy.grants.revoke(filter));
     // A slip in the site's name must not pass for a withdrawal.
     if (value.length === 0 && filter.site)

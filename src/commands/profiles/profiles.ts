@@ -9,6 +9,7 @@ import { isProfileName, ProfilePaths } from '../../platform/paths.ts';
 import { serviceFileOf } from '../../platform/service.ts';
 import { COLORS, changeSettings, colorFor, readSettings, withoutSecrets } from '../../platform/settings.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { rescueFiles } from '../../sessions/files.ts';
 import { quoted } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 
@@ -66,7 +67,8 @@ const list = defineCommand({
 const remove = defineCommand({
   ...common,
   name: 'profile remove',
-  summary: 'Delete a profile that is not running, with its logins, sessions and files',
+  summary: 'Delete a profile that is not running, with its logins and sessions',
+  details: 'Its downloads and named outputs are kept, and the reply says where.',
   examples: ['profile remove scratch'],
   args: z.object({ name }),
   positionals: ['name'],
@@ -83,8 +85,9 @@ const remove = defineCommand({
       const cause = `Profile ${name} has a service, which would make it again. Nothing was removed.`;
       throw new Refusal('denied', cause, `service uninstall --profile ${name}`);
     }
+    const kept = await rescueFiles(paths);
     removeTree(paths.folder);
-    return { text: `removed profile ${name}` };
+    return { text: `removed profile ${name}${kept ? `; its downloads are kept in ${kept}` : ''}`, value: { kept } };
   },
 });
 

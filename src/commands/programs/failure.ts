@@ -33,6 +33,7 @@ export function accountOfFailure(failure: Failure, fatal: boolean, code: string,
       // Our own refusals name refs, and have escaped the page's text already.
       message: (known ? at(code, line) + known.message : cause) + (fatal ? ` ${STOPPED}` : ''),
       next: known?.next ?? nextAfter(failure, transcript),
+      ...(known?.ask && { ask: { ...known.ask, repeatable: false } }),
     },
     lines: [...sourceLine(code, line), ...(known ? [] : details(rest)), ...stepsDone(transcript)],
   };

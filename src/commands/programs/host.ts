@@ -106,9 +106,11 @@ export class ProgramHost implements Host {
       return this.runner.files.draftOf(this.call.allowFile(given, 'write'));
     },
 
-    keepFile: async (draft, given) => {
+    keepFile: async (draft, given, isPrivate) => {
       const file = this.call.allowFile(given, 'write');
-      if ((await this.runner.files.keep(draft, file)) && this.files.size < MAX_LISTED_FILES) this.files.add(file);
+      if (!(await this.runner.files.isWritten(draft))) return;
+      await this.call.outputs.write(file, () => this.runner.files.keep(draft, file, isPrivate));
+      if (this.files.size < MAX_LISTED_FILES) this.files.add(file);
     },
 
     newFile: (name) => this.call.newFile(name),

@@ -32,7 +32,7 @@ const run = defineCommand({
   safety: 'program',
   readOnly: false,
   blockedByDialog: true,
-  paths: { filename: 'read' },
+  paths: { filename: 'load' },
   timeoutMs: TIMEOUT_MS,
   async run(call, args) {
     const code = programIn(args);

@@ -1,5 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../cdp/session.ts';
+import { withoutLogin } from '../../protocol/address.ts';
+import { withoutCredentials } from '../../protocol/credentials.ts';
+import { shortened } from '../../view/line.ts';
 
 export const LEVELS = ['error', 'warning', 'info', 'debug'] as const;
 type Level = (typeof LEVELS)[number];
@@ -13,6 +16,7 @@ export interface ConsoleMessage {
   uncaught?: true;
 }
 
+/** Of each kind, so that chatter never pushes an error out. */
 const MOST_MESSAGES = 300;
 const LONGEST_MESSAGE = 2000;
 const LEVEL_OF: Record<string, Level> = {
@@ -23,9 +27,15 @@ const LEVEL_OF: Record<string, Level> = {
   verbose: 'debug',
 };
 
+/** What messages are counted and dropped by. */
+export type MessageKind = Level | 'uncaught';
+
+export const kindOf = ({ level, uncaught }: ConsoleMessage): MessageKind => (uncaught ? 'uncaught' : level);
+
 /** A tab's latest console messages, as text. */
 export class ConsoleLog {
   private readonly kept: { message: ConsoleMessage; page: number }[] = [];
+  private readonly counts = new Map<MessageKind, { kept: number; dropped: number; droppedOfPage: number }>();
   private page = 0;
   private heard = 0;
 
@@ -35,12 +45,19 @@ export class ConsoleLog {
     return this.kept.filter(({ page }) => allPages || page === this.page).map(({ message }) => message);
   }
 
+  /** How many messages of these kinds are missing from `list`. */
+  dropped(kinds: MessageKind[], allPages: boolean): number {
+    return kinds.reduce((sum, kind) => sum + (this.counts.get(kind)?.[allPages ? 'dropped' : 'droppedOfPage'] ?? 0), 0);
+  }
+
   clear(): void {
+    this.counts.clear();
     this.kept.length = 0;
   }
 
   turnPage(): void {
     this.page++;
+    for (const count of this.counts.values()) count.droppedOfPage = 0;
   }
 
   follow(cdp: CdpSession): void {
@@ -53,7 +70,7 @@ export class ConsoleLog {
     cdp.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, url = '', lineNumber } }) => {
       const told = String(exception?.description ?? exception?.value ?? text.replace(/^Uncaught /, 'error '));
       this.add({ level: 'error', text: told, source: sourceOf({ url, lineNumber }), uncaught: true });
-      this.onUncaught(told.replace(/\n\s+at .*/s, '').slice(0, 500));
+      this.onUncaught(shortened(withoutCredentials(told.slice(0, LONGEST_MESSAGE).replace(/\n\s+at .*/s, '')), 500));
     });
     cdp.on('Log.entryAdded', ({ entry: { level, text, url = '', lineNumber } }) => {
       this.add({ level: LEVEL_OF[level] ?? 'info', text, source: sourceOf({ url, lineNumber }) });
@@ -64,14 +81,27 @@ export class ConsoleLog {
   private add(message: ConsoleMessage): void {
     // A slice of a string keeps all of it alive. A copy does not.
     if (message.text.length > LONGEST_MESSAGE)
-      message.text = structuredClone(`${message.text.slice(0, LONGEST_MESSAGE)}…`);
-    if (this.kept.push({ message, page: this.page }) > MOST_MESSAGES) this.kept.shift();
+      message.text = structuredClone(
+        `${message.text.slice(0, LONGEST_MESSAGE)}… (cut from ${message.text.length} characters)`,
+      );
+    this.kept.push({ message, page: this.page });
+    const kind = kindOf(message);
+    const count = this.counts.get(kind) ?? { kept: 0, dropped: 0, droppedOfPage: 0 };
+    this.counts.set(kind, count);
+    if (++count.kept <= MOST_MESSAGES) return;
+    const [oldest] = this.kept.splice(
+      this.kept.findIndex((entry) => kindOf(entry.message) === kind),
+      1,
+    );
+    count.kept--;
+    count.dropped++;
+    if (oldest?.page === this.page) count.droppedOfPage++;
   }
 }
 
 function sourceOf(place: { url: string; lineNumber?: number } | undefined): string | undefined {
   if (!place?.url) return undefined;
-  return `${place.url.slice(0, 200)}${place.lineNumber === undefined ? '' : `:${place.lineNumber + 1}`}`;
+  return `${shortened(withoutLogin(place.url), 200)}${place.lineNumber === undefined ? '' : `:${place.lineNumber + 1}`}`;
 }
 
 function formatted([first, ...rest]: Protocol.Runtime.RemoteObject[]): string {

@@ -6,16 +6,20 @@ export interface Archived {
   exchange: Exchange;
   sent: Buffer | undefined;
   received: Buffer | undefined;
+  /** Which bodies were there and are not in the archive. */
+  missing: ('request' | 'response')[];
 }
 
 const pairsOf = (headers: Headers = {}) =>
   Object.entries(headers).flatMap(([name, values]) => values.split('\n').map((value) => ({ name, value })));
 
-export function harOf(archived: Archived[]): object {
-  return { log: { version: '1.2', creator: { name: 'tabyard', version: VERSION }, entries: archived.map(entryOf) } };
+export function harOf(archived: Archived[], comment: string | undefined): object {
+  return {
+    log: { version: '1.2', creator: { name: 'tabyard', version: VERSION }, comment, entries: archived.map(entryOf) },
+  };
 }
 
-function entryOf({ exchange, sent, received }: Archived): object {
+function entryOf({ exchange, sent, received, missing }: Archived): object {
   const { url, method, requestHeaders, responseHeaders, durationMs: time = 0 } = exchange;
   const common = { httpVersion: exchange.protocol?.toUpperCase() ?? '', cookies: [], headersSize: -1 };
   const query = URL.canParse(url) ? [...new URL(url).searchParams] : [];
@@ -45,6 +49,6 @@ function entryOf({ exchange, sent, received }: Archived): object {
     },
     cache: {},
     timings: { send: 0, wait: time, receive: 0 },
-    comment: exchange.error,
+    comment: [exchange.error ?? [], missing.map((of) => `the ${of}’s body is missing`)].flat().join('; ') || undefined,
   };
 }

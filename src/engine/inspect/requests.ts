@@ -45,10 +45,12 @@ interface Entry {
 }
 
 const MOST_EXCHANGES = 400;
+/** The latest requests are never dropped, however many failures there are to keep. */
+const PROTECTED_EXCHANGES = 100;
 const LONGEST_TEXT = 4000;
 
 const bounded = (text: string): string =>
-  text.length > LONGEST_TEXT ? structuredClone(text.slice(0, LONGEST_TEXT)) : text;
+  text.length > LONGEST_TEXT ? structuredClone(`${text.slice(0, LONGEST_TEXT)}…`) : text;
 const boundedHeaders = (headers: Protocol.Network.Headers): Headers =>
   Object.fromEntries(
     Object.entries(headers)
@@ -61,6 +63,8 @@ export function isStatic({ type, status = 0, error }: Exchange): boolean {
   return !/^(XHR|Fetch|Document|EventSource|Ping)$/.test(type) && error === undefined && status < 400;
 }
 
+const noneDropped = () => ({ static: 0, other: 0 });
+
 /** A tab's latest requests. Their bodies stay in the browser until they are asked for. */
 export class RequestLog {
   private readonly entries: Entry[] = [];
@@ -68,6 +72,9 @@ export class RequestLog {
   private readonly wires = new Map<string, Wire>();
   private lastIndex = 0;
   private pageStart = 0;
+  private dropped = { all: noneDropped(), page: noneDropped() };
+  /** Whether the page was there before anybody listened, as in a claimed tab or after a restart of the daemon. */
+  beganLate = true;
 
   list(allPages: boolean): Exchange[] {
     const listed = this.entries.filter(({ exchange }) => allPages || exchange.index >= this.pageStart);
@@ -78,13 +85,30 @@ export class RequestLog {
     }));
   }
 
+  /** How many requests are missing from `list`. */
+  droppedCount(allPages: boolean, withStatic: boolean): number {
+    const count = this.dropped[allPages ? 'all' : 'page'];
+    return count.other + (withStatic ? count.static : 0);
+  }
+
   clear(): void {
+    this.dropped = { all: noneDropped(), page: noneDropped() };
+    this.beganLate = false;
     this.entries.length = 0;
     this.open.clear();
   }
 
   turnPage(loaderId: string): void {
+    this.dropped.page = noneDropped();
+    this.beganLate = false;
     this.pageStart = this.entries.find((entry) => entry.loaderId === loaderId)?.exchange.index ?? this.lastIndex + 1;
+  }
+
+  /** Whether a body was sent, so that one which `body` cannot give has been lost. */
+  hadBody({ index, status = 204, method }: Exchange, of: 'request' | 'response'): boolean {
+    const entry = this.entries.find(({ exchange }) => exchange.index === index);
+    if (of === 'request') return entry?.hasBody === true;
+    return !entry?.redirected && method !== 'HEAD' && status !== 204 && status !== 304;
   }
 
   /** Nothing if there was none, or the browser has dropped it, as it does those of earlier pages. */
@@ -155,15 +179,20 @@ export class RequestLog {
       hasBody: request.hasPostData === true,
     };
     this.open.set(id, entry);
-    if (this.entries.push(entry) <= MOST_EXCHANGES) return;
-    const [dropped] = this.entries.splice(
-      Math.max(
-        0,
-        this.entries.findIndex((old) => isStatic(old.exchange)),
-      ),
-      1,
-    );
-    if (dropped && this.open.get(dropped.id) === dropped) this.open.delete(dropped.id);
+    if (this.entries.push(entry) > MOST_EXCHANGES) this.dropOne();
+  }
+
+  /** Drops the oldest of those that tell least: static files, then other successes, and failures last. */
+  private dropOne(): void {
+    const older = this.entries.slice(0, -PROTECTED_EXCHANGES);
+    const successes = older.filter(({ exchange: { status, error } }) => status && status < 400 && !error);
+    const entry = successes.find(({ exchange }) => isStatic(exchange)) ?? successes[0] ?? older[0];
+    if (!entry) return;
+    this.entries.splice(this.entries.indexOf(entry), 1);
+    if (this.open.get(entry.id) === entry) this.open.delete(entry.id);
+    const kind = entry.exchange.status && isStatic(entry.exchange) ? 'static' : 'other';
+    this.dropped.all[kind]++;
+    if (entry.exchange.index >= this.pageStart) this.dropped.page[kind]++;
   }
 
   private wireOf(id: string): Wire {

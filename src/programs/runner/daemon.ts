@@ -43,7 +43,7 @@ export class Daemon {
     this.tell({ type: 'ask', id, service, args });
     const { value, refusal } = await new Promise<Answer>((resolve) => this.questions.set(id, resolve));
     this.questions.delete(id);
-    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next);
+    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next, refusal.ask);
     return value as ReturnType<Services[Name]>;
   }
 

@@ -5,6 +5,8 @@ import type { Daemon } from './daemon.ts';
 
 /** The methods that write to `options.path`. */
 const WRITERS = new Set(['screenshot', 'pdf', 'storageState', 'stop', 'stopChunk']);
+/** Those of them whose files hold logins. */
+const PRIVATE_WRITERS = new Set(['storageState', 'stop', 'stopChunk']);
 /** Those that read from it. */
 const READERS = new Set(['addScriptTag', 'addStyleTag', 'addInitScript']);
 
@@ -18,11 +20,15 @@ export function fileLayer(daemon: Daemon): Layer {
     return typeof file === 'string' && !isOwnFile(file) ? daemon.ask('fetchFile', file, use) : file;
   };
 
-  async function writing(file: string, write: (draft: string) => Promise<unknown>): Promise<unknown> {
+  async function writing(
+    { method }: ApiCall,
+    file: string,
+    write: (draft: string) => Promise<unknown>,
+  ): Promise<unknown> {
     const wanted = path.resolve(file);
     const draft = await daemon.ask('draftFile', wanted);
     const result = await write(draft);
-    await daemon.ask('keepFile', draft, wanted);
+    await daemon.ask('keepFile', draft, wanted, PRIVATE_WRITERS.has(method));
     return result;
   }
 
@@ -34,11 +40,12 @@ export function fileLayer(daemon: Daemon): Layer {
       return proceed(index < args.length ? withArgument(index, await readable(args[index], 'upload')) : call);
     }
     const [first] = args;
-    if (method === 'saveAs' && typeof first === 'string') return writing(first, (to) => proceed(withArgument(0, to)));
+    if (method === 'saveAs' && typeof first === 'string')
+      return writing(call, first, (to) => proceed(withArgument(0, to)));
     const options = first as { path?: unknown } | undefined;
     if (typeof options?.path !== 'string') return proceed(call);
     const withPath = (file: unknown): ApiCall => withArgument(0, { ...options, path: file });
-    if (WRITERS.has(method)) return writing(options.path, (draft) => proceed(withPath(draft)));
+    if (WRITERS.has(method)) return writing(call, options.path, (draft) => proceed(withPath(draft)));
     return proceed(READERS.has(method) ? withPath(await readable(options.path, 'read')) : call);
   };
 }

@@ -29,10 +29,11 @@ const requireForProgram = createRequire(path.join(process.cwd(), 'program.js'));
 let isRunning = false;
 
 globalThis.console = log.console;
-process.stdout.write = process.stderr.write = log.write;
+process.stdout.write = log.write;
+process.stderr.write = log.writeError;
 guardRequests(daemon);
 // Such as a wait that an earlier program gave up on. It is no reason to fail this one.
-process.on('uncaughtException', (error) => log.console.log(`uncaught ${failureOf(error).message.split('\n')[0]}`));
+process.on('uncaughtException', (error) => log.console.error(`uncaught ${failureOf(error).message.split('\n')[0]}`));
 
 async function serve(order: Order): Promise<void> {
   if (order.state !== undefined) state.restore(order.state);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { MAX_NOTE_LENGTH, MAX_PASTE_LENGTH, type PersonMessage } from '../../../protocol/dashboard.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
-import { SAFETY_CLASSES } from '../../../protocol/safety.ts';
+import { APPROVAL_CLASSES } from '../../../protocol/safety.ts';
 
 const name = z.string().max(300);
 const pixels = z.number().min(-1e6).max(1e6);
@@ -31,7 +31,12 @@ const message = z.discriminatedUnion('type', [
   z.object({ type: z.literal('hand back'), tab: name, note: z.string().trim().max(MAX_NOTE_LENGTH).optional() }),
   z.object({ type: z.literal('pause'), session: name, paused: z.boolean() }),
   z.object({ type: z.literal('end'), session: name }),
-  z.object({ type: z.literal('answer'), class: z.enum(SAFETY_CLASSES), site: name, allow: z.boolean() }),
+  z.object({
+    type: z.literal('answer'),
+    class: z.enum(APPROVAL_CLASSES),
+    site: z.string().max(4096),
+    allow: z.boolean(),
+  }),
 ]);
 
 export function parseMessage(text: string): PersonMessage {
