@@ -11,7 +11,7 @@ const HARMLESS_NAME =
 const NO_VALUE = /^(?:|true|false|null|undefined)$/;
 /** JSON Web Tokens, and the keys of services that give theirs a prefix. */
 const KNOWN_FORMS =
-  /(?<![\w-])(?:eyJ[\w-]{8,}\.[\w-]{2,}\.[\w.-]*|(?:[sr]k_(?:live|test)_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|ya29\.|AIza)(?=[\w-]{0,40}\d)[\w-]{20,})|(?<=\bBearer )[\w.~+/=-]{12,}/g;
+  /(?<![\w-])(?:eyJ[\w-]{8,9000}\.[\w-]+\.[\w.-]*|(?:[sr]k_(?:live|test)_|sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|ya29\.|AIza)(?=[\w-]{0,40}\d)[\w-]{20}[\w-]*)|(?<=\bBearer )[\w.~+/=-]{12}[\w.~+/=-]*/g;
 const LOGIN = /(?<=:\/\/)[^\s/?#:@"'<>]{0,200}:[^\s/?#"'<>]{1,200}@/g;
 const PARAMETER = /(?<=^|[?&#;\s])([\w.%[\]-]{1,100})=([^&#;\s"'<>]+)/g;
 const QUOTED_FIELD = /(?<![\w-])([\w-]{1,100})(["']?\s{0,3}[:=]\s{0,3})("[^"\n]{1,8000}"|'[^'\n]{1,8000}')/g;
@@ -19,30 +19,47 @@ const MULTIPART_FIELD = /(; name="([^"\r\n]{1,100})"\r\n(?:[^\r\n]{1,200}\r\n){0
 const XML_FIELD = /(<(?:\w{1,30}:)?([\w-]{1,100})(?: [^<>]{0,300})?>)([^<\s]+)(?=<\/)/g;
 const HTML_FIELD = /<(?:input|meta)\s[^<>]{1,9000}>/gi;
 const JSON_START = /^\s*(?:\)\]\}',?\s*)?(?:\{\s*"|\[\s*[[{"])/;
-const JSON_TOKEN = /("[^"\\]*(?:\\.[^"\\]*)*"?)(\s*:)?|-?\d[\d.eE+-]*|[[\]{}]/g;
+/** A string ends at the first quote that is not escaped. Said in this way, a long one cannot overflow the stack. */
+const JSON_TOKEN = /("(?:.*?(?<!\\)(?:\\\\)*"|.*))(\s*:)?|-?\d[\d.eE+-]*|[[\]{}]/g;
 /** How deep an address or JSON is followed within another. */
 const MAX_NESTING = 3;
+const REMEMBERED_NAMES = 2000;
 
-function wordsOf(name: string): string {
-  return name
+/** `plural` is for such names as `max_tokens`, under which a number is a count. */
+type NameKind = 'secret' | 'plural' | 'doubtful' | 'harmless' | 'other';
+
+/** A large body has the same few names over and over. */
+const kinds = new Map<string, NameKind>();
+
+function kindOf(name: string): NameKind {
+  if (name.length > 100) return 'other';
+  const known = kinds.get(name);
+  if (known) return known;
+  const kind = classify(name);
+  // A copy, since a slice would keep the whole body alive.
+  if (kinds.set([...name].join(''), kind).size > REMEMBERED_NAMES) kinds.clear();
+  return kind;
+}
+
+function classify(name: string): NameKind {
+  const words = name
     .replace(/%5[bd]/gi, ' ')
     .replace(/([a-z\d])([A-Z])/g, '$1 $2')
     .replace(/[\W_]+/g, ' ')
     .trim()
     .toLowerCase();
-}
-
-function isSecretName(words: string): boolean {
-  return SECRET_NAME.test(words) && !HARMLESS_NAME.test(words);
+  if (HARMLESS_NAME.test(words)) return 'harmless';
+  if (SECRET_NAME.test(words)) return words.endsWith('tokens') ? 'plural' : 'secret';
+  return DOUBTFUL_NAME.test(words) ? 'doubtful' : 'other';
 }
 
 /** Whether a header, parameter or field of this name and value is taken for a credential. */
 export function isCredential(name: string, value: string): boolean {
-  if (NO_VALUE.test(value)) return false;
-  const words = wordsOf(name.slice(-100));
-  if (isSecretName(words)) return !(words.endsWith('tokens') && /^\d+$/.test(value));
-  if (!DOUBTFUL_NAME.test(words) || value.length < 10 || /\s|^[A-Z_]+(?:-\d+)?$/.test(value)) return false;
-  return /\d/.test(value) || (value.length >= 16 && !/^[a-z]+(?:[_.][a-z]+)+$/.test(value));
+  const kind = kindOf(name);
+  if (kind === 'other' || kind === 'harmless' || NO_VALUE.test(value)) return false;
+  if (kind !== 'doubtful') return kind === 'secret' || !/^\d+$/.test(value);
+  if (value.length < 10 || /\s|^[A-Z_]+(?:-\d+)?$/.test(value)) return false;
+  return /\d/.test(value) || (value.length >= 16 && !/^[a-z]+[_.][a-z_.]+$/.test(value));
 }
 
 export function withoutKnownForms(text: string): string {
@@ -112,9 +129,9 @@ function inJson(json: string, depth: number): string {
         parent && /^(?:value|id|data|raw)$/.test(name) ? [name === 'value' ? parent.label : '', parent.under] : [name];
       const isNested =
         parent !== undefined &&
-        isSecretName(wordsOf(parent.under.slice(-100))) &&
-        /^\S{16,}$/.test(value) &&
-        !HARMLESS_NAME.test(wordsOf(name.slice(-100)));
+        ['secret', 'plural'].includes(kindOf(parent.under)) &&
+        /^\S{16}\S*$/.test(value) &&
+        kindOf(name) !== 'harmless';
       if (isNested || names.some((known) => isCredential(known, value))) return `"${HIDDEN}"`;
       const shown = quoted && depth < MAX_NESTING && /[=:]/.test(value) ? withoutCredentials(value, depth + 1) : value;
       if (shown !== value) return JSON.stringify(shown);

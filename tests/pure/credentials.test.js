@@ -39,3 +39,8 @@ test('JSON stays JSON, and loses a password of any characters at any depth', () 
     { seed: 1 },
   );
 });
+
+test('a very long string is passed over', () => {
+  const json = JSON.stringify({ text: '\n"\\'.repeat(1e6), picture: `eyJ${'a'.repeat(8e6)}`, token: TOKEN });
+  expect(withoutCredentials(json) === json.replace(TOKEN, '***')).toBe(true);
+});

@@ -10,7 +10,7 @@ import {
 import type { Call } from '../define.ts';
 
 /** A run of characters that is long enough to be known again as a token, wherever it stands. */
-const TOKEN_RUN = /[\w~+-]{16,}/g;
+const TOKEN_RUN = /[\w~+-]{16}[\w~+-]*/g;
 
 /** How a tab's requests and messages are shown. */
 export interface Redaction {
