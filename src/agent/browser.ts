@@ -51,7 +51,7 @@ export class Browser {
   }
 
   async close(): Promise<void> {
-    if (this.isOwn && this.isUsed) await this.closingCall('session end');
+    if (this.isOwn && this.isUsed) await this.closingCall('session end', { name: this.session });
     this.client.close();
   }
 

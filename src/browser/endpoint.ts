@@ -76,7 +76,7 @@ export class EndpointLink implements BrowserLink {
       `The DevTools endpoint ${placeOf(this.remote.url)} cannot be used: ${failureOf(error)}.`,
       wantsKey
         ? 'check its key, or send one with --cdp-header "Name: value"'
-        : 'start that browser with --remote-debugging-port, or name another; after stop, tabyard launches its own',
+        : 'start that browser with --remote-debugging-port, or name another; after session end or stop, tabyard launches its own',
     );
   }
 }

@@ -18,7 +18,8 @@ type Args = Record<string, unknown>;
 const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
 const outline = outlineOf(words);
-const callerSession = outline.session || process.env.TABYARD_SESSION || sessionOfHost(process.env) || 'default';
+const namedSession = outline.session || process.env.TABYARD_SESSION || sessionOfHost(process.env);
+const callerSession = namedSession || 'default';
 
 async function run(): Promise<Receipt | undefined> {
   if (outline.wantsHelp) return help(outline.commandWords);
@@ -47,7 +48,7 @@ async function run(): Promise<Receipt | undefined> {
 }
 
 async function call(command: string, args: Args, options: SharedOptions): Promise<Receipt> {
-  const { session = callerSession, tab, timeout, budget, requestId } = options;
+  const { session = namedSession, tab, timeout, budget, requestId } = options;
   const client = new Client(connectOptions(options));
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());

@@ -1,5 +1,6 @@
 import { dial } from '../platform/channel.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
+import { type Lineage, ownLineage } from '../platform/lineage.ts';
 import { type Environment, type ProfilePaths, profileIn } from '../platform/paths.ts';
 import { newRequestId } from '../protocol/identity.ts';
 import { assertShallow } from '../protocol/limits.ts';
@@ -56,6 +57,7 @@ export class Client {
   private line: Line | undefined;
   private dialing: Promise<unknown> = Promise.resolve();
   private closed = false;
+  private lineage: Lineage | undefined;
 
   constructor(private readonly options: ConnectOptions) {
     this.env = options.env ?? process.env;
@@ -64,17 +66,20 @@ export class Client {
   /** Runs one command. It never rejects: whatever goes wrong is a receipt with a refusal. */
   async call(given: CallRequest, { signal, onProgress }: CallControls = {}): Promise<Receipt> {
     const { options } = this;
-    const session = given.session ?? options.session ?? (this.env.TABYARD_SESSION || options.bindSession || 'default');
+    const named = given.session ?? options.session ?? (this.env.TABYARD_SESSION || options.bindSession || undefined);
+    const session = named ?? 'default';
     const spareId = newRequestId();
     const requestId = given.requestId ?? spareId;
     const timeoutMs = Math.min(given.timeout || LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + PATIENCE_MS;
     const expired = () => new Refusal('timeout', `The daemon has not answered ${requestId}.`, `receipt ${requestId}`);
     try {
       assertShallow(given.args);
+      if (named === undefined) this.lineage ??= await ownLineage();
       const request: Request = {
         ...given,
         args: given.args ?? {},
         session,
+        lineage: named === undefined ? this.lineage : undefined,
         isolated: given.isolated ?? options.isolated,
         cwd: given.cwd ?? options.cwd ?? process.cwd(),
       };

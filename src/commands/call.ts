@@ -1,4 +1,5 @@
 import type { Tab } from '../engine/tab.ts';
+import type { Lineage } from '../platform/lineage.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
@@ -17,6 +18,7 @@ import { Oversight } from './oversight/oversight.ts';
 import type { Supervision } from './oversight/supervision.ts';
 import { keepingSteps } from './programs/steps.ts';
 import { forAgent, resolve, type Step } from './resolve.ts';
+import { SharedTurn } from './shared-session.ts';
 
 /** What lasts as long as the daemon. */
 export type Services = Pick<Runtime, 'profile' | 'enforcement' | 'endpoint'>;
@@ -44,9 +46,12 @@ export class RunningCall implements Runtime {
   readonly endpoint: Endpoint;
   readonly cwd: string;
   readonly wishes: LaunchWishes;
+  readonly lineage: Lineage | undefined;
   readonly clearance: Clearance;
   private readonly oversight: Oversight;
   private awaitsPerson = false;
+  /** Hears of each tab that the running command is given. */
+  private onReach: ((owned: OwnedTab) => void) | undefined;
   private ownSession: Session | undefined;
   private browser: Tabs | undefined;
   private namedTab: string | undefined;
@@ -63,6 +68,7 @@ export class RunningCall implements Runtime {
     this.oversight = Oversight.of(services);
     this.cwd = request.cwd;
     this.wishes = caller.wishes;
+    this.lineage = request.lineage;
     this.clearance = new Clearance(op, this);
     this.namedTab = request.tab;
   }
@@ -142,7 +148,13 @@ export class RunningCall implements Runtime {
     this.supervision.admit(command);
     if (command.safety !== 'act') await this.hideCursors(command);
     clearance.takeBlockedNavigation();
-    const handled = keepingSteps(call, () => this.subject?.tab.info, handle);
+    const turn = this.lineage && new SharedTurn(this.lineage, this.session, this.subject, this.namedTab !== undefined);
+    const { onReach } = this;
+    this.onReach = (owned) => turn?.reach(owned, command, doings.navigates);
+    const handled = keepingSteps(call, () => this.subject?.tab.info, handle).finally(() => {
+      turn?.end(this.subject, command);
+      this.onReach = onReach;
+    });
     const outcome = await handled.catch((error): Outcome => {
       if (isRefusal(error, 'navigation_failed')) return { text: '', refusal: error.details() };
       throw error;
@@ -183,9 +195,11 @@ export class RunningCall implements Runtime {
 
   private reach(tabs: Tabs, owned: OwnedTab): OwnedTab {
     if (!this.awaitsPerson) this.supervision.assertFree(owned);
+    this.onReach?.(owned);
     this.oversight.attend(owned, tabs);
     this.reached = tabs;
     owned.lastUsed = Date.now();
+    owned.leftBehind = false;
     return owned;
   }
 }

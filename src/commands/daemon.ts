@@ -3,10 +3,14 @@ import { type Attachment, attachmentText, hasExpired, isConsent } from '../brows
 import type { BrowserFacts } from '../browser/link.ts';
 import { isPlainBrowserOpen } from '../browser/plain.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
+import type { Operation } from '../protocol/operation.ts';
+import { type KeptTab, keptRefusal, tabsToKeep } from '../sessions/kept-tabs.ts';
 import type { Profile } from '../sessions/profile.ts';
 import { counted } from '../view/line.ts';
-import { type CommandSet, defineCommand } from './define.ts';
+import { type CommandSet, defineCommand, type Runtime } from './define.ts';
 import { summaryOf } from './sessions.ts';
+
+const ASK_LIMIT_MS = 10_000;
 
 const status = defineCommand({
   name: 'status',
@@ -19,17 +23,18 @@ const status = defineCommand({
   blockedByDialog: false,
   paths: {},
   runs: 'standalone',
-  async run({ op, runtime: { profile } }) {
-    const browser = await profile.describe(op);
-    const { attachment } = profile;
+  async run({ op, runtime: { profile, session, wishes } }) {
+    const attachment = wishes.remote ?? profile.attachmentOf(session);
+    const browser = await profile.describe(op, attachment);
+    const isAttached = attachment && (browser || attachment !== wishes.remote || attachment.kind === 'grid');
     const pid = profile.isDaemon ? process.pid : null;
     const sessions = profile.sessions.live.map(summaryOf);
     const tabs = sessions.reduce((sum, session) => sum + session.tabs, 0);
     const lines = [
       `profile ${profile.paths.name}: ${profile.paths.folder}`,
       `daemon: ${pid ? `tabyard ${VERSION}, process ${pid}` : 'not running'}`,
-      `browser: ${browser ? browserText(browser) : absenceText(profile)}`,
-      ...(attachment ? [`attached to ${attachmentText(attachment)}${grantText(attachment)}`] : []),
+      `browser: ${browser ? browserText(browser) : absenceText(profile, attachment)}`,
+      ...(isAttached ? [`attached to ${attachmentText(attachment)}${grantText(attachment)}`] : []),
       `${counted(sessions.length, 'session')}, ${counted(tabs, 'tab')}`,
     ];
     const daemon = { pid, version: VERSION };
@@ -41,28 +46,49 @@ const stop = defineCommand({
   name: 'stop',
   topic: 'Runtime',
   summary: 'Close the browser and end the daemon, keeping the logins',
-  details: 'Every session of the profile loses its tabs. A browser that tabyard did not launch stays open, as it was.',
-  examples: ['stop', 'stop --profile work'],
-  args: z.object({}),
+  details: [
+    'Every session of the profile loses its tabs, so it is refused while a tab of anybody else waits for the person or',
+    'warns of unsaved work. A browser that tabyard did not launch stays open, as it was.',
+  ].join(' '),
+  examples: ['stop', 'stop --profile work --force'],
+  args: z.object({ force: z.boolean().optional().describe('Close those tabs too') }),
   safety: 'manage',
   readOnly: false,
   blockedByDialog: false,
   paths: {},
   runs: 'standalone',
-  async run({ runtime: { profile } }) {
+  async run({ op, runtime }, { force }) {
+    const { profile } = runtime;
+    const kept = force ? [] : await othersWork(op, runtime);
+    if (kept.length > 0) throw keptRefusal(kept, 'Nothing was stopped.', 'stop --force, which discards that');
     await profile.stop();
+    profile.forgetRemotes();
     return { text: `stopped profile ${profile.paths.name}` };
   },
 });
+
+/** The kept tabs that are not the caller's own. A browser that cannot be asked must still be stoppable. */
+async function othersWork(op: Operation, { profile, session: own, lineage = [] }: Runtime): Promise<KeptTab[]> {
+  const ask = async (soon: Operation): Promise<KeptTab[]> => {
+    if (!profile.isDaemon) await soon.race(profile.resume());
+    const owned = profile.sessions.live.map((session) => tabsToKeep(soon, session));
+    return (await Promise.all([...owned, ...profile.allRunning.map((tabs) => tabs.unownedToKeep(soon))])).flat();
+  };
+  const kept = (await op.attempt(ASK_LIMIT_MS, ask).catch(() => op.throwIfStopped())) ?? [];
+  return kept.filter(
+    ({ id, session }) => session !== own || own.tab(id).claimed || own.callers.isAnothers(lineage, id),
+  );
+}
 
 function browserText({ product, pid, headless, sandboxed }: BrowserFacts): string {
   const sandbox = sandboxed === false ? ', without its sandbox since this user is root' : '';
   return `${product}, ${headless ? 'headless' : 'headed'}${pid ? `, process ${pid}` : ''}${sandbox}`;
 }
 
-function absenceText({ attachment, allRunning, paths }: Profile): string {
+function absenceText({ allRunning, paths }: Profile, attachment: Attachment | undefined): string {
   if (isOpenForLogin(paths)) return 'open for a person to log in, and closed to agents until they quit it';
-  if (attachment?.kind === 'grid') return `${counted(allRunning.length, 'slot')} held`;
+  if (attachment?.kind === 'grid')
+    return `${counted(allRunning.filter(({ browser }) => browser.link === 'grid').length, 'slot')} held`;
   return attachment ? 'not connected' : 'not running';
 }
 

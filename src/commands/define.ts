@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { Tab } from '../engine/tab.ts';
+import type { Lineage } from '../platform/lineage.ts';
 import type { FileUse } from '../policy/file-access.ts';
 import type { Capability, Syntax } from '../protocol/catalogue.ts';
 import type { Operation } from '../protocol/operation.ts';
@@ -107,6 +108,8 @@ export interface Runtime {
   /** The caller's session. */
   readonly session: Session;
   wishes: LaunchWishes;
+  /** Set for a caller that names no session. */
+  lineage?: Lineage;
   /** The browser's tabs, after starting it if need be. */
   tabs(): Promise<Tabs>;
   /** The session's tab of this id, or else the one that `Call.tab` would give. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { CdpClosed } from '../cdp/session.ts';
+import { LONGEST_LINEAGE } from '../platform/lineage.ts';
 import { assertShallow, LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Event, type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
@@ -34,6 +35,7 @@ const requestSchema = z.object({
     .regex(/^[^\p{Cc}]{1,200}$/u, 'expected 1 to 200 printable characters')
     .optional(),
   isolated: z.boolean().optional(),
+  lineage: z.array(z.string().max(50)).max(LONGEST_LINEAGE).optional(),
 });
 
 /** The one way from a request, by whichever front end, to its receipt. It never rejects. */
@@ -133,7 +135,7 @@ class Dispatch {
 
   private async admitted(session: Session, begin?: () => Promise<void>): Promise<Receipt> {
     const { clearance } = this.call;
-    if (this.request.isolated) isolate(session);
+    if (this.request.isolated || this.request.preset?.storageState) isolate(session);
     session.touch();
     if (begin) await begin();
     const earlier = this.takeEvents();

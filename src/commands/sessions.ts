@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Refusal } from '../protocol/refusal.ts';
 import { forkSession } from '../sessions/fork.ts';
+import { keptRefusal } from '../sessions/kept-tabs.ts';
 import type { Session } from '../sessions/session.ts';
 import { tabText } from '../view/events.ts';
 import { counted, quoted } from '../view/line.ts';
@@ -79,18 +80,31 @@ const end = defineCommand({
   ...common,
   name: 'session end',
   summary: 'End a session: stop its calls, close its tabs and give back those it claimed',
-  details: 'Its files and receipts stay until they expire.',
+  details: [
+    'Its files and receipts stay. A session that is named keeps any tab that waits for the person or warns of unsaved',
+    'work, and is still isolated if its agent comes back.',
+  ].join(' '),
   examples: ['session end', 'session end invoices'],
-  args: z.object({ name: z.string().optional().describe('The session; default: this one') }),
+  args: z.object({
+    name: z.string().optional().describe('The session; default: this one'),
+    force: z.boolean().optional().describe('Close those tabs too'),
+  }),
   positionals: ['name'],
   safety: 'act',
   readOnly: false,
   runs: 'at once',
-  async run({ op, runtime }, { name }) {
-    const session = name === undefined ? runtime.session : runtime.profile.sessions.findLive(name);
+  async run({ op, runtime }, { name, force }) {
+    const { profile } = runtime;
+    const session = name === undefined ? runtime.session : profile.sessions.findLive(name);
     if (!session) throw new Refusal('not_found', `There is no session ${JSON.stringify(name)}.`, 'session list');
     session.cancelCalls(new Refusal('cancelled', 'The session was ended.'));
-    await op.race(runtime.profile.end(session));
+    const ending = { mayReturn: session !== runtime.session };
+    if (name === undefined || force) await op.race(profile.end(session, ending));
+    else {
+      const kept = await op.race(profile.retire(session, ending));
+      const next = 'add --force, which discards that';
+      if (kept.length > 0) throw keptRefusal(kept, 'The session has given up its other tabs, and goes on.', next);
+    }
     return { text: `ended session ${quoted(session.name)}` };
   },
 });

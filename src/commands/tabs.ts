@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refusal } from '../protocol/refusal.ts';
+import { assertClosable } from '../sessions/kept-tabs.ts';
 import type { Session } from '../sessions/session.ts';
 import type { ListedTab } from '../sessions/tabs.ts';
 import { tabText } from '../view/events.ts';
@@ -20,7 +21,7 @@ const list = defineCommand({
   async run({ op, runtime }, { all }) {
     const tabs = await runtime.tabs();
     const own = await tabs.list(op, runtime.session);
-    const unowned = all ? await tabs.listUnowned(op) : [];
+    const unowned = all ? await tabs.listUnowned(op, runtime.session) : [];
     const lines = [
       ...own.map((tab, index) => `- ${index}: ${tabText(tab)}${marksOf(runtime.session, tab)}`),
       ...unowned.map((tab) => `- ${tabText(tab)} [unowned]`),
@@ -80,19 +81,22 @@ const close = defineCommand({
   args: z.object({
     id: tabId.optional(),
     all: z.boolean().optional().describe('Close all of this session’s own tabs, and give back those it claimed'),
+    force: z.boolean().optional().describe('Also if it waits for the person, or is claimed and warns of unsaved work'),
   }),
   positionals: ['id'],
   safety: 'act',
   readOnly: false,
-  async run(call, { id, all }) {
+  async run(call, { id, all, force }) {
     const { op, runtime } = call;
     if (all) {
       if (id !== undefined) throw new Refusal('invalid_arguments', 'Name a tab or pass --all, not both.');
       const own = [...runtime.session.tabs.values()].filter(({ claimed }) => !claimed);
+      if (!force) for (const owned of own) await assertClosable(op, owned);
       await runtime.profile.runningFor(runtime.session)?.clear(op, runtime.session);
       return { text: `closed ${counted(own.length, 'tab')}` };
     }
     const owned = await ownedBy(call, id);
+    if (!force) await assertClosable(op, owned);
     await (await runtime.tabs()).pages.close(op, owned);
     return { text: `closed tab ${tabText(owned.tab.info)}${moveOn(owned.session, owned.tab.id)}` };
   },

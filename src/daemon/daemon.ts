@@ -79,8 +79,8 @@ export class Daemon {
 
   /** For a daemon whose socket has been removed: closes the launched browser over the connection that it still has. */
   abandon(): void {
-    const { running } = this.profile;
-    if (running?.browser.link === 'launched') running.pages.root.post('Browser.close');
+    const launched = this.profile.allRunning.find(({ browser }) => browser.link === 'launched');
+    launched?.pages.root.post('Browser.close');
     setImmediate(() => process.exit());
   }
 
@@ -146,7 +146,7 @@ export class Daemon {
     await Promise.allSettled(connection.running);
     const session = this.profile.sessions.findLive(name);
     const stillBound = [...this.connections].some(({ hello }) => hello.boundSession === name);
-    if (session && !stillBound && !this.leaving) await this.profile.end(session);
+    if (session && !stillBound && !this.leaving) await this.profile.retire(session);
   }
 }
 

@@ -44,14 +44,17 @@ export function startHousekeeping(daemon: Daemon, { exitWhenIdle }: { exitWhenId
   schedule(PAUSE_MS.least);
 }
 
-/** An open tab is somebody's work: a session's, or in a window, a person's. */
+/** An open tab is somebody's work: a session's, or a person's if it is in a window or warns of unsaved work. */
 async function isUnused(op: Operation, daemon: Daemon, settings: Settings): Promise<boolean> {
   const isQuiet = () => !daemon.busy && Date.now() - daemon.lastActive > settings['daemon.idleMinutes'] * MINUTE_MS;
   const { running, sessions } = daemon.profile;
   if (!isQuiet() || daemon.endpoint.isOpen || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
   const inWindow =
     running?.browser.link === 'launched' && !running.browser.headless ? await running.pages.list(op) : [];
-  return inWindow.length === 0 && isQuiet();
+  if (inWindow.length > 0) return false;
+  // A page that holds unsaved work is asked again after another idle period.
+  if (running && (await running.unownedToKeep(op)).length > 0) daemon.lastActive = Date.now();
+  return isQuiet();
 }
 
 function untilExpiry(attachment: Attachment | undefined): number {

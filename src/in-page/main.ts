@@ -19,6 +19,7 @@ import { liftGuard, listenFirst } from './guard.ts';
 import { elementOf, restartHandles } from './handles.ts';
 import { showLabels } from './labels.ts';
 import { noteTyping } from './leading-texts.ts';
+import { warnsOnLeaving } from './leaving.ts';
 import { markup } from './markup.ts';
 import { pdf } from './pdf.ts';
 import { hasUnprobed, noteFrames, takeUnprobed } from './probe.ts';
@@ -66,6 +67,7 @@ const api: PageApi = {
   nextFrame: async () => (runsCallbacks() ? nextFrame() : undefined),
   drawn,
   extent,
+  warnsOnLeaving,
   addressOf,
   frameSelector: (owner) => cssOf(ownerOf(owner)),
   origin: () => origin,

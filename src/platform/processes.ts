@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Operation } from '../protocol/operation.ts';
 import { STARTER_FD } from '../protocol/wire.ts';
 import { errorCode } from './errors.ts';
+import { procStatOf } from './lineage.ts';
 import type { Environment } from './paths.ts';
 
 const POLL_MS = 10;
@@ -66,13 +67,8 @@ interface Status {
 }
 
 function statusOf(pid: number): Status | undefined {
-  try {
-    const stat = fs.readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const [state = '', , group] = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    return { state, group: Number(group) };
-  } catch {
-    return undefined;
-  }
+  const [state, , group] = procStatOf(pid) ?? [];
+  return state === undefined ? undefined : { state, group: Number(group) };
 }
 
 /** In a container without an init process, the dead stay listed for good. */

@@ -199,6 +199,8 @@ export interface PageApi {
   /** Waits until a picture would show the document as it is. Gives only the child frames that are on screen. */
   drawn(): Promise<FramePart>;
   extent(): FramePart & { origin: string; rect: Rect };
+  /** Whether the document would have the browser ask before it is left. */
+  warnsOnLeaving(): FramePart & { warns: boolean };
   isSeen(handle: number): boolean;
   addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
   frameSelector(owner: number): string;

@@ -30,4 +30,6 @@ export interface Request extends CallOptions {
   /** The caller's working folder, against which relative paths are resolved. */
   cwd: string;
   preset?: Preset;
+  /** Of a caller that names no session: its process and the ancestors of that. */
+  lineage?: string[];
 }

@@ -23,7 +23,7 @@ export class Connector {
   constructor(
     readonly link: BrowserLink,
     private readonly profile: Profile,
-    private readonly sessions: () => Session[],
+    private sessions: () => Session[],
   ) {}
 
   /** The browser's tabs, if it is connected. */
@@ -62,7 +62,10 @@ export class Connector {
 
   /** Ends what the link started, or else leaves the browser as it was found. With a `cause`, sessions are told. */
   async close(op: Operation, cause?: string): Promise<void> {
-    const hasLeftovers = this.sessions().some(({ remembered }) => remembered.length > 0);
+    // They are taken now, since the profile may put them into another browser before this one has been left.
+    const sessions = this.sessions();
+    this.sessions = () => sessions;
+    const hasLeftovers = sessions.some(({ remembered }) => remembered.length > 0);
     if (this.isGuest && hasLeftovers && !this.connecting) await this.resume().catch(() => {});
     this.closing.abort();
     await this.connecting?.catch(() => {});

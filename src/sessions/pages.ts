@@ -82,12 +82,16 @@ export class Pages {
     await this.root.send(op, 'Target.setAutoAttach', { ...pages, waitForDebuggerOnStart: true });
   }
 
+  get owned(): OwnedTab[] {
+    return [...this.owners.values()];
+  }
+
   ownerOf(targetId: string | undefined): OwnedTab | undefined {
     return targetId === undefined ? undefined : this.owners.get(targetId);
   }
 
   ownerOfFrame(frameId: string): OwnedTab | undefined {
-    return this.owners.get(frameId) ?? [...this.owners.values()].find(({ tab }) => tab.hasFrame(frameId));
+    return this.owners.get(frameId) ?? this.owned.find(({ tab }) => tab.hasFrame(frameId));
   }
 
   /** Whether a page is neither owned nor on its way to an owner. */

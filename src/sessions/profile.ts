@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import {
   type Attachment,
   attachmentText,
@@ -26,6 +27,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes, Remote } from '../protocol/wire.ts';
 import { Connector } from './connector.ts';
 import { digesterAt } from './digest.ts';
+import { type KeptTab, leaveBehind, tabsToKeep } from './kept-tabs.ts';
 import { Roster } from './roster.ts';
 import type { Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
@@ -34,17 +36,16 @@ const END_LIMIT_MS = 60_000;
 const STOP_LIMIT_MS = 105_000;
 /** How long `stop` waits for a slot that a grid has been asked for, to give it back. */
 const QUEUE_GRACE_MS = 10_000;
-const SHARED = Symbol('all sessions');
 
-/** Whom a connection serves. */
-type Key = Session | typeof SHARED;
+/** Whom a connection serves: one session on a grid, or all that work in the browser of this identity. */
+type Key = Session | string;
 
-/** One browser with its logins, or one for each session on a grid, and the sessions that work there. */
+/** A browser with its logins, the sessions that work there, and those that have named another. */
 export class Profile {
   readonly log: Log;
   readonly sessions: Roster;
   readonly digestOf: (call: unknown) => string;
-  /** Undefined while tabyard launches the browser itself. */
+  /** Where sessions work that have named no browser of their own. Undefined while tabyard launches one. */
   attachment: Attachment | undefined;
   /** Set once `stop` is called. A stopped profile starts no browser, and its daemon exits. */
   stopping: Promise<void> | undefined;
@@ -67,9 +68,9 @@ export class Profile {
     this.attachment = readAttachment(paths);
   }
 
-  /** The tabs of the browser that all sessions share, if one is connected. A grid has none. */
+  /** The tabs of the profile's own browser, if it is connected. A grid has none. */
   get running(): Tabs | undefined {
-    return this.connectors.get(SHARED)?.running;
+    return this.connectors.get(identityOf(this.attachment))?.running;
   }
 
   get allRunning(): Tabs[] {
@@ -81,22 +82,31 @@ export class Profile {
     return this.connectors.get(this.keyOf(session))?.running;
   }
 
-  /** The browser that all sessions share, if it is known to run. */
-  async describe(op: Operation): Promise<BrowserFacts | undefined> {
+  /** The endpoint, grid or grant by which a session works. Undefined for the launched browser. */
+  attachmentOf(session: Session): Attachment | undefined {
+    return session.remote ?? this.attachment;
+  }
+
+  /** The live sessions that work in the profile's own browser. */
+  get residents(): Session[] {
+    return this.sessions.live.filter((each) => identityOf(this.attachmentOf(each)) === identityOf(this.attachment));
+  }
+
+  /** The browser behind an attachment, if it is known to run. */
+  async describe(op: Operation, attachment = this.attachment): Promise<BrowserFacts | undefined> {
     if (this.moving) await op.race(this.moving);
-    if (this.attachment?.kind === 'grid') return undefined;
-    const { link, running } = this.connector(SHARED);
-    if (link.describe || !running) return link.describe?.(op);
-    const { pid, product, headless } = running.browser;
-    return { link: link.kind, pid, product, headless };
+    const connector = attachment ? this.connectors.get(identityOf(attachment)) : this.launcher;
+    const running = connector?.running;
+    if (connector?.link.describe || !running) return connector?.link.describe?.(op);
+    const { link, pid, product, headless } = running.browser;
+    return { link, pid, product, headless };
   }
 
   /** Takes over the browsers that an earlier daemon left. */
   async resume(): Promise<void> {
-    if (this.stopping || hasExpired(this.attachment)) return;
-    const working = this.sessions.live.filter(({ remembered }) => remembered.length > 0);
-    const keys: Key[] = this.attachment ? working.map((session) => this.keyOf(session)) : [SHARED];
-    await Promise.all([...new Set(keys)].map((key) => this.connector(key).resume()));
+    if (this.stopping) return;
+    const connectors = this.attachment ? this.withLeftovers() : [this.launcher, ...this.withLeftovers()];
+    await Promise.all([...new Set(connectors)].map((connector) => connector.resume()));
   }
 
   /** The tabs of the session's browser, after starting it if need be. */
@@ -104,37 +114,39 @@ export class Profile {
     for (;;) {
       if (this.moving) await op.race(this.moving);
       if (this.stopping) throw new Refusal('browser_unavailable', 'tabyard is stopping.');
-      const former = this.attachment;
-      if (wishes.remote) this.honour(wishes.remote);
-      const { attachment } = this;
+      const former = session.remote;
+      if (wishes.remote) this.honour(session, wishes.remote);
+      const attachment = this.attachmentOf(session);
       if (attachment && hasExpired(attachment)) throw consentExpired(this.paths, attachment);
-      const connector = this.connector(this.keyOf(session));
+      const connector = this.connector(session);
       const { running } = connector;
       running?.noteSelection();
       if (running) return running;
       await connector.reach(op, wishes, session).catch((error) => {
         // An address that has never worked, such as a mistyped one, is not held on to.
-        if (this.attachment === attachment && attachment !== former && !this.isInUse) this.attach(former);
+        if (session.remote !== former && !connector.isInUse) this.assign(session, former);
         throw error;
       });
     }
   }
 
-  /** Ends a session once its calls are done. */
-  end(session: Session): Promise<void> {
-    return Operation.run({ timeoutMs: END_LIMIT_MS }, (op) =>
-      session.queue.run(op, 'session end', async () => {
-        for (const listener of session.onEnd) listener();
-        session.onEnd.clear();
-        removeTree(session.workFolder);
-        await (this.attachment?.kind === 'grid' ? this.freeSlot(op, session) : this.running?.clear(op, session));
-        session.loseTabs();
-        session.events.take();
-        session.ended = true;
-        session.isolated = false;
-        session.rest();
-      }),
-    );
+  /**
+   * Ends a session once its calls are done. One that `mayReturn` did not ask for it, so it stays isolated, or in the
+   * browser that it named, if its agent comes back.
+   */
+  end(session: Session, { mayReturn = false } = {}): Promise<void> {
+    return this.inTurnOf(session, (op) => this.finish(op, session, mayReturn));
+  }
+
+  /** The same, unless it has tabs that must not be closed. Then it lives on with those alone, and they are returned. */
+  retire(session: Session, { mayReturn = false } = {}): Promise<KeptTab[]> {
+    return this.inTurnOf(session, async (op) => {
+      const tabs = this.runningFor(session);
+      const kept = await tabsToKeep(op, session, { withBorrowed: false });
+      if (tabs && kept.length > 0) await leaveBehind(op, tabs, session, kept);
+      else await this.finish(op, session, mayReturn);
+      return kept;
+    });
   }
 
   /** Gives a session's browser back to the grid. With a `cause`, the session is told what it has lost. */
@@ -153,15 +165,14 @@ export class Profile {
 
   /** Closes the launched browser, and lets `open` put one for a person in its place. Calls that come meanwhile wait. */
   handOver<T>(op: Operation, open: () => Promise<T>): Promise<T> {
-    if (!this.attachment)
-      return this.connector(SHARED).handOver(op, 'The browser was closed for a person to log in.', open);
+    if (!this.attachment) return this.launcher.handOver(op, 'The browser was closed for a person to log in.', open);
     throw new Refusal('unsupported', `This profile works in ${attachmentText(this.attachment)}.`, 'log in there');
   }
 
   /** Leaves the present browser, and has sessions work in another from now on. They are told the `cause`. */
   async moveTo(op: Operation, next: Attachment | undefined, cause: string): Promise<void> {
     const isSame = identityOf(next) === identityOf(this.attachment) && !hasExpired(next);
-    const leaving = isSame ? undefined : this.leave(op, cause);
+    const leaving = isSame ? undefined : this.leave(op, this.residents, cause);
     this.moving = leaving?.catch(() => {});
     // At once, so that a revoked grant is gone even if the browser is slow to be left.
     this.attach(next);
@@ -172,11 +183,17 @@ export class Profile {
   stop(): Promise<void> {
     this.stopping ??= Operation.run({ timeoutMs: STOP_LIMIT_MS }, async (op) => {
       for (const session of this.sessions.all) session.cancelCalls(new Refusal('cancelled', 'tabyard was stopped.'));
-      await this.leave(op);
-      if (this.attachment && !isConsent(this.attachment)) this.attach(undefined);
+      await this.leave(op, this.sessions.live);
       if (isTemporary(this.paths)) forgetSites(this.paths);
     });
     return this.stopping;
+  }
+
+  /** For after `stop`: the next call launches a browser again, unless it names another or the person has granted theirs. */
+  forgetRemotes(): void {
+    if (this.attachment && !isConsent(this.attachment)) this.attach(undefined);
+    for (const { name, remote } of this.sessions.records())
+      if (remote) this.assign(this.sessions.named(name), undefined);
   }
 
   /** Logs where a fault of ours arose. Its message is left out, since that may quote a page. */
@@ -192,65 +209,109 @@ export class Profile {
     for (const session of this.sessions.live) session.rest();
   }
 
-  private get isInUse(): boolean {
-    return [...this.connectors.values()].some(({ isInUse }) => isInUse);
+  private inTurnOf<T>(session: Session, work: (op: Operation) => Promise<T>): Promise<T> {
+    return Operation.run({ timeoutMs: END_LIMIT_MS }, (op) => session.queue.run(op, 'session end', () => work(op)));
   }
 
-  private async leave(op: Operation, cause?: string): Promise<void> {
-    if (this.attachment?.kind === 'grid') {
-      await Promise.all(this.sessions.live.map((session) => this.freeSlot(op, session, cause)));
-      await op.attempt(QUEUE_GRACE_MS, (wait) => wait.race(Promise.all(this.leaving)));
-      return;
+  private async finish(op: Operation, session: Session, mayReturn: boolean): Promise<void> {
+    for (const listener of session.onEnd) listener();
+    session.onEnd.clear();
+    removeTree(session.workFolder);
+    await (this.hasSlot(session) ? this.freeSlot(op, session) : this.runningFor(session)?.clear(op, session));
+    session.loseTabs();
+    session.events.take();
+    session.origins.clear();
+    session.ended = true;
+    if (!mayReturn) {
+      session.isolated = false;
+      session.remote = undefined;
     }
-    const connector = this.connector(SHARED);
-    await connector.close(op, cause).finally(() => {
-      if (this.connectors.get(SHARED) === connector) this.connectors.delete(SHARED);
-    });
+    session.rest();
   }
 
-  /** A named endpoint holds until `stop`, and gives way to another only while nobody works in it. */
-  private honour(wished: Remote): void {
-    const { attachment, isInUse } = this;
+  /** Leaves the profile's own browser, and those that `sessions` work in. */
+  private async leave(op: Operation, sessions: Session[], cause?: string): Promise<void> {
+    const slots = sessions.filter((session) => this.hasSlot(session));
+    const shared = new Set(sessions.filter((session) => !slots.includes(session)).map((each) => this.connector(each)));
+    if (!this.attachment) shared.add(this.launcher);
+    for (const [key, connector] of this.connectors) {
+      if (key === identityOf(this.attachment) || (this.stopping && typeof key === 'string')) shared.add(connector);
+    }
+    const close = (connector: Connector) =>
+      connector.close(op, cause).finally(() => {
+        for (const [key, known] of this.connectors) if (known === connector) this.connectors.delete(key);
+      });
+    await Promise.all([...slots.map((session) => this.freeSlot(op, session, cause)), ...[...shared].map(close)]);
+    await op.attempt(QUEUE_GRACE_MS, (wait) => wait.race(Promise.all(this.leaving)));
+  }
+
+  /** A named endpoint or grid holds for that session, and gives way to another only while it has nothing there. */
+  private honour(session: Session, wished: Remote): void {
+    const attachment = this.attachmentOf(session);
+    const isInUse = this.connectors.get(this.keyOf(session))?.isInUse;
     if (identityOf(wished) === identityOf(attachment)) {
       // Its headers may be new.
-      if (!isInUse && JSON.stringify(wished) !== JSON.stringify(attachment)) this.attach(wished);
-      return;
+      if (!session.remote || (!isInUse && !isDeepStrictEqual(wished, session.remote))) this.assign(session, wished);
+    } else if (isInUse && (session.tabs.size + session.contexts.size > 0 || this.hasSlot(session))) {
+      const cause = `This session works in ${attachmentText(attachment)}, and a session has one browser.`;
+      throw new Refusal('browser_unavailable', cause, 'add --session NAME, or session end first');
+    } else {
+      session.loseTabs('This session has named another browser.');
+      this.assign(session, wished);
     }
-    if (!isInUse && !isConsent(attachment)) return void this.attach(wished);
-    throw new Refusal(
-      'browser_unavailable',
-      `Profile ${this.paths.name} works in ${attachmentText(attachment)}, and a profile has one browser.`,
-      `add --profile NAME, or ${isConsent(attachment) ? 'have the person run detach' : 'stop this one first'}`,
-    );
+  }
+
+  private assign(session: Session, remote: Remote | undefined): void {
+    session.remote = remote;
+    session.save();
+    // A connector that has never connected holds the headers, or the grid, that it was made with.
+    const key = this.keyOf(session);
+    if (remote && !this.connectors.get(key)?.isInUse) this.connectors.delete(key);
   }
 
   private attach(next: Attachment | undefined): void {
-    const isRenewal = isConsent(next) && identityOf(next) === identityOf(this.attachment);
-    if (!isRenewal) this.connectors.clear();
+    if (next && !this.connectors.get(identityOf(next))?.isInUse) this.connectors.delete(identityOf(next));
     this.attachment = next;
     writeAttachment(this.paths, next);
     this.onSettingsChange();
   }
 
-  private keyOf(session: Session): Key {
-    return this.attachment?.kind === 'grid' ? session : SHARED;
+  private hasSlot(session: Session): boolean {
+    return this.attachmentOf(session)?.kind === 'grid';
   }
 
-  private connector(key: Key): Connector {
+  private keyOf(session: Session): Key {
+    return this.hasSlot(session) ? session : identityOf(this.attachmentOf(session));
+  }
+
+  /** The connectors of the sessions that have tabs from an earlier connection. */
+  private withLeftovers(): Connector[] {
+    const working = this.sessions.live.filter((each) => each.remembered.length > 0);
+    return working.filter((each) => !hasExpired(this.attachmentOf(each))).map((each) => this.connector(each));
+  }
+
+  private get launcher(): Connector {
+    return this.connectorAt(identityOf(undefined), undefined);
+  }
+
+  private connector(session: Session): Connector {
+    return this.connectorAt(this.keyOf(session), this.attachmentOf(session));
+  }
+
+  private connectorAt(key: Key, attachment: Attachment | undefined): Connector {
     const known = this.connectors.get(key);
     if (known) return known;
+    const members = (): Session[] =>
+      typeof key === 'string' ? this.sessions.live.filter((each) => this.keyOf(each) === key) : [key];
     // A connector that is being closed may outlast its turn, and must then leave the sessions alone.
-    const sessions = () => {
-      if ((this.connectors.get(key) ?? made) !== made) return [];
-      return key === SHARED ? this.sessions.live : [key];
-    };
-    const made: Connector = new Connector(this.linkFor(key), this, sessions);
+    const sessions = () => ((this.connectors.get(key) ?? made) === made ? members() : []);
+    const made: Connector = new Connector(this.linkFor(key, attachment), this, sessions);
     this.connectors.set(key, made);
     return made;
   }
 
-  private linkFor(key: Key): BrowserLink {
-    const { attachment, paths, log } = this;
+  private linkFor(key: Key, attachment: Attachment | undefined): BrowserLink {
+    const { paths, log } = this;
     switch (attachment?.kind) {
       case undefined:
         return new LaunchedLink(paths, log);

@@ -2,8 +2,10 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
+import type { Remote } from '../protocol/wire.ts';
 
 const FORMAT = 1;
+export const RECORD_FILE = 'session.json';
 
 export interface TabRecord {
   id: string;
@@ -18,6 +20,8 @@ export interface SessionRecord {
   /** An ended session keeps its counters and journal, so that its name can be used again without misdirecting a ref. */
   ended: boolean;
   isolated: boolean;
+  /** The endpoint or grid that the session has named. */
+  remote?: Remote;
   lastUsed: number;
   /** No ref above this has been given. */
   refCeiling: number;
@@ -53,9 +57,9 @@ export function blankRecord(name: string): SessionRecord {
 }
 
 export function readRecord(folder: string): SessionRecord | undefined {
-  return readStored(path.join(folder, 'session.json'), FORMAT);
+  return readStored(path.join(folder, RECORD_FILE), FORMAT);
 }
 
 export function writeRecord(folder: string, record: SessionRecord): void {
-  writeStored(path.join(folder, 'session.json'), FORMAT, record);
+  writeStored(path.join(folder, RECORD_FILE), FORMAT, record);
 }

@@ -64,12 +64,11 @@ export class Roster {
     session.rest();
     removeTree(former.folder);
     fs.renameSync(folder, former.folder);
-    // The old name keeps its counters, for an agent that goes on under it with refs from before.
+    // The old name keeps its counters and its isolation, for an agent that goes on under it.
     const left = readRecord(former.folder) ?? blankRecord(session.name);
     new Session(this.paths, {
       ...left,
       ended: true,
-      isolated: false,
       currentTab: undefined,
       tabs: [],
       contexts: [],

@@ -4,7 +4,9 @@ import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import type { Remote } from '../protocol/wire.ts';
 import { AtMostOnce } from './at-most-once.ts';
+import { Callers } from './callers.ts';
 import { EventQueue } from './event-queue.ts';
 import { filesFolderOf, unusedPath } from './files.ts';
 import { Journal } from './journal.ts';
@@ -22,12 +24,19 @@ export interface OwnedTab {
   /** Borrowed, and so given back in the end and not closed. */
   claimed: boolean;
   lastUsed: number;
+  /** Whether a person has been asked for help in it, or is working in it. */
+  awaitsPerson?(): boolean;
+  /** Its session would have ended but for this tab, which any other may now claim. */
+  leftBehind?: boolean;
 }
 
 /** One agent's share of a profile. */
 export class Session implements TabHost {
   readonly queue = new Queue();
   readonly events = new EventQueue();
+  readonly callers = new Callers();
+  /** The web origins that its tabs have shown, those that have closed too. */
+  readonly origins = new Set<string>();
   readonly tabs = new Map<string, OwnedTab>();
   readonly contexts: Map<string, string>;
   /** The calls that have come and are not yet answered, each by the way to cancel it. */
@@ -39,6 +48,8 @@ export class Session implements TabHost {
   name: string;
   ended: boolean;
   isolated: boolean;
+  /** The endpoint or grid that it has named, in place of the profile's own browser. */
+  remote: Remote | undefined;
   lastUsed: number;
   currentTab: string | undefined;
   private lastRef: number;
@@ -54,6 +65,7 @@ export class Session implements TabHost {
     this.name = record.name;
     this.ended = record.ended;
     this.isolated = record.isolated;
+    this.remote = record.remote;
     this.lastUsed = record.lastUsed;
     this.currentTab = record.currentTab;
     this.lastRef = this.refCeiling = record.refCeiling;
@@ -98,6 +110,7 @@ export class Session implements TabHost {
   /** Starts this session as a fork. Refs that were handed on from `source` are stale here, and never another element's. */
   succeed(source: Session): void {
     this.isolated = source.isolated;
+    this.remote = source.remote;
     this.lastRef = this.refCeiling = Math.max(this.lastRef, source.lastRef);
     this.touch();
   }
@@ -183,8 +196,8 @@ export class Session implements TabHost {
     clearTimeout(this.saveTimer);
     this.saveTimer = undefined;
     if (exact) this.refCeiling = this.lastRef;
-    const { name, ended, isolated, lastUsed, refCeiling, lastTabNumber, currentTab } = this;
-    const record = { name, ended, isolated, lastUsed, refCeiling, lastTabNumber, currentTab };
+    const { name, ended, isolated, remote, lastUsed, refCeiling, lastTabNumber, currentTab } = this;
+    const record = { name, ended, isolated, remote, lastUsed, refCeiling, lastTabNumber, currentTab };
     writeRecord(this.folder, { ...record, tabs: this.tabRecords(), contexts: [...this.contexts] });
   }
 

@@ -1,6 +1,8 @@
 import type { Companion } from '../browser/companion.ts';
-import type { Browser } from '../browser/link.ts';
+import { type Browser, isPersonal } from '../browser/link.ts';
 import { CdpError } from '../cdp/session.ts';
+import { Tab, type TabHost } from '../engine/tab.ts';
+import { warnsOfUnsavedWork } from '../engine/unsaved-work.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import type { Intent } from '../protocol/hooks.ts';
 import type { Operation } from '../protocol/operation.ts';
@@ -11,6 +13,7 @@ import { Captures } from './captures.ts';
 import { Downloads } from './downloads.ts';
 import { followHandOvers } from './hand-overs.ts';
 import { type Asker, Hooks } from './hooks.ts';
+import { type KeptTab, tabsToKeep, UNSAVED } from './kept-tabs.ts';
 import { Links } from './links.ts';
 import { CANCELLED_NOTICES, cancelledLoginNotice, NO_COMPANION_NOTICE, permissionNotice } from './notices.ts';
 import { type Page, Pages, tabInfoOf } from './pages.ts';
@@ -18,10 +21,14 @@ import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
 import { reattachTabs, recoverTabs } from './recovery.ts';
 import type { OwnedTab, Session } from './session.ts';
+import { VisitedSites } from './visited-sites.ts';
 import { Windows } from './windows.ts';
 
 /** The name of the cookie jar that all tabs of an isolated session are in, unless they ask for another. */
 const OWN_JAR = '';
+
+/** The host of a tab that is only looked into. */
+const NOBODY: TabHost = { nextRef: () => 0, gaveRef: () => false, report() {} };
 
 export interface ListedTab extends TabInfo {
   /** Absent for a tab that nobody owns. */
@@ -57,6 +64,7 @@ export class Tabs {
       popups,
       this.links,
       new Borrowed(),
+      new VisitedSites(this, paths),
     );
     if (browser.requests) pages.watchers.push(new Captures(pages, this.downloads, popups, browser.requests));
   }
@@ -128,11 +136,31 @@ export class Tabs {
     });
   }
 
-  async listUnowned(op: Operation): Promise<ListedTab[]> {
+  /** The tabs that `asker` may claim. */
+  async listUnowned(op: Operation, asker?: Session): Promise<ListedTab[]> {
     const shared = await this.pages.listIn(op);
-    return shared
-      .filter(({ targetId }) => this.pages.isFree(targetId))
-      .map((info) => tabInfoOf(unownedId(info.targetId), info));
+    return (
+      shared
+        .filter(({ targetId }) => this.isClaimable(targetId, asker))
+        .map((info) => tabInfoOf(unownedId(info.targetId), info))
+        // A person has approved nothing yet, and a query can hold a token or a search.
+        .map((tab) => (isPersonal(this.browser) ? { ...tab, url: tab.url.replace(/[?#].*/s, '') } : tab))
+    );
+  }
+
+  /** The tabs of a launched browser that nobody owns, and that would lose unsaved work with it. */
+  async unownedToKeep(op: Operation): Promise<KeptTab[]> {
+    if (this.pages.isGuest) return [];
+    const free = (await this.pages.listIn(op)).filter(({ targetId }) => this.pages.isFree(targetId));
+    const kept = free.map(async ({ targetId, url }) => {
+      const page = await this.pages.attach(op, targetId).catch(() => op.throwIfStopped());
+      if (!page) return [];
+      const tab = Tab.over(page.cdp, unownedId(targetId), targetId, NOBODY);
+      tab.state.url = url;
+      const warns = await warnsOfUnsavedWork(op, tab).finally(() => this.pages.letGo(page));
+      return warns ? [{ id: tab.id, reason: UNSAVED }] : [];
+    });
+    return (await Promise.all(kept)).flat();
   }
 
   /** Borrows a tab that nobody owns, under the id by which it is listed, and makes it the current one. */
@@ -173,11 +201,15 @@ export class Tabs {
     return unownedId(owned.tab.targetId);
   }
 
+  /** Closes a session's own tab, or gives back a borrowed one. */
+  giveUp(op: Operation, owned: OwnedTab): Promise<void> {
+    return owned.claimed ? this.pages.release(op, owned) : this.pages.close(op, owned);
+  }
+
   /** Closes the session's own tabs, gives back those it borrowed, and throws away its isolated cookies. */
   async clear(op: Operation, session: Session): Promise<void> {
-    const leave = (owned: OwnedTab) => (owned.claimed ? this.pages.release(op, owned) : this.pages.close(op, owned));
     // A page can open a popup while it is closing.
-    while (session.tabs.size > 0) await Promise.all([...session.tabs.values()].map(leave));
+    while (session.tabs.size > 0) await Promise.all([...session.tabs.values()].map((owned) => this.giveUp(op, owned)));
     for (const browserContextId of session.contexts.values()) {
       this.pages.root.post('Target.disposeBrowserContext', { browserContextId });
     }
@@ -188,6 +220,11 @@ export class Tabs {
   /** The same, before the connection closes. With a `cause`, the session is told what it has lost. */
   async leave(op: Operation, session: Session, cause: string | undefined): Promise<void> {
     if (cause && session.tabs.size > 0) session.reportLoss(cause, session.tabRecords());
+    // This browser stays open, so work that is not saved can stay in it.
+    for (const { id } of await tabsToKeep(op, session, { withBorrowed: false })) {
+      const owned = session.tabs.get(id);
+      if (owned) await this.pages.release(op, owned);
+    }
     await this.clear(op, session);
     // The browser answers in order, so it has then seen to the cookie jars.
     await this.pages.jarIds(op);
@@ -205,10 +242,22 @@ export class Tabs {
     return browserContextId;
   }
 
+  private isClaimable(targetId: string, asker: Session | undefined): boolean {
+    const owned = this.pages.ownerOf(targetId);
+    return owned?.leftBehind ? owned.session !== asker : this.pages.isFree(targetId);
+  }
+
   private async borrow(op: Operation, session: Session, id: string): Promise<OwnedTab> {
     const target = (await this.pages.listIn(op)).find(({ targetId }) => unownedId(targetId) === id);
-    if (!target || !this.pages.isFree(target.targetId)) {
+    if (!target || !this.isClaimable(target.targetId, session)) {
       throw new Refusal('not_owner', `There is no unowned tab ${JSON.stringify(id)}.`, 'tabs --all');
+    }
+    const left = this.pages.ownerOf(target.targetId);
+    if (left?.awaitsPerson?.())
+      throw new Refusal('paused', `Tab ${id} waits for the person.`, 'claim it when they are done');
+    if (left) {
+      left.session.notify(`Another session has claimed tab ${left.tab.id} while this one was away.`);
+      await this.pages.release(op, left);
     }
     const page = await this.pages.attach(op, target.targetId).catch((error) => {
       throw error instanceof CdpError

@@ -1,10 +1,12 @@
+import path from 'node:path';
 import { hasExpired } from '../browser/attachment.ts';
-import { removeTree } from '../platform/files.ts';
+import { listIfPresent, removeTree } from '../platform/files.ts';
 import type { Settings } from '../platform/settings.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { filesFolderOf, removeUnusedFiles } from './files.ts';
+import { tabsToKeep } from './kept-tabs.ts';
 import type { Profile } from './profile.ts';
-import { stateFolderOf } from './record.ts';
+import { RECORD_FILE, stateFolderOf } from './record.ts';
 
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 24 * 60 * MINUTE_MS;
@@ -20,16 +22,17 @@ export async function expireSessions(op: Operation, profile: Profile, settings: 
   for (const session of profile.sessions.live) {
     if (session.calls.size > 0) continue;
     if (idleFor(session.lastUsed, settings['sessions.idleMinutes'])) {
-      await profile.end(session);
+      await profile.retire(session, { mayReturn: true });
       continue;
     }
     const hasSlot = profile.runningFor(session)?.browser.link === 'grid';
     if (hasSlot && idleFor(session.lastUsed, settings['grid.idleMinutes'])) {
-      await profile.freeSlot(op, session, 'This session was idle, so its browser went back to the grid.');
+      if ((await tabsToKeep(op, session)).length > 0) session.touch();
+      else await profile.freeSlot(op, session, 'This session was idle, so its browser went back to the grid.');
     }
     for (const owned of session.tabs.values()) {
-      if (!owned.claimed || session.calls.size > 0 || !idleFor(owned.lastUsed, settings['claims.idleMinutes']))
-        continue;
+      const isIdle = session.calls.size === 0 && idleFor(owned.lastUsed, settings['claims.idleMinutes']);
+      if (!owned.claimed || !isIdle || owned.awaitsPerson?.()) continue;
       session.notify(`Tab ${owned.tab.id} was idle, and has been given back: tab claim ${owned.tab.id}`);
       await profile.runningFor(session)?.pages.release(op, owned);
     }
@@ -40,9 +43,13 @@ export async function expireSessions(op: Operation, profile: Profile, settings: 
 /** Removes unused files and the records of sessions long ended. It looks only in the folders of known sessions. */
 export function removeLeftovers({ paths, sessions }: Profile, settings: Settings): void {
   const keptMs = settings['files.keepDays'] * DAY_MS;
-  for (const { name, ended, lastUsed } of sessions.records()) {
+  for (const { name, ended, lastUsed, isolated, remote } of sessions.records()) {
     const emptied = removeUnusedFiles(filesFolderOf(paths, settings, name), Date.now() - keptMs);
     const forgotten = ended && Date.now() - lastUsed > KEPT_RECORD_MS && !sessions.isLoaded(name);
-    if (emptied && forgotten) removeTree(stateFolderOf(paths, name));
+    if (!emptied || !forgotten) continue;
+    const folder = stateFolderOf(paths, name);
+    // Without its record, such a session would come back with the profile's own logins.
+    const kept = isolated || remote ? RECORD_FILE : undefined;
+    for (const entry of kept ? listIfPresent(folder) : ['']) if (entry !== kept) removeTree(path.join(folder, entry));
   }
 }

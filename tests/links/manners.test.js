@@ -86,7 +86,32 @@ test('a dropped connection is made again, and the CLI needs the endpoint only on
   expect((await yard.home.cli(['snapshot'])).text).toContain('"Kept"');
 
   const other = await yard.home.cli(['tabs'], { env: { TABYARD_CDP: person.port } });
-  expect(other.text).toContain('a profile has one browser');
+  expect(other.text).toContain('a session has one browser');
+});
+
+test('an endpoint holds for the session that named it, and attach moves the others', async () => {
+  const sees = async (session) =>
+    (await yard.home.cli(['tabs', '--all', '--session', session])).text.includes('"Mine"');
+  await yard.home.cli(['tabs', '--session', 'named', '--cdp', person.port]);
+  expect([await sees('named'), await sees('other')]).toEqual([true, false]);
+  await yard.must('session end', { name: 'named' });
+  await yard.killDaemon();
+  expect([await sees('named'), await sees('other')]).toEqual([true, false]);
+
+  await yard.home.cli(['attach', 'remote', '--cdp', person.port]);
+  expect(await sees('other')).toBe(true);
+  await yard.home.cli(['detach']);
+  expect([await sees('named'), await sees('other')]).toEqual([true, false]);
+});
+
+test('stop leaves an agent’s tab open in that browser if it warns of unsaved work', async () => {
+  const url = site.page('<input><script>onbeforeunload = (event) => event.preventDefault()</script>');
+  await yard.must('open', { url });
+  await yard.must('fill', { target: 'input', text: 'Draft' });
+  await yard.must('stop');
+  const left = (await person.targets()).find((target) => target.url === url);
+  expect(left).toBeDefined();
+  await person.send('Target.closeTarget', { targetId: left.targetId });
 });
 
 test('TABYARD_CDP takes a port, and a browser of this machine is known as one', async () => {

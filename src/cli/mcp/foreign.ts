@@ -15,7 +15,7 @@ export type Given = Record<string, unknown>;
 /** Its flags that we lack, with what to use. Running on without one of these could surprise, so each is refused. */
 const ADVICE: Record<string, string> = {
   userDataDir:
-    'use --profile NAME; to keep that folder’s logins, save them as storage state and pass --storage-state once',
+    'use --profile NAME; to keep that folder’s logins, save them as storage state and run tabyard state load FILE',
   profileDirName: 'use --profile NAME',
   extension: 'run tabyard extension install, and then tabyard attach extension',
   endpoint: 'use --cdp with the browser’s DevTools address',

@@ -1,8 +1,14 @@
 import type { Protocol } from 'devtools-protocol';
+import { z } from 'zod';
 import { CdpError, type CdpSession } from '../../cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Session } from '../../sessions/session.ts';
+import { clearWithOthers, isSentTo, type LoginChange } from '../../sessions/shared-logins.ts';
+import type { Tabs } from '../../sessions/tabs.ts';
 import type { Surroundings } from './common.ts';
+
+export const force = z.boolean().optional().describe('Go ahead while another session is using the site, and tell it');
 
 export type Cookie = Protocol.Network.Cookie;
 
@@ -10,7 +16,8 @@ export type Cookie = Protocol.Network.Cookie;
 export class CookieJar {
   private constructor(
     private readonly op: Operation,
-    private readonly root: CdpSession,
+    private readonly tabs: Tabs,
+    private readonly session: Session,
     private readonly browserContextId: string | undefined,
     /** The hosts that the session's tabs are on, or have been on. */
     private readonly hosts: string[],
@@ -21,7 +28,7 @@ export class CookieJar {
     const tabs = await runtime.tabs();
     const owned = session.tabs.has(session.currentTab ?? '') ? await runtime.owned() : undefined;
     const hosts = originsOf(session.tabs.values()).map((origin) => new URL(origin).hostname);
-    return new CookieJar(op, tabs.pages.root, await tabs.contextOf(op, session, owned), hosts);
+    return new CookieJar(op, tabs, session, await tabs.contextOf(op, session, owned), hosts);
   }
 
   /** Other sessions share the profile's cookies, so only those of this session's sites are meant unless it asks for all. */
@@ -39,8 +46,6 @@ export class CookieJar {
     const { cookies } = await this.root.send(this.op, 'Storage.getCookies', {
       browserContextId: this.browserContextId,
     });
-    const isSentTo = (cookie: Cookie, host: string): boolean =>
-      cookie.domain.startsWith('.') ? `.${host}`.endsWith(cookie.domain) : cookie.domain === host;
     const isMeant = (cookie: Cookie): boolean => {
       if (domain) return `.${cookie.domain}`.endsWith(`.${domain.replace(/^\./, '')}`);
       return all === true || this.browserContextId !== undefined || this.hosts.some((host) => isSentTo(cookie, host));
@@ -49,6 +54,20 @@ export class CookieJar {
       (cookie) =>
         isMeant(cookie) && (!path || cookie.path.startsWith(path)) && (name === undefined || cookie.name === name),
     );
+  }
+
+  /** Whether the profile's other sessions have these cookies too. */
+  get isShared(): boolean {
+    return this.browserContextId === undefined;
+  }
+
+  /** To be called before anything in the jar is replaced or deleted. */
+  async clearWithOthers(change: LoginChange, force: boolean | undefined): Promise<void> {
+    if (this.isShared) await clearWithOthers(this.op, this.tabs, this.session, change, force);
+  }
+
+  private get root(): CdpSession {
+    return this.tabs.pages.root;
   }
 
   async set(cookies: Protocol.Network.CookieParam[]): Promise<void> {

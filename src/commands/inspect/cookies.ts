@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { Refusal } from '../../protocol/refusal.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
+import { changedBy } from '../../sessions/shared-logins.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { HIDDEN, listing } from './common.ts';
-import { CookieJar } from './cookie-jar.ts';
+import { CookieJar, force } from './cookie-jar.ts';
 
 const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: false, paths: {} } as const;
 const filters = {
@@ -57,14 +58,18 @@ const set = defineCommand({
     httpOnly: z.boolean().optional().describe('Keep it from scripts'),
     secure: z.boolean().optional().describe('Send it over https alone'),
     sameSite: z.enum(['Strict', 'Lax', 'None']).optional().describe('Whether other sites may cause it to be sent'),
+    force,
   }),
   positionals: ['name', 'value'],
   input: 'value',
-  async run(call, cookie) {
+  async run(call, { force, ...cookie }) {
     const origin = cookie.domain ? undefined : webOriginOf((await call.tab()).info.url);
     const domain = cookie.domain ?? (origin && new URL(origin).hostname);
     if (!domain) throw new Refusal('invalid_arguments', 'This tab is on no site.', 'name a domain');
     const jar = await CookieJar.of(call);
+    const replaced = await jar.list({ domain, name: cookie.name });
+    if (replaced.length > 0)
+      await jar.clearWithOthers({ cookies: changedBy([{ ...cookie, domain }], replaced) }, force);
     await jar.set([{ ...cookie, domain }]);
     const isExpired = cookie.expires !== undefined && cookie.expires >= 0 && cookie.expires * 1000 < Date.now();
     const kept = (await jar.list({ domain, name: cookie.name })).some(({ value }) => value === cookie.value);
@@ -82,13 +87,14 @@ const clear = defineCommand({
   ...storing,
   name: 'cookies clear',
   summary: 'Delete one cookie, or all of the session’s sites',
-  details: 'The profile’s other sessions lose them too, and may be logged out.',
+  details: 'The profile’s other sessions lose them too, so it is refused while one of them is using the site.',
   examples: ['cookies clear theme', 'cookies clear --domain example.com'],
-  args: z.object({ name: z.string().optional(), ...filters }),
+  args: z.object({ name: z.string().optional(), ...filters, force }),
   positionals: ['name'],
-  async run(call, filter) {
+  async run(call, { force, ...filter }) {
     const jar = await CookieJar.of(call);
     const cookies = await jar.list(filter);
+    await jar.clearWithOthers({ cookies }, force);
     await jar.remove(cookies);
     return { text: `deleted ${counted(cookies.length, 'cookie')}` };
   },

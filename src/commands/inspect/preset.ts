@@ -8,15 +8,15 @@ import { loadState, stateIn } from './state.ts';
 
 /** Once for each session. Its files are the person's own choice, so they may lie outside the working folder. */
 export async function applyPreset(call: Surroundings, preset: Preset): Promise<void> {
+  const { device, viewport, userAgent, storageState, initScripts = [], testIdAttribute } = preset;
+  // The session is isolated, and each new cookie jar of its own begins with the file's login.
+  if (storageState && call.runtime.session.contexts.size === 0) await loadState(call, await stateIn(storageState));
   const environment = environmentOf(call);
   if (environment.hasPreset) return;
-  const { device, viewport, userAgent, storageState, initScripts = [], testIdAttribute } = preset;
   const look = device ? lookOf(deviceNamed(device)) : undefined;
   environment.screen = viewport ? { ...look?.screen, ...viewport } : look?.screen;
   environment.pretence = { ...look?.pretence, ...(userAgent && { userAgent }) };
   if (testIdAttribute) environment.testIdAttribute = testIdAttribute;
   for (const file of initScripts) await environment.addScript(call.op, decodeText(await fs.readFile(file), file));
-  // A session that has tabs has outlived a daemon, and its cookies are newer than the file's.
-  if (storageState && call.runtime.session.tabs.size === 0) await loadState(call, await stateIn(storageState));
   environment.hasPreset = true;
 }

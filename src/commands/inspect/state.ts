@@ -1,16 +1,21 @@
 // Logins as files, in the format of Playwright's storage state.
 import fs from 'node:fs/promises';
 import { z } from 'zod';
+import { isPersonal } from '../../browser/link.ts';
 import { decodeText } from '../../platform/text.ts';
-import { Refusal } from '../../protocol/refusal.ts';
+import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { webOriginOf } from '../../sessions/permissions.ts';
+import { changedBy, isSentTo, type LoginChange } from '../../sessions/shared-logins.ts';
+import { visitedOrigins } from '../../sessions/visited-sites.ts';
 import { counted } from '../../view/line.ts';
-import { type CommandSet, defineCommand } from '../define.ts';
+import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import type { Surroundings } from './common.ts';
-import { CookieJar, originsOf } from './cookie-jar.ts';
+import { type Cookie, CookieJar, force, originsOf } from './cookie-jar.ts';
 import { withScratchPage } from './scratch-page.ts';
 
 const storing = { topic: 'State', safety: 'storage', blockedByDialog: false } as const;
 const LARGEST_STATE = 64 * 2 ** 20;
+const MOST_ORIGINS = 200;
 
 const stateSchema = z.object({
   cookies: z
@@ -45,33 +50,94 @@ const save = defineCommand({
   ...storing,
   name: 'state save',
   summary: 'Save the cookies and localStorage of the session’s sites, as Playwright storage state',
-  details: 'The file holds logins, and is readable by its owner alone.',
+  details: 'A session that has been on no site saves all of the profile’s. The file is readable by its owner alone.',
   examples: ['state save login.json'],
   args: z.object({
     output: z.string().optional().describe('The file'),
-    all: z.boolean().optional().describe('The cookies of every site in the profile'),
+    all: z.boolean().optional().describe('Every site in the profile'),
   }),
   positionals: ['output'],
   readOnly: true,
   paths: { output: 'write' },
   async run(call, { output, all }) {
-    const cookies = await (await CookieJar.of(call)).list({ all });
-    const origins: unknown[] = [];
-    await withScratchPage(call, async (page) => {
-      for (const origin of originsOf(call.runtime.session.tabs.values())) {
-        await page.become(origin);
-        const read =
-          'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
-        const localStorage = (await page.evaluate(read)) as unknown[];
-        if (localStorage.length > 0) origins.push({ origin, localStorage });
-      }
-    });
-    const state = stateSchema.parse({ cookies: cookies.filter(({ partitionKey }) => !partitionKey), origins });
+    const { state, skipped } = await savedState(call, all);
+    const isEmpty = state.cookies.length + state.origins.length === 0;
+    if (
+      isEmpty &&
+      output &&
+      (await stateIn(output).then(
+        ({ cookies, origins }) => cookies.length + origins.length,
+        () => 0,
+      ))
+    ) {
+      throw new Refusal(
+        'not_found',
+        `There is no login to save, so ${output} keeps the one that it holds.`,
+        'log in first',
+      );
+    }
     const file = output ?? (await call.newFile('state.json'));
     await fs.writeFile(file, `${JSON.stringify(state, undefined, 2)}\n`, { mode: 0o600 });
-    return { text: `saved ${countsOf(state)}: ${file}`, files: [file] };
+    const note = skipped
+      ? `\n! the localStorage of ${counted(skipped, 'more origin')} was not read: open the site first`
+      : '';
+    return { text: `saved ${countsOf(state)}: ${file}${note}`, files: [file] };
   },
 });
+
+/** The logins of the session's sites or, if it has been on none, of the whole profile. */
+async function savedState(call: Call, all: boolean | undefined): Promise<{ state: State; skipped: number }> {
+  const { session, profile } = call.runtime;
+  const { browser } = await call.runtime.tabs();
+  const jar = await CookieJar.of(call);
+  const own = [...new Set([...originsOf(session.tabs.values()), ...session.origins])];
+  if (own.length === 0 && !all && jar.isShared && isPersonal(browser)) {
+    const cause = 'This session has been on no site, and the browser holds all of the person’s logins.';
+    throw new Refusal('not_found', cause, 'open the site first, or add --all');
+  }
+  const isWhole = all || own.length === 0;
+  const isMeant = (cookie: Cookie): boolean =>
+    isWhole || !jar.isShared || own.some((origin) => isSentTo(cookie, new URL(origin).hostname));
+  const cookies = (await jar.list({ all: true })).filter((cookie) => !cookie.partitionKey && isMeant(cookie));
+  const visited = isWhole && jar.isShared && browser.link === 'launched' ? visitedOrigins(profile.paths).reverse() : [];
+  const sites = [...new Set([...own, ...visited, ...(isWhole ? cookies.flatMap(sourceOf) : [])])];
+  const open = sites.filter((origin) => isAllowed(call, origin));
+  const origins = await storageOf(call, open.slice(0, MOST_ORIGINS));
+  const state = stateSchema.parse({ cookies, origins: origins.filter(({ localStorage }) => localStorage.length > 0) });
+  return { state, skipped: Math.max(0, open.length - MOST_ORIGINS) };
+}
+
+/** The origin that set a cookie, as far as the browser remembers it. */
+function sourceOf({ domain, sourceScheme, sourcePort }: Cookie): string[] {
+  const port = sourcePort > 0 ? `:${sourcePort}` : '';
+  return [
+    webOriginOf(`${sourceScheme === 'NonSecure' ? 'http' : 'https'}://${domain.replace(/^\./, '')}${port}`) ?? [],
+  ].flat();
+}
+
+function isAllowed(call: Call, origin: string): boolean {
+  try {
+    call.allowUrl(origin);
+    return true;
+  } catch (error) {
+    if (isRefusal(error, 'denied')) return false;
+    throw error;
+  }
+}
+
+async function storageOf(call: Surroundings, origins: string[]): Promise<State['origins']> {
+  const read =
+    'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
+  const found: State['origins'] = [];
+  if (origins.length === 0) return found;
+  await withScratchPage(call, async (page) => {
+    for (const origin of origins) {
+      await page.become(new URL(origin).origin);
+      found.push({ origin, localStorage: (await page.evaluate(read)) as State['origins'][0]['localStorage'] });
+    }
+  });
+  return found;
+}
 
 export async function stateIn(file: string): Promise<State> {
   const refuse = (cause: string): Refusal => new Refusal('invalid_arguments', `${file} is no storage state: ${cause}.`);
@@ -106,19 +172,38 @@ export async function loadState(call: Surroundings, state: State): Promise<void>
   }
 }
 
+/** What loading would change. Many workers may load the same login, which changes nothing. */
+async function changeBy(call: Call, jar: CookieJar, { cookies, origins }: State): Promise<LoginChange> {
+  const present = await storageOf(
+    call,
+    origins.map(({ origin }) => origin),
+  );
+  const changed = origins.filter(({ localStorage }, index) => {
+    const known = new Map(present[index]?.localStorage.map(({ name, value }) => [name, value]));
+    return localStorage.some(({ name, value }) => known.get(name) !== value);
+  });
+  return {
+    cookies: changedBy(cookies, await jar.list({ all: true })),
+    origins: changed.map(({ origin }) => new URL(origin).origin),
+  };
+}
+
 const load = defineCommand({
   ...storing,
   name: 'state load',
   summary: 'Add the cookies and localStorage of such a file',
-  details: 'Nothing is cleared first, since other sessions share the profile. For a clean start, use --isolated.',
+  details:
+    'Nothing is cleared first. It is refused while another session is using a site that it would change: use --isolated.',
   examples: ['state load login.json'],
-  args: z.object({ filename: z.string() }),
+  args: z.object({ filename: z.string(), force }),
   positionals: ['filename'],
   readOnly: false,
   paths: { filename: 'read' },
-  async run(call, { filename }) {
+  async run(call, { filename, force }) {
     const state = await stateIn(filename);
     for (const { origin } of state.origins) call.allowUrl(origin);
+    const jar = await CookieJar.of(call);
+    if (jar.isShared) await jar.clearWithOthers(await changeBy(call, jar, state), force);
     await loadState(call, state);
     return { text: `loaded ${countsOf(state)}` };
   },

@@ -1,10 +1,12 @@
 import { z } from 'zod';
 import type { StorageChange } from '../../protocol/page-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { webOriginOf } from '../../sessions/permissions.ts';
 import { plain, shortened } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import { withinBudget } from '../page/common.ts';
 import { listing } from './common.ts';
+import { CookieJar, force } from './cookie-jar.ts';
 
 const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: true, paths: {} } as const;
 const area = z.enum(['local', 'session']);
@@ -15,6 +17,17 @@ async function entriesAfter(
   change: StorageChange,
 ): Promise<[string, string][]> {
   return (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'storage', where, change));
+}
+
+/** Many sites keep their login in localStorage, which the profile's sessions share. */
+async function clearWithOthers(
+  call: Call,
+  changes: (entry: [string, string]) => boolean,
+  force?: boolean,
+): Promise<void> {
+  const origin = webOriginOf((await call.tab()).info.url);
+  if (!origin || !(await entriesAfter(call, 'local', {})).some(changes)) return;
+  await (await CookieJar.of(call)).clearWithOthers({ origins: [origin] }, force);
 }
 
 const get = defineCommand({
@@ -45,10 +58,11 @@ const set = defineCommand({
   name: 'storage set',
   summary: 'Set an entry',
   examples: ['storage set local theme dark'],
-  args: z.object({ area, key: z.string(), value: z.string() }),
+  args: z.object({ area, key: z.string(), value: z.string(), force }),
   positionals: ['area', 'key', 'value'],
   input: 'value',
-  async run(call, { area, key, value }) {
+  async run(call, { area, key, value, force }) {
+    if (area === 'local') await clearWithOthers(call, ([name, old]) => name === key && old !== value, force);
     await entriesAfter(call, area, { set: [[key, value]] });
     return { text: `set ${plain(shortened(key, 100))} in ${area}Storage` };
   },
@@ -59,9 +73,10 @@ const clear = defineCommand({
   name: 'storage clear',
   summary: 'Delete one entry, or all',
   examples: ['storage clear local theme', 'storage clear session'],
-  args: z.object({ area, key: z.string().optional() }),
+  args: z.object({ area, key: z.string().optional(), force }),
   positionals: ['area', 'key'],
-  async run(call, { area, key }) {
+  async run(call, { area, key, force }) {
+    if (area === 'local') await clearWithOthers(call, ([name]) => (key ?? name) === name, force);
     await entriesAfter(call, area, key === undefined ? { clear: true } : { remove: [key] });
     return {
       text: key === undefined ? `cleared ${area}Storage` : `deleted ${plain(shortened(key, 100))} from ${area}Storage`,

@@ -138,6 +138,7 @@ export class Supervision extends Conditions {
   private follow(owned: OwnedTab): void {
     if (this.followed.has(owned)) return;
     this.followed.add(owned);
+    owned.awaitsPerson = () => this.takeovers.has(owned) || this.requestFor(owned) !== undefined;
     owned.tab.cdp.onClose(() => {
       const request = this.requestFor(owned);
       if (request) request.state = 'tab closed';

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { isPlainBrowserOpen, openPlainBrowser } from '../../browser/plain.ts';
 import { readSettings } from '../../platform/settings.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { keptRefusal } from '../../sessions/kept-tabs.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
 import { counted, quoted } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
@@ -32,11 +33,13 @@ const login = defineCommand({
     if (isPlainBrowserOpen(paths)) {
       throw new Refusal('browser_unavailable', 'This profile is open for a login already.', 'use that window, or stop');
     }
-    const working = profile.sessions.live.filter(({ tabs, remembered }) => tabs.size + remembered.length > 0);
+    const working = profile.residents.filter(({ tabs, remembered }) => tabs.size + remembered.length > 0);
     if (working.length > 0 && !force && (await profile.describe(op))) {
       const cause = `The browser has to close for this, and ${counted(working.length, 'session')} would lose tabs.`;
       throw new Refusal('denied', cause, 'wait for them (session list), or login --force');
     }
+    const kept = force ? [] : ((await profile.running?.unownedToKeep(op)) ?? []);
+    if (kept.length > 0) throw keptRefusal(kept, 'The browser has to close for this.', 'login --force');
     const pid = await profile.handOver(op, () => openPlainBrowser(op, paths, wishes, start));
     return { text: `opened profile ${paths.name} as a plain browser: log in, and then quit it`, value: { pid } };
   },

@@ -1,7 +1,9 @@
 import type { CdpSession, Method } from '../../cdp/session.ts';
+import { warnsOfUnsavedWork } from '../../engine/unsaved-work.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { OwnedTab, Session } from '../../sessions/session.ts';
+import { changedBy, clearWithOthers } from '../../sessions/shared-logins.ts';
 import type { Tabs } from '../../sessions/tabs.ts';
 import type { DownloadView } from './downloads.ts';
 import type { Guard } from './rules.ts';
@@ -39,8 +41,13 @@ async function privateJar({ op, tabs, session }: Scope): Promise<string | undefi
 
 const onCookies: Handler = async (scope, params, method) => {
   await scope.guard.allowCookies();
+  const { op, tabs, session } = scope;
   const browserContextId = await privateJar(scope);
-  return send({ op: scope.op, cdp: scope.tabs.pages.root }, method, { ...params, browserContextId });
+  if (!browserContextId && Array.isArray(params.cookies)) {
+    const { cookies: present } = await tabs.pages.root.send(op, 'Storage.getCookies', {});
+    await clearWithOthers(op, tabs, session, { cookies: changedBy(params.cookies, present) }, false);
+  }
+  return send({ op, cdp: tabs.pages.root }, method, { ...params, browserContextId });
 };
 
 function inPrivateJar(what: string, next: string): Handler {
@@ -96,7 +103,12 @@ const HANDLERS: Partial<Record<Method, Handler>> = {
   },
 
   async 'Target.closeTarget'({ op, tabs, tabOf }, { targetId }) {
-    await tabs.pages.close(op, tabOf(targetId));
+    const owned = tabOf(targetId);
+    // Playwright would wait for ever after a refusal. To it, a tab that is given back has closed.
+    if (owned.claimed && (await warnsOfUnsavedWork(op, owned.tab))) {
+      owned.session.notify(`Tab ${owned.tab.id} warns of unsaved work, so it was given back and not closed.`);
+      await tabs.pages.release(op, owned);
+    } else await tabs.pages.close(op, owned);
     return { success: true };
   },
 
