@@ -6,7 +6,7 @@ import { hasUnprobed } from './probe.ts';
 export const warnsOnLeaving: PageApi['warnsOnLeaving'] = () => {
   const part = { frames: framesInDocument(), unprobed: hasUnprobed() };
   // A browser does not ask for a page that has had no input.
-  if (part.unprobed || !navigator.userActivation.hasBeenActive) return { ...part, warns: false };
+  if (!navigator.userActivation.hasBeenActive) return { ...part, warns: false };
   const event = document.createEvent('BeforeUnloadEvent');
   event.initEvent('beforeunload', false, true);
   dispatchEvent(event);
