@@ -191,12 +191,13 @@ class Dispatch {
     return maskedEvents(clearance.mask, session.events.take());
   }
 
-  private assemble({ value, files = [], refusal }: Outcome, text: string, events: Event[]): Receipt {
+  private assemble({ value, partial, files: own = [], refusal }: Outcome, text: string, events: Event[]): Receipt {
     const downloads = events.flatMap((event) =>
       event.type === 'download' && event.state === 'saved' ? event.path : [],
     );
     const { session } = this.request;
-    return { ok: !refusal, requestId: this.id, session, text, value, events, files: [...files, ...downloads], refusal };
+    const files = [...own, ...downloads];
+    return { ok: !refusal, requestId: this.id, session, text, value, partial, events, files, refusal };
   }
 
   private attempt(): Attempt {

@@ -8,7 +8,7 @@ import type { Step } from '../protocol/step.ts';
 import { estimateTokens } from '../protocol/tokens.ts';
 import { mentionInRecord, plain, shortened } from '../view/line.ts';
 import { boxOf } from './capture.ts';
-import { addressOf, type Located, locate, NoMatch } from './locate.ts';
+import { addressOf, type Extent, type Located, locate, NoMatch } from './locate.ts';
 import { type Report, reportChanges, reportEarlier, reportRemarks } from './report.ts';
 import { type SettleOptions, settle } from './settle.ts';
 import type { Tab } from './tab.ts';
@@ -90,11 +90,11 @@ export class Action {
   }
 
   /** The element that a target names. One that is named by its looks may still be on its way. */
-  async find(target: string): Promise<Located> {
+  async find(target: string, extent: Extent = 'whole'): Promise<Located> {
     const waits = this.patience();
     for (;;) {
       try {
-        const found = await locate(this.op, this.tab, target);
+        const found = await locate(this.op, this.tab, target, extent);
         this.settling.world = found.world;
         return found;
       } catch (error) {
@@ -171,7 +171,7 @@ export async function perform(
   const { op, budget } = limits;
   const action = new Action(tab, limits, lingers);
   const known = tab.sight.nodes;
-  const earlier = catchesUp ? await tab.frames.inMain(op, () => reportEarlier(op, tab, budget)) : '';
+  const earlier = catchesUp ? await catchUp(op, tab, budget) : '';
   const { eventCount } = tab;
   tab.activity.beginAction();
   try {
@@ -196,6 +196,9 @@ export async function perform(
     }
     const lines = linesSoFar();
     const report = await aftermath(action, known, budget - estimateTokens(lines.join('\n')), settled);
+    // A page that hangs on its input has had it. A browser that hangs may never have passed it on.
+    if (action.sent && (!settled || action.hung || report.unanswered) && !(await tab.browserResponds(op)))
+      return { ...unchanged, steps: [], value: undefined, text: earlier, refusal: browserStalled().details() };
     const changed = report.text !== '' || tab.eventCount !== eventCount;
     const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && !tab.activity.wasHeld;
     const focus = tellsOfNoChange && report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
@@ -203,6 +206,23 @@ export async function perform(
     return { ...unchanged, text: lines.filter(Boolean).join('\n'), refusal, navigated: report.navigated, changed };
   } finally {
     tab.activity.endAction();
+  }
+}
+
+export function browserStalled(): Refusal {
+  return new Refusal(
+    'outcome_unknown',
+    'The browser has stopped answering, so the input may or may not take effect.',
+    'once it answers again, look with snapshot before you repeat anything',
+  );
+}
+
+async function catchUp(op: Operation, tab: Tab, budget: number): Promise<string> {
+  try {
+    return await tab.frames.inMain(op, () => reportEarlier(op, tab, budget));
+  } catch (error) {
+    if (!isRefusal(error, 'page_unresponsive') || (await tab.browserResponds(op))) throw error;
+    throw new Refusal('page_unresponsive', 'The whole browser has stopped answering. Nothing was sent.', 'doctor');
   }
 }
 
@@ -225,7 +245,7 @@ async function aftermath(
   known: PageNode[],
   budget: number,
   settled: boolean,
-): Promise<Report> {
+): Promise<Report & { unanswered?: true }> {
   const { state, activity, sight } = tab;
   const told = (text: string): Report => ({ text, navigated: false });
   if (state.dialog || state.cdp.closed) return told('');
@@ -243,7 +263,7 @@ async function aftermath(
     op.throwIfStopped();
     if (state.dialog || state.cdp.closed) return told('');
     if (!isRefusal(error, 'page_unresponsive', 'timeout', 'ref_stale')) throw error;
-    return told(`! ${error.message} Next: ${error.next}`);
+    return { ...told(`! ${error.message} Next: ${error.next}`), unanswered: true };
   }
 }
 

@@ -3,6 +3,7 @@ import type { CdpSession } from '../cdp/session.ts';
 import { withoutLogin } from '../protocol/address.ts';
 import { withoutCredentials } from '../protocol/credentials.ts';
 import type { Event } from '../protocol/receipt.ts';
+import { shortened } from '../protocol/text.ts';
 import type { Conditions } from './conditions.ts';
 
 /** Pictures, fonts, beacons and event streams change nothing that a receipt tells, or never end. */
@@ -108,7 +109,7 @@ export class Activity {
     if (isPolled ? inAction !== 1 : inAction >= POLLING.withinOne) return;
     this.requests.set(requestId, {
       method,
-      url: url.slice(0, 500),
+      url: shortened(url, 500),
       isCall: /^(XHR|Fetch)$/.test(type) && !/^(HEAD|OPTIONS)$/.test(method),
     });
     this.start(requestId);

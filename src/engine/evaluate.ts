@@ -17,12 +17,13 @@ const objectGroup = 'tabyard-eval';
 const TO_JSON = `function (longest) {
   const above = [];
   const json = JSON.stringify(this, function (key, value) {
-    if (typeof value === 'bigint') return String(value);
+    if (typeof value === 'bigint' || (typeof value === 'number' && !isFinite(value))) return String(value);
     if (typeof value !== 'object' || value === null) return value;
     while (above.length > 0 && above[above.length - 1][1] !== this) above.pop();
     if (above.some(([given]) => given === value)) return '[circular]';
     if (value === globalThis) return '[window]';
-    if (value instanceof Node) return value.outerHTML?.slice(0, 300) ?? value.nodeValue ?? value.nodeName;
+    if (value instanceof Element) return value.outerHTML.length > 300 ? value.outerHTML.slice(0, 299) + '…' : value.outerHTML;
+    if (value instanceof Node) return value.nodeValue ?? value.nodeName;
     if (value instanceof Error || value instanceof RegExp) return String(value);
     const isList = !Array.isArray(value) && Symbol.iterator in value;
     const plain = value instanceof Map ? Object.fromEntries(value) : isList ? [...value] : value;

@@ -18,17 +18,16 @@ export async function withLabels<T>(
 ) {
   const { nodes, world } = await readPage(op, tab.frames, { allowance: everywhere ? WHOLE_PAGE : 0, boxes: true });
   const usable = controlsOnly(without(nodes, 'hidden', 'inert'));
-  const controls = nodesWhere(
-    usable,
-    (node) => isControl(node) && node.box !== undefined && (everywhere || !node.distance),
-  ).slice(0, MOST_LABELS);
+  const all = nodesWhere(usable, (node) => isControl(node) && node.box !== undefined && (everywhere || !node.distance));
+  const controls = all.slice(0, MOST_LABELS);
   const labels = controls.flatMap(({ handle = 0, box }) => (box ? { text: tab.refs.of(handle), box } : []));
   await world.call(op, 'showLabels', labels);
   try {
     const result = await work();
     const listed = onlyLines(usable, (node) => controls.includes(node));
     for (const node of nodesWhere(listed, () => true)) node.box = undefined;
-    return { result, legend: renderRevealed(listed, budget - 60, tab.refs.of, 'labelled:').text };
+    const title = all.length > MOST_LABELS ? `labelled, the first ${MOST_LABELS} of ${all.length}:` : 'labelled:';
+    return { result, legend: renderRevealed(listed, budget - 60, tab.refs.of, title).text };
   } finally {
     // The call's own time may be up, and the labels must still go.
     await Operation.run({ timeoutMs: 2000 }, (own) => world.call(own, 'showLabels', [])).catch(() => {});

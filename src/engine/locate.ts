@@ -4,8 +4,8 @@ import type { Resolution } from '../protocol/page-api.ts';
 import type { PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { ElementAddress } from '../protocol/step.ts';
-import { parseTarget, type Target } from '../protocol/target.ts';
-import { mentionInRecord, quoted, shortened } from '../view/line.ts';
+import { parseTarget, type Target, takenWhole } from '../protocol/target.ts';
+import { counted, mentionInRecord, quoted, shortened } from '../view/line.ts';
 import { toldApart } from '../view/namesakes.ts';
 import { closestNames } from '../view/options.ts';
 import { askAll } from './reading.ts';
@@ -25,23 +25,50 @@ const NAMED_CANDIDATES = 8;
 /** Nothing matches yet, but something may. */
 export class NoMatch extends Refusal {}
 
+/** Some elements hold the text, but each says more than that. */
+export class PartMatch extends NoMatch {}
+
+/** How much of an element's text or name a target must give. A command that acts needs it whole. */
+export type Extent = 'whole' | 'part';
+type Query = Exclude<Target, { kind: 'ref' }>;
+
 export function locatedAt(world: World, node: PageNode): Located {
   return { world, handle: node.handle as number, node };
 }
 
 /** The one element that a target names now. */
-export async function locate(op: Operation, tab: Tab, given: string): Promise<Located> {
+export async function locate(op: Operation, tab: Tab, given: string, extent: Extent = 'part'): Promise<Located> {
   const target = parseTarget(given);
   if (target.kind === 'ref') return byRef(op, tab, target.ref);
-  const [only, ...others] = await matchesOf(op, tab, target);
+  let found = await matchesOf(op, tab, extent === 'whole' ? takenWhole(target) : target);
+  if (found.length === 0 && target.kind === 'role' && target.orWhole)
+    found = await matchesOf(op, tab, takenWhole(inexact(target)));
+  const [only, ...others] = found;
   const written = quoted(shortened(given, 100));
-  if (!only)
-    throw new NoMatch('not_found', `Nothing on the page matches ${written}.`, await adviceFor(op, tab, target));
+  if (!only) throw await noMatch(op, tab, target, written, extent);
   if (others.length === 0) return only;
-  const count = others.length >= 49 ? '50 or more' : others.length + 1;
-  const named = [only, ...others].slice(0, NAMED_CANDIDATES).map(({ node }) => node);
-  const list = toldApart(named, tab.sight.nodes, tab.refs.of).map((line) => `\n- ${line}`);
-  throw new Refusal('ambiguous', `${written} matches ${count} elements:${list.join('')}`, 'name one by its ref');
+  throw new Refusal('ambiguous', `${written} matches ${listOf(tab, found)}`, 'name one by its ref');
+}
+
+function listOf(tab: Tab, found: Located[]): string {
+  const named = found.slice(0, NAMED_CANDIDATES).map(({ node }) => node);
+  const lines = toldApart(named, tab.sight.nodes, tab.refs.of).map((line) => `\n- ${line}`);
+  return `${found.length >= 50 ? '50 or more elements' : counted(found.length, 'element')}:${lines.join('')}`;
+}
+
+function inexact(target: Extract<Target, { kind: 'role' }>): Query {
+  return target.name && 'text' in target.name ? { ...target, name: { ...target.name, exact: false } } : target;
+}
+
+async function noMatch(op: Operation, tab: Tab, target: Query, written: string, extent: Extent): Promise<NoMatch> {
+  const hasText = 'text' in target || (target.kind === 'role' && target.name !== undefined);
+  const loose = target.kind === 'role' && target.orWhole ? inexact(target) : target;
+  const near = extent === 'whole' && hasText ? await matchesOf(op, tab, loose) : [];
+  if (near.length === 0)
+    return new NoMatch('not_found', `Nothing on the page matches ${written}.`, await adviceFor(op, tab, target));
+  const nodes = near.slice(0, NAMED_CANDIDATES).map(({ node }) => node);
+  const offers = toldApart(nodes, tab.sight.nodes, tab.refs.of).join(' or ');
+  return new PartMatch('not_found', `${written} matches only a part of a text.`, `if you mean it, use ${offers}`);
 }
 
 /** A name that was remembered or guessed is often nearly right. */
@@ -57,13 +84,13 @@ async function adviceFor(op: Operation, tab: Tab, target: Target): Promise<strin
     : 'snapshot, or find <text>';
 }
 
-export function queryAll(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>) {
+export function queryAll(op: Operation, tab: Tab, target: Query) {
   const query = target.kind === 'testId' ? { ...target, attribute: tab.environment.testIdAttribute } : target;
   return askAll(op, tab.frames, (world) => world.call(op, 'query', query));
 }
 
 /** Hidden elements count only where no visible one matches. */
-export async function matchesOf(op: Operation, tab: Tab, target: Exclude<Target, { kind: 'ref' }>): Promise<Located[]> {
+export async function matchesOf(op: Operation, tab: Tab, target: Query): Promise<Located[]> {
   const parts = await queryAll(op, tab, target);
   const found = (kind: 'visible' | 'hidden'): Located[] =>
     parts.flatMap(({ world, answer }) => answer[kind].map((node) => locatedAt(world, node)));

@@ -3,6 +3,7 @@ import { meaningOf } from '../protocol/meaning.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { eachNode, type PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { shortened } from '../protocol/text.ts';
 import { tabText } from '../view/events.ts';
 import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/filters.ts';
 import { plain } from '../view/line.ts';
@@ -66,7 +67,7 @@ function outOfDate(name: string): Refusal {
 /** The line that names a page, with what is wrong with it. */
 export function headerOf(tab: Tab): string {
   const { failure } = tab.state;
-  return `page ${tabText(tab.info)}${failure ? `\n! ${plain(failure.slice(0, 80))}` : ''}`;
+  return `page ${tabText(tab.info)}${failure ? `\n! ${plain(shortened(failure, 80))}` : ''}`;
 }
 
 export async function look(op: Operation, tab: Tab, budget: number, options: LookOptions = {}): Promise<string> {
@@ -78,7 +79,7 @@ export async function look(op: Operation, tab: Tab, budget: number, options: Loo
   const reading = known ?? (await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline));
   if (isBaseline) {
     if (!known) tab.sight.adopt(reading, isPlain ? allowance : undefined);
-    tab.state.title = reading.title.slice(0, 500);
+    tab.state.title = shortened(reading.title, 500);
     tab.sight.url = tab.state.url;
   }
   const nodes = filtered(tab, reading.nodes, options, isBudgeted);
@@ -117,7 +118,7 @@ async function read(op: Operation, tab: Tab, options: LookOptions, allowance: nu
     remember,
   });
   if (reading.world.owner) return reading;
-  tab.state.title = reading.title.slice(0, 500);
+  tab.state.title = shortened(reading.title, 500);
   // Of a tab that was taken over while it was leaving, the browser gave the address that it never reached.
   if (tab.state.navigations === 0 && /^https?:/.test(reading.url)) tab.state.url = reading.url;
   return reading;

@@ -1,4 +1,5 @@
 import type { Operation } from '../protocol/operation.ts';
+import { shortened } from '../protocol/text.ts';
 import { markdownOf } from './convert/index.ts';
 import { probed } from './hidden-parts.ts';
 import type { Located } from './locate.ts';
@@ -23,6 +24,6 @@ export async function proseOf(op: Operation, tab: Tab, scope: Located | undefine
   const { html, mainOnly, title } = await (scope
     ? read(scope.world, { scope: scope.handle })
     : tab.frames.inMain(op, (world) => read(world, {})));
-  if (!scope) tab.state.title = title.slice(0, 500);
+  if (!scope) tab.state.title = shortened(title, 500);
   return { markdown: await markdownOf(op, html), mainOnly };
 }

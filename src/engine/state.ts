@@ -20,6 +20,8 @@ export class TabState extends Conditions {
   url = 'about:blank';
   title = '';
   dialog: OpenDialog | undefined;
+  /** All of an open prompt's own answer, which its event may shorten. */
+  promptDefault: string | undefined;
   crashed = false;
   /** A navigation that has no answer yet. Until it has one, the browser holds back every call to the page. */
   pending: { id: string; url: string; method: string } | undefined;
@@ -82,10 +84,10 @@ export class TabState extends Conditions {
 
   private followDialogs(): void {
     this.cdp.on('Page.javascriptDialogOpening', ({ type: kind, message, defaultPrompt }) => {
-      const dialog: OpenDialog = { type: 'dialog', kind, message: message.slice(0, 2000) };
-      if (defaultPrompt) dialog.defaultText = defaultPrompt.slice(0, 2000);
+      const dialog: OpenDialog = { type: 'dialog', kind, message: shortened(message, 2000) };
+      if (defaultPrompt) dialog.defaultText = shortened(defaultPrompt, 2000);
       this.report(dialog);
-      this.set({ dialog });
+      this.set({ dialog, promptDefault: defaultPrompt || undefined });
     });
     this.cdp.on('Page.javascriptDialogClosed', () => this.set({ dialog: undefined }));
   }

@@ -44,6 +44,7 @@ export interface FileChooser {
 
 const MOST_ORIGINS = 50;
 const RESPONSE_LIMIT_MS = 1000;
+const BROWSER_LIMIT_MS = 3000;
 const START_LIMIT_MS = 12_000;
 /** The page's process keeps these, for whoever asks for a response's body. */
 const NETWORK_BUFFERS = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 5e6, maxPostDataSize: 64e3 };
@@ -68,6 +69,8 @@ export class Tab {
   /** While an upload waits for a chooser of its own, that is no news. */
   expectsChooser = false;
   eventCount = 0;
+  /** The last of the page's own calls to a server that failed. */
+  failedRequest: Event | undefined;
 
   private constructor(
     readonly id: string,
@@ -133,6 +136,14 @@ export class Tab {
     return (await op.attempt(limitMs, ping)) !== undefined;
   }
 
+  /** Whether the browser itself answers soon, whatever its page is doing. An error is an answer too. */
+  async browserResponds(op: Operation): Promise<boolean> {
+    const ping = (inner: Operation) =>
+      this.cdp.send(inner, 'Target.getTargetInfo', {}).catch(() => inner.throwIfStopped());
+    const limitMs = Math.min(BROWSER_LIMIT_MS, op.remainingMs * 0.7);
+    return (await op.attempt(limitMs, (inner) => ping(inner).then(() => true))) ?? false;
+  }
+
   /**
    * Waits for a new tab's process, which must have answered before it is navigated: a page that has not yet had our
    * first calls tells nothing of the navigation, which then seems to go on for ever.
@@ -186,7 +197,9 @@ export class Tab {
   private reportFromPage(event: Event): void {
     const origin = URL.canParse(this.state.url) ? new URL(this.state.url).origin : '';
     const isOwn = event.type === 'request_failed' && event.url.startsWith(`${origin}/`);
-    this.report(isOwn ? { ...event, url: event.url.slice(origin.length) } : event);
+    const told = isOwn ? { ...event, url: event.url.slice(origin.length) } : event;
+    if (told.type === 'request_failed') this.failedRequest = told;
+    this.report(told);
   }
 
   /** A page that was open before we came has told of no navigation. */

@@ -1,13 +1,15 @@
 // The options of a native list, or of a widget that plays one.
 import type { Choice, Choices } from '../protocol/page-api.ts';
 import { areaOf, heightOf } from '../protocol/rects.ts';
+import { shortened } from '../protocol/text.ts';
 import { nextFrame } from './clock.ts';
 import { Describer } from './describe.ts';
-import { activeElement, contains, isRendered, lineageOf, referencedBy, selectAll, tidy } from './dom.ts';
+import { activeElement, contains, isRendered, labelsOf, lineageOf, referencedBy, selectAll, tidy } from './dom.ts';
 import { announceChange } from './fields.ts';
 import { rectOf } from './geometry.ts';
 import { guessStates } from './guesses.ts';
 import { elementOf } from './handles.ts';
+import { wordingsOf } from './phrases.ts';
 import { locate } from './place.ts';
 import { roleOf } from './roles.ts';
 import { checkedOf, isDisabled, isSelected } from './states.ts';
@@ -16,6 +18,7 @@ import { rawValueOf } from './values.ts';
 
 const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
 const LIKELY_OPTIONS = 'li, a, button, [class*=option i], [class*=item i], [data-value], [onclick]';
+const MOST_OPTIONS = 10_000;
 const LISTS = '[role=listbox], [role=menu], [role=radiogroup], [role=tree]';
 const TEXT_INPUTS = 'input:is(:not([type]), [type=text], [type=search]):not([readonly])';
 
@@ -43,6 +46,7 @@ export function choices(handle: number, fresh: boolean): Choices {
     return {
       handle: node.handle as number,
       label: node.name ?? tidy(option.textContent ?? ''),
+      wordings: option instanceof HTMLOptionElement ? undefined : wordingsOf(labelsOf(option)[0] ?? option),
       value:
         option instanceof HTMLOptionElement
           ? option.value
@@ -74,13 +78,13 @@ export function choices(handle: number, fresh: boolean): Choices {
   );
   const isOwnFilter = filter && (contains(widget, filter) || (!fresh && options.length > 0));
   return {
-    options: options.slice(0, 1000).map(choiceOf),
+    options: options.slice(0, MOST_OPTIONS).map(choiceOf),
     open: options.length > 0 || widget.getAttribute('aria-expanded') === 'true',
     multiple:
       options[0]?.closest('[aria-multiselectable=true]') != null ||
       (options[0]?.matches('[role=menuitemcheckbox]') ?? false),
     filter: isOwnFilter ? describer.describe(filter).handle : undefined,
-    own: options.some((option) => contains(widget, option)) ? '' : tidy(rawValueOf(widget)).slice(0, 200),
+    own: options.some((option) => contains(widget, option)) ? '' : shortened(tidy(rawValueOf(widget)), 200),
     shown: shownBy(widget, options),
   };
 }

@@ -1,8 +1,11 @@
 // Code editors draw their text themselves, beside gutters and under a hidden input. Each is one field to us.
+import { UNDRAWN_LINES } from '../protocol/text.ts';
 
 const EDITORS = '.monaco-editor, .cm-editor, .CodeMirror, .ace_editor';
 const INPUTS = '.cm-content, .native-edit-context, textarea:not([aria-hidden=true]), [contenteditable=true]';
 const LINES = '.view-lines > .view-line, .cm-content > .cm-line, .CodeMirror-line, .ace_line';
+/** The box that is as tall as all lines, drawn or not. */
+const SHEETS = '.view-lines, .cm-content, .CodeMirror-sizer';
 
 export function isCodeEditor(element: Element): boolean {
   return element.matches(EDITORS) && element.querySelector(INPUTS) !== null;
@@ -18,14 +21,21 @@ export function inputOf(editor: Element): HTMLElement {
   return editor.querySelector(INPUTS) as HTMLElement;
 }
 
-/** The lines that are drawn, which in a long file are not all. Monaco keeps them in any order. */
+/** The lines that are drawn, with a mark where a long file has more. Monaco keeps them in any order. */
 export function drawnTextOf(editor: Element): string {
-  return [...editor.querySelectorAll(LINES)]
+  const lines = [...editor.querySelectorAll(LINES)]
     .filter((line) => !line.querySelector('.cm-placeholder'))
-    .map((line) => ({ top: line.getBoundingClientRect().top, text: line.textContent ?? '' }))
-    .sort((a, b) => a.top - b.top)
-    .map(({ text }) => text.replaceAll('\u00a0', ' ').replaceAll('\u200b', ''))
-    .join('\n');
+    .map((line) => ({ box: line.getBoundingClientRect(), text: line.textContent ?? '' }))
+    .sort((a, b) => a.box.top - b.box.top);
+  const texts = lines.map(({ text }) => text.replaceAll('\u00a0', ' ').replaceAll('\u200b', ''));
+  const [first, last] = [lines[0]?.box, lines.at(-1)?.box];
+  const sheet = editor.querySelector(SHEETS)?.getBoundingClientRect();
+  if (!first || !last || !sheet || last.height === 0) return texts.join('\n');
+  // A sheet may have room to spare under its last line, which then ends inside the editor.
+  const fillsEditor = last.bottom >= editor.getBoundingClientRect().bottom - 1 || editor.querySelector('.cm-gap');
+  if (first.top - sheet.top >= first.height) texts.unshift(UNDRAWN_LINES);
+  if (fillsEditor && sheet.bottom - last.bottom >= last.height) texts.push(UNDRAWN_LINES);
+  return texts.join('\n');
 }
 
 function sendClipboardEvent(editor: Element, type: 'copy' | 'paste', clipboardData: DataTransfer): void {

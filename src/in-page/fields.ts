@@ -65,7 +65,13 @@ export function field(handle: number): Field {
     maxLength: input && input.maxLength >= 0 ? input.maxLength : undefined,
     checked,
     value: kind === 'none' ? '' : rawValueOf(element),
+    suggestedFrom: input && suggestionStartIn(input),
   };
+}
+
+/** A field that completes what is typed keeps its own part selected, so that the next key replaces it. */
+function suggestionStartIn({ selectionStart, selectionEnd, value }: HTMLInputElement | HTMLTextAreaElement) {
+  return selectionStart && selectionStart < value.length && selectionEnd === value.length ? selectionStart : undefined;
 }
 
 function obstacleOf(element: Element): Field['obstacle'] {

@@ -1,4 +1,5 @@
 // What an element is probably called, and what state it is probably in, where its author did not say.
+import { shortened } from '../protocol/text.ts';
 import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from './dom.ts';
 import { wordsIn } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';
@@ -27,7 +28,7 @@ export function guessName(element: Element, role: string, wires: WireReader): st
   if (FIELD_ROLES.has(role))
     return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
   return (
-    (role === 'button' || role === 'link' ? wordsIn(element).slice(0, 80) : '') ||
+    (role === 'button' || role === 'link' ? shortened(wordsIn(element), 80) : '') ||
     innerTitle(element) ||
     together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
     addressName(element) ||

@@ -1,6 +1,7 @@
 // Whether a point really reaches an element, and what is in the way if not.
 import type { Obstacle } from '../protocol/page-api.ts';
 import { areaOf, heightOf, overlap, widthOf } from '../protocol/rects.ts';
+import { shortened } from '../protocol/text.ts';
 import { listens } from './affordance.ts';
 import { Describer } from './describe.ts';
 import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from './dom.ts';
@@ -75,7 +76,7 @@ export function coveredBy(hit: Element, element: Element): Obstacle {
   const cover = dialogs.at(-1) ?? layer;
   const describer = new Describer();
   const node = describer.describe(cover);
-  node.name ||= tidy(cover instanceof HTMLElement ? cover.innerText : '').slice(0, 60) || undefined;
+  node.name ||= shortened(tidy(cover instanceof HTMLElement ? cover.innerText : ''), 60) || undefined;
   const buttons = selectAll(cover, `${CONTROLS}, [class*=close]`)
     .filter((control) => isRendered(control) && !control.matches('input:not([type=button]), select, textarea'))
     .slice(0, 40)

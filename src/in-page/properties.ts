@@ -1,4 +1,5 @@
 import type { PageApi } from '../protocol/page-api.ts';
+import { Refusal } from '../protocol/refusal.ts';
 import { elementOf } from './handles.ts';
 import { roleOf } from './roles.ts';
 import { isSecret, rawValueOf, shownValueOf } from './values.ts';
@@ -8,7 +9,7 @@ const LONGEST = 10_000_000;
 export const property: PageApi['property'] = (handle, kind, name = '') => {
   const element = elementOf(handle);
   if (kind === 'value' || (kind === 'attr' && /^value$/i.test(name) && isSecret(element))) {
-    if (element instanceof HTMLSelectElement) return element.value;
+    if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ value }) => value).join(', ');
     return isSecret(element) || !element.matches('input')
       ? shownValueOf(element, roleOf(element) ?? '')
       : rawValueOf(element);
@@ -16,7 +17,11 @@ export const property: PageApi['property'] = (handle, kind, name = '') => {
   if (kind === 'attr') return element.getAttribute(name);
   const text =
     kind === 'html' ? htmlOf(element) : element instanceof HTMLElement ? element.innerText : element.textContent;
-  return text?.slice(0, LONGEST) ?? null;
+  if (text && text.length > LONGEST) {
+    const cause = `The ${kind} has ${text.length} characters, and may have ${LONGEST}.`;
+    throw new Refusal('too_large', cause, 'get a smaller element');
+  }
+  return text;
 };
 
 /** Frameworks copy a password into its field's attribute. */

@@ -2,7 +2,7 @@ import type { Matches, PageApi } from '../protocol/page-api.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { areaOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { matchesText, type TextMatch } from '../protocol/target.ts';
+import { holdsMatch, matchesText, type TextMatch } from '../protocol/target.ts';
 import { affordanceOf } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {
@@ -22,6 +22,7 @@ import { framesInDocument } from './frames.ts';
 import { contentRectOf, rectOf } from './geometry.ts';
 import { elementOf } from './handles.ts';
 import { wordsIn } from './names.ts';
+import { wordingsAround, wordingsOf } from './phrases.ts';
 import { isVisibleAt, locate } from './place.ts';
 import { hasUnprobed } from './probe.ts';
 import { GENERIC_ROLES, roleOf } from './roles.ts';
@@ -110,7 +111,16 @@ function isLabelled(element: Element, match: TextMatch): boolean {
   const labels = [...referencedBy(element, 'aria-labelledby'), ...labelsOf(element)];
   const ownText = (label: Element): string =>
     [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
-  return attributeMatches(element, 'aria-label', match) || labels.some((label) => matchesText(match, ownText(label)));
+  return (
+    attributeMatches(element, 'aria-label', match) || labels.some((label) => isNamed(label, ownText(label), match))
+  );
+}
+
+/** Where a match must be whole, the element's layout may show that the rest of its name is a badge or a description. */
+function isNamed(element: Element, name: string, match: TextMatch): boolean {
+  if (!holdsMatch(match, name)) return false;
+  if (matchesText(match, name)) return true;
+  return !element.hasAttribute('aria-label') && wordingsOf(element).some((wording) => matchesText(match, wording));
 }
 
 /** The innermost elements whose text matches, or the controls that they are the words of. */
@@ -123,23 +133,29 @@ function byText(match: TextMatch): Element[] {
       if (isText(child)) text += child.data;
       else if (isElement(child) && !UNREAD_TAGS.test(child.localName)) text += read(child);
     });
-    if (found.length === before && text.length < 10_000 && matchesText(match, text)) found.push(element);
+    if (found.length === before && text.length < 10_000 && holdsMatch(match, text)) found.push(element);
     return text;
   };
   read(document.documentElement);
-  return found.map(
+  // An exact text too may be only some words of a control's label.
+  const whole = 'text' in match ? { ...match, exact: false } : match;
+  const isWhole = (element: Element): boolean =>
+    (element instanceof HTMLInputElement ? [element.value] : wordingsAround(element)).some((wording) =>
+      matchesText(whole, wording),
+    );
+  return (match.whole ? found.filter(isWhole) : found).map(
     (element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element,
   );
 }
 
 function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {
-  const isNamed = (text: string): boolean => !name || matchesText(name, text);
   if (GENERIC_ROLES.has(role)) {
-    const fits = (node: PageNode): boolean => node.role === role && isNamed(node.name ?? '');
+    const fits = (node: PageNode): boolean =>
+      node.role === role && (!name || isNamed(elementOf(node.handle as number), node.name ?? '', name));
     return nodesWhere(walk({}).nodes, fits).map(({ handle }) => elementOf(handle as number));
   }
   return elementsWhere(document, (element) => {
     if (roleOf(element) !== role) return false;
-    return !name || isNamed(describer.identify(element, role).name || wordsIn(element));
+    return !name || isNamed(element, describer.identify(element, role).name || wordsIn(element), name);
   });
 }

@@ -1,6 +1,7 @@
 // A line in a diagram is known by the two things that it joins.
 import type { Point, Rect } from '../protocol/page-tree.ts';
 import { areaOf } from '../protocol/rects.ts';
+import { shortened } from '../protocol/text.ts';
 import { rectOf } from './geometry.ts';
 import { wordsIn } from './names.ts';
 import { isLine, pointAt } from './strokes.ts';
@@ -29,7 +30,7 @@ export class WireReader {
       .map((end) => nodes.find(({ group, rect }) => isNear(end, rect) && !group.contains(line))?.group);
     // A loose end lies in the layer that holds all nodes.
     if (!from || !to || from.contains(to) || to.contains(from)) return '';
-    const ends = [from, to].map((node) => wordsIn(node).slice(0, LONGEST_END));
+    const ends = [from, to].map((node) => shortened(wordsIn(node), LONGEST_END));
     return ends.includes('') ? '' : `line from ${ends.join(' to ')}`;
   }
 

@@ -127,11 +127,15 @@ export interface Field {
   maxLength?: number;
   checked?: boolean | 'mixed';
   value: string;
+  /** Where the part of the value begins that the field has only suggested. */
+  suggestedFrom?: number;
 }
 
 export interface Choice {
   handle: number;
   label: string;
+  /** Other whole readings of the label, such as its title without the description under it. */
+  wordings?: string[];
   value?: string;
   selected: boolean;
   disabled: boolean;

@@ -36,6 +36,8 @@ export interface Receipt {
   /** Everything a model needs, within the token budget. */
   text: string;
   value?: unknown;
+  /** The value is only a part of what was asked for, and the text says why. */
+  partial?: true;
   tab?: TabInfo;
   events: Event[];
   /** Absolute paths of the files that this command wrote. */
@@ -48,6 +50,7 @@ export interface Outcome {
   /** What was done and what changed, without the events. */
   text: string;
   value?: unknown;
+  partial?: true;
   files?: string[];
   /** Set when the command failed after it had done something, which `text` then tells. */
   refusal?: RefusalDetails;

@@ -1,11 +1,14 @@
+import { coreOf, folded, formsOf, namesWhole, spaced } from './labels.ts';
 import { Refusal } from './refusal.ts';
 
-export type TextMatch = { text: string; exact: boolean } | { regex: string; flags: string };
+/** With `whole`, a part of a label is not enough, though its case, spacing and decoration still do not count. */
+export type TextMatch = ({ text: string; exact: boolean } | { regex: string; flags: string }) & { whole?: true };
 
 /** How a command names an element. It is plain JSON, since it travels into pages. */
 export type Target =
   | { kind: 'ref'; ref: number }
-  | { kind: 'role'; role: string; name?: TextMatch }
+  /** With `orWhole`, a label that differs only in case or decoration will do where none is exact. */
+  | { kind: 'role'; role: string; name?: TextMatch; orWhole?: true }
   | { kind: 'text' | 'label' | 'placeholder'; text: TextMatch }
   | { kind: 'testId'; id: string; attribute?: string }
   | { kind: 'css'; selector: string };
@@ -45,18 +48,24 @@ export function parseTarget(given: string): Target {
 }
 
 export function matchesText(match: TextMatch, text: string): boolean {
-  const seen = normalise(text);
-  if ('regex' in match) return new RegExp(match.regex, match.flags).test(seen);
-  const wanted = normalise(match.text);
-  return match.exact ? seen === wanted : seen.toLowerCase().includes(wanted.toLowerCase());
+  if ('text' in match && match.exact) return spaced(text) === spaced(match.text);
+  if (!match.whole) return holdsMatch(match, text);
+  if ('text' in match) return namesWhole(match.text, text);
+  const pattern = new RegExp(`^(?:${match.regex})$`, match.flags.replace(/[gmy]/g, ''));
+  return formsOf(text).some((form) => pattern.test(form));
 }
 
-/** Soft hyphens and zero-width spaces go too, since nobody who reads the page can know that they are there. */
-function normalise(text: string): string {
-  return text
-    .replace(/[\u00ad\u200b]/g, '')
-    .replace(/\s+/g, ' ')
-    .trim();
+/** Whether some of the text matches, which a whole match needs too. */
+export function holdsMatch(match: TextMatch, text: string): boolean {
+  if ('regex' in match) return new RegExp(match.regex, match.flags).test(spaced(text));
+  if (match.exact) return spaced(text) === spaced(match.text);
+  return folded(text).includes(match.whole ? coreOf(match.text) : folded(match.text));
+}
+
+/** The target as a command that acts takes it. */
+export function takenWhole<T extends Target>(target: T): T {
+  if (target.kind === 'role') return target.name ? { ...target, name: { ...target.name, whole: true } } : target;
+  return 'text' in target ? { ...target, text: { ...target.text, whole: true } } : target;
 }
 
 function parseSnapshotLine(text: string): Target | undefined {
@@ -65,7 +74,7 @@ function parseSnapshotLine(text: string): Target | undefined {
   if (ref) return { kind: 'ref', ref: Number(ref) };
   if (name === undefined) return undefined;
   const match = { text: unquote(name), exact: true };
-  return role ? { kind: 'role', role, name: match } : { kind: 'text', text: match };
+  return role ? { kind: 'role', role, name: match, orWhole: true } : { kind: 'text', text: match };
 }
 
 function parseSelector(text: string): Target {

@@ -47,8 +47,9 @@ export function renderHits(nodes: PageNode[], options: FindOptions): { text: str
     shown++;
   }
   const total = `${hits.size} ${hits.size === 1 ? 'match' : 'matches'}`;
+  const bound = shown === options.limit ? '--limit' : 'the budget';
   const footer =
-    shown < hits.size ? [`… ${counted(hits.size - shown, 'more hit')}: narrow the search, or raise the budget`] : [];
+    shown < hits.size ? [`… ${counted(hits.size - shown, 'more hit')}: narrow the search, or raise ${bound}`] : [];
   return { text: [total, ...output, ...footer].join('\n'), count: hits.size };
 }
 

@@ -1,5 +1,8 @@
 import type { PageNode } from '../protocol/page-tree.ts';
+import { shortened } from '../protocol/text.ts';
 import { estimateTokens } from '../protocol/tokens.ts';
+
+export { shortened };
 
 /** Gives the ref to print for a handle. */
 export type RefOf = (handle: number) => string;
@@ -25,10 +28,6 @@ export function plain(text: string): string {
 export function quoted(text: string): string {
   const json = JSON.stringify(text);
   return NEEDS_CARE.test(json) ? printable(json) : json;
-}
-
-export function shortened(text: string, length: number): string {
-  return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
 /** The start of `text` that fits in `tokens`. */

@@ -10,9 +10,15 @@ export function recordsOf(rows: Row[]): { columns: string[]; records: Record<str
   return { columns, records };
 }
 
+/** A signed number with a currency or a short unit. It has no operator, bracket or cell's name, so nothing in it can run. */
+const SIGNED_AMOUNT =
+  /^[+-]\p{Zs}?(?:\p{Sc}\p{Zs}?|\p{Lu}{1,3}\p{Sc}?\p{Zs})?[.,]?\d(?:[\d.,'’\p{Zs}]*\d)?(?:[eE][+-]?\d+)?\p{Zs}?(?:[%‰]|\p{Sc}|°?\p{L}{0,4}\.?)$/u;
+/** A sign alone stands for an empty cell. */
+const PLACEHOLDER = /^(?:-+|\+)$/;
+
 /** A spreadsheet would run a cell that begins like a formula, so such a cell gets the mark for text. */
 function csvCell(text: string): string {
-  const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !/^-\d[\d.,]*$/.test(text);
+  const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !SIGNED_AMOUNT.test(text) && !PLACEHOLDER.test(text);
   const cell = isFormula ? `'${text}` : text;
   return /[",;\r\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell;
 }

@@ -77,6 +77,9 @@ describe.each(['monaco', 'codemirror'])('%s', (name) => {
     for (const text of [code, code.repeat(200), '']) {
       await yard.must('fill', { target, text });
       expect(await read()).toBe(text);
+      const { value, partial } = await yard.must('get value', { target });
+      if (text.length > code.length) expect([value, partial]).toEqual([expect.stringContaining('… (more lines'), true]);
+      else expect(partial).toBeUndefined();
     }
   });
 });

@@ -38,6 +38,7 @@ describe('fill', () => {
       '12.50',
       'holds "1250"',
     ],
+    ['adds a digit', `<input oninput="this.value += '0'">`, '10', 'holds "100"'],
     ['is too short for it', '<input maxlength=3>', 'abcdef', 'takes 3 characters'],
     ['holds one line', '<input>', 'a\nb', 'holds one line'],
     ['takes a number', '<input type=number>', 'ten', 'takes a number'],
@@ -77,6 +78,16 @@ describe('type', () => {
     expect((await yard.call('type', { target: 'input', text: '1a2' })).refusal.code).toBe('value_mismatch');
   });
 
+  test('fails where the field makes another number of the keys', async () => {
+    await yard.open(`<input oninput="if (this.value === '10') this.value = '100'">`);
+    expect((await yard.call('type', { target: 'input', text: '10' })).refusal.code).toBe('value_mismatch');
+  });
+
+  test('tells a suggestion from a changed value', async () => {
+    await yard.open(`<input aria-label=City oninput="this.setRangeText('lin', 3, 3, 'select')">`);
+    expect(bare(await yard.must('fill', { target: 'input', text: 'Ber' }))).toContain('which suggests "Berlin"');
+  });
+
   test('stops when a dialog opens', async () => {
     await yard.open(`<input oninput="if (this.value === 'ab') alert('Stop')">`);
     expect((await yard.call('type', { target: 'input', text: 'abcdef' })).text).toContain('after 2 characters');
@@ -114,7 +125,7 @@ describe('select', () => {
   });
 
   test.each([
-    [['New'], 'ambiguous'],
+    [['New'], 'not_found'],
     [['Oslo'], 'disabled'],
     [['Ken'], 'not_found'],
     [['a', 'b'], 'invalid_arguments'],
@@ -171,6 +182,24 @@ describe('select', () => {
   test('fails where a widget ignores the click', async () => {
     await yard.open(widget({ ...single, pick: 'close()' }));
     expect((await yard.call('select', { target: '#w', values: ['Peru'] })).refusal.code).toBe('value_mismatch');
+  });
+
+  test('takes no option for a part of its label, and no rival for the choice', async () => {
+    await yard.open(widget({ ...single, options: `['Pending', 'Not approved']` }));
+    expect((await yard.call('select', { target: '#w', values: ['Approved'] })).refusal.next).toBe(
+      'choose from "Not approved", "Pending"',
+    );
+    expect(await resultOf('w.textContent')).toBe('Choose');
+    const pick = `w.textContent = 'Not approved'; close()`;
+    await yard.open(widget({ ...single, options: `['Approved', 'Not approved']`, pick }));
+    expect((await yard.call('select', { target: '#w', values: ['Approved'] })).refusal.code).toBe('value_mismatch');
+  });
+
+  test('takes an option by its title, without its description', async () => {
+    await yard.open(`<div role=listbox onclick="log(event.target.closest('[id]').id); event.target.closest('[id]').ariaSelected = true">
+      <div role=option id=a><div>Admin</div><small>More than an editor</small></div><div role=option id=e><div>Editor</div><small>Writes</small></div></div>`);
+    await yard.must('select', { target: '[role=listbox]', values: ['Editor'] });
+    expect(await yard.site.logged(1)).toEqual(['e']);
   });
 
   test('types into a widget that only lists what was typed', async () => {

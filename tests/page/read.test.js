@@ -134,6 +134,54 @@ describe('extract', () => {
     expect(await answer('extract', { target: 'table', next: '#n' })).toEqual(orders);
   });
 
+  /** Three pages. `turn` is the page's code for a click, which may call `draw(page)`. */
+  const paged = (turn) => `<table><tbody id=t>${rowsOf(0)}</table><button id=n>Next page</button><script>let page = 0;
+    const pages = ${JSON.stringify([0, 1, 2].map(rowsOf))};
+    const draw = (at) => { $('t').innerHTML = pages[at]; $('n').disabled = at === 2 };
+    $('n').onclick = async () => { page++; ${turn} }</script>`;
+
+  test.each([
+    ['a slow request', `if (page === 1) await fetch('/slow?ms=2600'); draw(page)`],
+    [
+      'a row that stands in',
+      `$('t').innerHTML = '<tr><td>Wait'; await fetch('/slow?ms=' + (page - 1) * 2600); draw(page)`,
+    ],
+    ['a control that is disabled for a moment', `draw(page); $('n').disabled = true; setTimeout(draw, 200, page)`],
+  ])('waits through %s', async (_, turn) => {
+    await yard.open(paged(turn));
+    const { value, partial } = await yard.must('extract', { target: 'table', next: '#n' });
+    expect([value, partial]).toEqual([orders, undefined]);
+  });
+
+  test.each([
+    ['fails', `if (page === 1) draw(1); else await fetch('/absent')`, 'failed: GET /absent 404'],
+    ['is an error page', `if (page === 1) draw(1); else location = '/absent'`, 'failed: HTTP 404'],
+    ['never comes', `if (page === 1) draw(1); else await fetch('/never')`, 'still loading', 4000],
+    ['looks like the last', 'draw(1)', 'stayed the same', 4000],
+    ['is the first again', 'draw(page % 2)', 'an earlier one'],
+  ])('says that it stopped at a page that %s', async (_, turn, cause, timeout) => {
+    await yard.open(paged(turn));
+    const { value, partial, text } = await yard.must('extract', { target: 'table', next: '#n' }, { timeout });
+    expect([value, partial]).toEqual([orders.slice(0, 40), true]);
+    expect(text).toMatch(new RegExp(`there may be more: .*${cause}`));
+  });
+
+  test('takes no wrongly named control for the end', async () => {
+    await yard.open(paged('draw(page)'));
+    expect((await yard.call('extract', { target: 'table', next: 'text=Next' })).refusal.next).toContain('"Next page"');
+    expect((await yard.must('extract', { target: 'table', next: '#page2' })).partial).toBe(true);
+  });
+
+  test('waits at a list’s end for slow rows, and tells of those that fail', async () => {
+    await yard.open(`<div id=v style="height:200px;overflow:auto"><table><tbody id=t>${rowsOf(0)}</table></div><script>
+      const urls = ['/slow?ms=2600', '/absent']; let busy;
+      $('v').onscroll = async ({ target }) => { if (busy || target.scrollTop + 201 < target.scrollHeight) return;
+        busy = true; if ((await fetch(urls.shift())).ok) { $('t').innerHTML += ${JSON.stringify(rowsOf(1))}; busy = false } }</script>`);
+    const { value, partial, text } = await yard.must('extract', { target: '#v', scroll: true });
+    expect([value, partial]).toEqual([orders.slice(0, 40), true]);
+    expect(text).toContain('failed: GET /absent 404');
+  });
+
   test('scrolls through a virtual list with equal rows, up to a limit, and puts much into a file', async () => {
     await yard.open(`<div id=v style="height:400px;overflow:auto"><div id=s style="height:6000px;position:relative"></div></div><script>
       ($('v').onscroll = () => { const first = Math.floor($('v').scrollTop / 20);
@@ -147,8 +195,21 @@ describe('extract', () => {
     expect(JSON.parse(fs.readFileSync(files[0], 'utf8'))).toEqual(value);
     const limited = await yard.must('extract', { target: '#v', scroll: true, limit: 50 });
     expect(limited.value).toEqual(value.slice(0, 50));
-    expect(limited.text).toContain('raise --limit');
+    expect([limited.text, limited.partial]).toEqual([expect.stringContaining('raise --limit'), true]);
   });
+});
+
+test('a long value is whole, or has a mark where it is cut', async () => {
+  await yard.open(`<p>${'word '.repeat(100)}</p><select multiple><option selected>a<option selected>b</select>
+    <button onclick="log(prompt('Text', 'x'.repeat(3000)).length)">Ask</button>`);
+  expect(await answer('eval', { code: `[document.querySelector('p'), NaN]` })).toEqual([
+    expect.stringMatching(/…$/),
+    'NaN',
+  ]);
+  expect(await answer('get value', { target: 'select' })).toBe('a, b');
+  expect((await yard.must('click', { target: 'button' })).events[0].defaultText).toMatch(/x…$/);
+  await yard.must('dialog accept');
+  expect(await yard.site.logged(1)).toEqual([3000]);
 });
 
 test('get gives one fact, and never a password', async () => {

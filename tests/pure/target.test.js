@@ -22,9 +22,9 @@ test.each([
 });
 
 test.each([
-  ['button "Save"', { kind: 'role', role: 'button', name: exact('Save') }],
-  ['- link "A \\"B\\"" [guessed]', { kind: 'role', role: 'link', name: exact('A "B"') }],
-  ['link "see [ref=e7]"', { kind: 'role', role: 'link', name: exact('see [ref=e7]') }],
+  ['button "Save"', { kind: 'role', role: 'button', name: exact('Save'), orWhole: true }],
+  ['- link "A \\"B\\"" [guessed]', { kind: 'role', role: 'link', name: exact('A "B"'), orWhole: true }],
+  ['link "see [ref=e7]"', { kind: 'role', role: 'link', name: exact('see [ref=e7]'), orWhole: true }],
   ['text=Save all', { kind: 'text', text: loose('Save all') }],
   ['text="Save"', { kind: 'text', text: exact('Save') }],
   ['"Save"', { kind: 'text', text: exact('Save') }],
@@ -79,7 +79,7 @@ test('any name survives quoting, and none can pose as a ref', () => {
     fc.property(names, (parts) => {
       const name = parts.join('');
       const line = `button ${JSON.stringify(name)}`;
-      expect(parseTarget(line)).toEqual({ kind: 'role', role: 'button', name: exact(name) });
+      expect(parseTarget(line)).toEqual({ kind: 'role', role: 'button', name: exact(name), orWhole: true });
       expect(parseTarget(`- ${line} [ref=e9]: ${name}`)).toEqual({ kind: 'ref', ref: 9 });
     }),
     { seed: 1 },

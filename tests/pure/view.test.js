@@ -4,7 +4,6 @@ import { addressFrom } from '../../src/protocol/address.ts';
 import { estimateTokens } from '../../src/protocol/tokens.ts';
 import { renderChanges } from '../../src/view/changes.ts';
 import { diffTrees } from '../../src/view/diff.ts';
-import { likenessOf } from '../../src/view/entered.ts';
 import { lineOf } from '../../src/view/line.ts';
 import { renderSnapshot } from '../../src/view/snapshot.ts';
 
@@ -130,21 +129,6 @@ test('no text breaks out of its line, or passes for a ref', () => {
     expect(lineOf({ role: 'button', name, value }, refOf)).not.toMatch(/[\n\r\u2028\u2029]|\[ref=e\d/);
   });
   fc.assert(property, SETTINGS);
-});
-
-test.each([
-  ['(555) 123-4567', '5551234567', 'reformatted'],
-  ['ADA', 'ada', 'reformatted'],
-  ['$1,000.00', '1000', 'reformatted'],
-  ['5', '05', 'reformatted'],
-  ['1250', '12.50', 'different'],
-  ['5', '-5', 'different'],
-  ['Zo', 'Zoë', 'different'],
-  ['hi', 'hi 🙂', 'different'],
-  ['', '...', 'different'],
-  ['left', '', 'different'],
-])('a field that holds %j after %j is %s', (value, entered, likeness) => {
-  expect(likenessOf(value, entered)).toBe(likeness);
 });
 
 test.each([

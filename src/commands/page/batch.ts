@@ -76,7 +76,8 @@ const batch = defineCommand({
     }
     return {
       text: lines.join('\n'),
-      value: outcomes.map(({ value, refusal }) => ({ ok: !refusal, value })),
+      value: outcomes.map(({ value, partial, refusal }) => ({ ok: !refusal, value, partial })),
+      partial: outcomes.some(({ partial }) => partial) || undefined,
       files: outcomes.flatMap(({ files }) => files ?? []),
       steps: outcomes.flatMap(({ steps }) => steps ?? []),
       refusal,

@@ -21,7 +21,7 @@ const extract = defineCommand({
   topic: 'Look',
   summary: 'Turn a table or a list of like items into rows',
   details:
-    'Rows over the budget go to a file. In CSV, a cell that a spreadsheet would take for a formula begins with an apostrophe.',
+    'If it stops before the list’s end, it says why, and the receipt has partial: true. Rows over the budget go to a file. In CSV, a cell that a spreadsheet would take for a formula begins with an apostrophe.',
   examples: [
     'extract e8',
     'extract table --next "text=Next" --output orders.csv',
@@ -54,7 +54,7 @@ const extract = defineCommand({
     const { url } = tab.info;
     const { refusal } = await perform(tab, call, { catchesUp: false, lingers: false }, async (action) => {
       if (!tab.sight.isCurrent) await tab.sight.rebase(call.op);
-      found = await extractRows(action, await action.find(target), { ...options, onProgress });
+      found = await extractRows(action, await action.find(target, 'part'), { ...options, onProgress });
       // The rows are the report. The page that they ended on is a snapshot away.
       if (action.sent) tab.sight.forget();
       action.sent = false;
@@ -66,7 +66,8 @@ const extract = defineCommand({
       tab.info.url !== url && `now on ${headerOf(tab)}`,
     ];
     const head = [counted(found.rows.length, 'row') + pages, ...notes.filter(Boolean)].join('\n');
-    return written(call, head, found, format ?? (output?.endsWith('.json') ? 'json' : 'csv'), output);
+    const outcome = await written(call, head, found, format ?? (output?.endsWith('.json') ? 'json' : 'csv'), output);
+    return found.stopped ? { ...outcome, partial: true } : outcome;
   },
 });
 

@@ -7,6 +7,7 @@ import type { Outcome } from '../../protocol/receipt.ts';
 import { heightOf, widthOf } from '../../protocol/rects.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { parseTarget } from '../../protocol/target.ts';
+import { UNDRAWN_LINES } from '../../protocol/text.ts';
 import { mention, plain } from '../../view/line.ts';
 import { type Call, type Command, type CommandSet, defineCommand } from '../define.ts';
 import { looking, target, withinBudget } from './common.ts';
@@ -26,7 +27,8 @@ async function propertyOf(
   if (field?.kind === 'toggle') return { text: String(field.checked), value: field.checked };
   const value = await world.call(call.op, 'property', field?.node.handle ?? handle, kind, name);
   if (value === null) return { text: `${mention(node)} has no such attribute`, value };
-  return { ...(await withinBudget(call, value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`)), value };
+  const shown = await withinBudget(call, value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`);
+  return { ...shown, value, partial: (field?.kind === 'code' && value.includes(UNDRAWN_LINES)) || undefined };
 }
 
 function propertyCommand(kind: 'text' | 'value' | 'html', summary: string): Command {

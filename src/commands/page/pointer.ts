@@ -71,7 +71,9 @@ const scroll = defineCommand({
   positionals: ['direction', 'pixels'],
   short: { scope: 's' },
   run: (call, { direction, pixels, scope }) =>
-    act(call, async (action) => scrollBy(action, direction, pixels, scope ? await action.find(scope) : undefined)),
+    act(call, async (action) =>
+      scrollBy(action, direction, pixels, scope ? await action.find(scope, 'part') : undefined),
+    ),
 });
 
 const scrollIntoView = defineCommand({
@@ -81,7 +83,7 @@ const scrollIntoView = defineCommand({
   examples: ['scrollintoview e40'],
   args: z.object({ target }),
   positionals: ['target'],
-  run: (call, args) => act(call, async (action) => scrollTo(action, await action.find(args.target))),
+  run: (call, args) => act(call, async (action) => scrollTo(action, await action.find(args.target, 'part'))),
 });
 
 const drag = defineCommand({

@@ -79,7 +79,12 @@ const read = defineCommand({
       end < text.length
         ? `… ${Math.ceil((100 * (text.length - end)) / text.length)}% more: the same read with --more ${cursorAt(text, end)}`
         : '';
-    return { text: [head, part.trimEnd() || '(no text)', footer].filter(Boolean).join('\n'), value: part, files };
+    return {
+      text: [head, part.trimEnd() || '(no text)', footer].filter(Boolean).join('\n'),
+      value: part,
+      partial: end < text.length || undefined,
+      files,
+    };
   },
 });
 

@@ -1,5 +1,6 @@
 import { Refusal } from '../../protocol/refusal.ts';
-import type { Action } from '../action.ts';
+import { type Action, browserStalled } from '../action.ts';
+import { ANSWER_LIMIT_MS } from '../state.ts';
 
 export async function answerDialog(action: Action, accept: boolean, text?: string): Promise<void> {
   const { op, tab } = action;
@@ -7,7 +8,10 @@ export async function answerDialog(action: Action, accept: boolean, text?: strin
   if (!dialog) throw new Refusal('not_found', 'No dialog is open.', 'snapshot');
   const did = action.step(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
   action.sent = true;
-  await tab.cdp.send(op, 'Page.handleJavaScriptDialog', { accept, promptText: text ?? dialog.defaultText });
+  const answer = { accept, promptText: text ?? tab.state.promptDefault };
+  const limitMs = Math.min(ANSWER_LIMIT_MS, op.remainingMs / 2);
+  if (!(await op.attempt(limitMs, (inner) => tab.cdp.send(inner, 'Page.handleJavaScriptDialog', answer))))
+    throw browserStalled();
   await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
   // The navigation that it held back starts a moment after it has closed.
   if (accept && dialog.kind === 'beforeunload')

@@ -1,11 +1,9 @@
 // Collecting a table's or a list's rows, over its pages or down its length.
 import type { Row } from '../../protocol/page-api.ts';
-import { hasState } from '../../protocol/page-tree.ts';
-import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
-import { addressOf, type Located, locate, matchesOf, relocate } from '../locate.ts';
-import { settle } from '../settle.ts';
-import { sendClick } from './pointer.ts';
+import { addressOf, type Located, matchesOf } from '../locate.ts';
+import { contentOf, type List, pager, scroller } from './paging.ts';
 
 export interface ExtractOptions {
   limit: number;
@@ -23,22 +21,16 @@ export interface Extraction {
   stopped?: string;
 }
 
-/** Kept back from the call's time, so that the rows so far are not lost to a time-out. */
-const RESERVE_MS = 5000;
-
-const contentOf = (rows: Row[]): string => JSON.stringify(rows.map(({ cells }) => cells));
+/** A grid's count of rows takes in its headers and footers. */
+const MOST_HEADER_ROWS = 3;
 
 export async function extract(action: Action, first: Located, options: ExtractOptions): Promise<Extraction> {
   const { op } = action;
-  const { limit, urls } = options;
-  const list = new Lasting(action, first, (await addressOf(op, first)).css);
-  const read = async (): Promise<Row[]> => {
-    const element = await list.find();
-    return (await element?.world.call(op, 'rows', element.handle, { urls, limit: limit + 1 })) ?? [];
-  };
-  // Rows above the present place are not drawn either.
-  if (options.scroll) await scrollBy(action, first, -1e6);
-  let page = await read();
+  const { limit, next, scroll } = options;
+  const list = new LastingList(action, first, (await addressOf(op, first)).css, options);
+  const declared = Number(await first.world.call(op, 'property', first.handle, 'attr', 'aria-rowcount'));
+  const scrolling = scroll ? await scroller(action, list) : undefined;
+  let page = await list.read();
   if (page.length === 0) {
     throw new Refusal(
       'not_found',
@@ -46,33 +38,27 @@ export async function extract(action: Action, first: Located, options: ExtractOp
       'name what holds the rows',
     );
   }
-  const advance = options.next
-    ? await pager(action, options.next)
-    : options.scroll
-      ? scroller(action, list)
-      : undefined;
+  const paging = next ? await pager(action, list, next) : scrolling;
   const found: Extraction = { rows: [...page], pages: 1 };
-  const keyOf = (row: Row): string => (options.scroll ? `${row.place} ${contentOf([row])}` : '');
-  const seen = new Set(options.scroll ? page.map(keyOf) : [contentOf(page)]);
+  const keysOf = (rows: Row[]): string[] =>
+    scroll ? rows.map((row) => `${row.place} ${contentOf([row])}`) : [contentOf(rows)];
+  const seen = new Set(keysOf(page));
   try {
-    while (advance && found.rows.length <= limit) {
+    while (paging && found.rows.length <= limit) {
       options.onProgress(found.rows.length, found.pages);
-      if (op.remainingMs < RESERVE_MS) throw new Refusal('timeout', 'the time is up; raise --timeout.');
-      const before = contentOf(page);
-      if (!(await advance())) break;
-      const waits = action.patience(options.scroll ? 0 : 2000);
-      do page = await read();
-      while ((page.length === 0 || contentOf(page) === before) && (await waits()));
-      const fresh = options.scroll
-        ? page.filter((row) => !seen.has(keyOf(row)))
-        : seen.has(contentOf(page))
-          ? []
-          : page;
-      if (fresh.length === 0 && !options.scroll) break;
+      const drawn = await paging.advance(page);
+      if (!drawn) break;
+      page = drawn;
+      const keys = keysOf(page);
+      const fresh = page.filter((_, index) => !seen.has(keys[scroll ? index : 0] as string));
+      if (fresh.length === 0 && !scroll) {
+        found.stopped = 'the next page has the rows of an earlier one.';
+        break;
+      }
       // A "load more" control keeps the rows that were there.
-      const kept = !options.scroll && contentOf(fresh.slice(0, found.rows.length)) === contentOf(found.rows);
+      const kept = !scroll && contentOf(fresh.slice(0, found.rows.length)) === contentOf(found.rows);
       found.rows = kept ? fresh : [...found.rows, ...fresh];
-      for (const key of options.scroll ? fresh.map(keyOf) : [contentOf(page)]) seen.add(key);
+      for (const key of keys) seen.add(key);
       found.pages++;
     }
   } catch (error) {
@@ -80,6 +66,9 @@ export async function extract(action: Action, first: Located, options: ExtractOp
     if (!(error instanceof Refusal)) throw error;
     found.stopped = error.message;
   }
+  found.stopped ??= paging?.doubt;
+  if (declared > found.rows.length + MOST_HEADER_ROWS)
+    found.stopped ??= `the grid says that it has ${declared} rows${paging ? '' : '; use --scroll or --next'}.`;
   if (found.rows.length <= limit) return found;
   return {
     ...found,
@@ -89,12 +78,20 @@ export async function extract(action: Action, first: Located, options: ExtractOp
 }
 
 /** An element through re-renders and navigations. Only reading follows from this, so its place in the page will do. */
-class Lasting {
+class LastingList implements List {
   constructor(
     private readonly action: Action,
     private element: Located,
     private readonly css: string,
+    private readonly options: ExtractOptions,
   ) {}
+
+  /** One row more than the limit shows that there are more. */
+  async read(): Promise<Row[]> {
+    const { urls, limit } = this.options;
+    const element = await this.find();
+    return (await element?.world.call(this.action.op, 'rows', element.handle, { urls, limit: limit + 1 })) ?? [];
+  }
 
   async find(): Promise<Located | undefined> {
     const { op, tab } = this.action;
@@ -104,52 +101,4 @@ class Lasting {
     this.element = again ?? this.element;
     return again;
   }
-}
-
-/** Returns the way to turn the page, which answers false on the last one. */
-async function pager(action: Action, written: string): Promise<() => Promise<boolean>> {
-  const { op, tab } = action;
-  let control = await locate(op, tab, written).catch((error) => {
-    // A list that fits on one page has no such control, but a ref that is wrong must be said.
-    if (isRefusal(error, 'not_found') && !/e\d+$/.test(written)) return undefined;
-    throw error;
-  });
-  const { role = '', name = '' } = control?.node ?? {};
-  const again = async (last: Located): Promise<Located | undefined> =>
-    relocate(op, tab, last).catch(
-      async () => (await matchesOf(op, tab, { kind: 'role', role, name: { text: name, exact: true } }))[0],
-    );
-  return async () => {
-    control &&= await again(control);
-    if (!control || hasState(control.node, 'disabled') || !(await control.world.call(op, 'isSeen', control.handle)))
-      return false;
-    tab.activity.beginAction();
-    await sendClick(action, control);
-    await settle(op, tab, { lingers: false, world: control.world });
-    if (!tab.sight.isCurrent) await tab.sight.rebase(op);
-    return true;
-  };
-}
-
-/** Returns the way to scroll on, which answers false at the end, once nothing more has come. */
-function scroller(action: Action, list: Lasting): () => Promise<boolean> {
-  return async () => {
-    const element = await list.find();
-    return element !== undefined && scrollBy(action, element, 1);
-  };
-}
-
-async function scrollBy(action: Action, { world, handle }: Located, screens: number): Promise<boolean> {
-  const { op, tab } = action;
-  tab.activity.beginAction();
-  action.sent = true;
-  const { moved, position, limit } = await world.call(op, 'scroll', handle, {
-    axis: 'y',
-    amount: screens,
-    unit: 'pages',
-  });
-  await world.call(op, 'nextFrame');
-  // It is at its end that a list loads more.
-  await settle(op, tab, { lingers: position >= limit, world });
-  return moved > 0;
 }

@@ -2,7 +2,7 @@ import type { Choice, Choices } from '../../protocol/page-api.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import { quoted, shortened } from '../../view/line.ts';
-import { optionsMeant } from '../../view/options.ts';
+import { closestNames, optionsMeant, showsChoice } from '../../view/options.ts';
 import type { Action } from '../action.ts';
 import { type Located, relocate } from '../locate.ts';
 import { type FoundField, notFor, whenUsable } from './field.ts';
@@ -47,6 +47,8 @@ export async function pickIfOffered(action: Action, element: Located, text: stri
 
 class Chooser {
   private opened = false;
+  /** Every option that the widget has shown, by its label. */
+  private readonly offered = new Map<string, Choice>();
 
   constructor(
     private readonly action: Action,
@@ -104,7 +106,7 @@ class Chooser {
   async pickOffered(text: string): Promise<boolean> {
     const waits = this.action.patience(FILTER_MS);
     do {
-      const option = this.meant(await this.choices(), text);
+      const option = this.meant(await this.choices(), text, true);
       if (!option) continue;
       await this.click(option);
       // The field's own text is the widget's business from here on.
@@ -115,8 +117,10 @@ class Chooser {
     return false;
   }
 
-  private choices(fresh = false): Promise<Choices> {
-    return this.widget.world.call(this.action.op, 'choices', this.widget.handle, fresh);
+  private async choices(fresh = false): Promise<Choices> {
+    const choices = await this.widget.world.call(this.action.op, 'choices', this.widget.handle, fresh);
+    for (const option of choices.options) this.offered.set(option.label, option);
+    return choices;
   }
 
   /** A choice can take the widget, or the whole page, away. */
@@ -163,11 +167,14 @@ class Chooser {
       option ??= this.meant(choices, value, true);
       if (!option && choices.filter !== undefined) await this.typeInFilter(choices.filter, '');
     } else {
-      for (let scrolls = 0; !option && scrolls < MOST_SCROLLS; scrolls++) {
+      let scrolls = 0;
+      for (; !option && scrolls < MOST_SCROLLS; scrolls++) {
         if (!(await widget.world.call(action.op, 'scrollChoices', widget.handle))) break;
         option = await look();
       }
       option ??= this.meant({ ...choices, options: [...seen.values()] }, value, true);
+      if (!option && scrolls === MOST_SCROLLS)
+        this.fail(value, [...seen.values()], ` among the ${seen.size} that were read`);
     }
     return option ?? this.fail(value, [...seen.values()]);
   }
@@ -197,17 +204,18 @@ class Chooser {
 
   private async verify(labels: string[]): Promise<void> {
     const choices = await this.choicesIfThere();
+    const rivals = [...this.offered.values()].filter(({ label }) => !labels.includes(label));
     const isChosen = (label: string): boolean =>
-      choices?.options.some((option) => option.label === label && option.selected) ||
-      optionsMeant([{ label: choices?.shown ?? '' }], label, true).length > 0 ||
-      optionsMeant([{ label }], choices?.own ?? '', true).length > 0;
+      choices !== undefined &&
+      (choices.options.some((option) => option.label === label && option.selected) ||
+        showsChoice(choices, this.offered.get(label) ?? { label }, rivals));
     // A menu of commands shows no choice afterwards.
     const keepsChoice = /^(combobox|listbox|radiogroup|textbox)$/.test(this.widget.node.role);
     if (choices && keepsChoice && !labels.every(isChosen)) throw this.mismatch(choices.own && quoted(choices.own));
   }
 
-  private meant({ options }: Choices, value: string, inPart = false): Choice | undefined {
-    const [option, ...others] = optionsMeant(options, value, inPart);
+  private meant({ options }: Choices, value: string, decorated = false): Choice | undefined {
+    const [option, ...others] = optionsMeant(options, value, decorated);
     if (option && others.length > 0) {
       const names = [option, ...others].map(({ label, value }) =>
         value && value !== label ? `${label} = ${value}` : label,
@@ -227,10 +235,15 @@ class Chooser {
     throw new Refusal('invalid_arguments', `${this.action.name(this.widget)} takes one value.`);
   }
 
-  private fail(value: string, options: Choice[]): never {
+  private fail(value: string, options: Choice[], extent = ''): never {
     const labels = options.map(({ label }) => label).filter(Boolean);
-    const cause = `${this.action.name(this.widget)} has no option ${quoted(shortened(value, 60))}.`;
-    throw new Refusal('not_found', cause, labels.length > 0 ? `choose from ${listed(labels)}` : undefined);
+    const near = closestNames(
+      labels.map((name) => ({ name })),
+      value,
+    ).map(({ name }) => name);
+    const cause = `${this.action.name(this.widget)} has no option ${quoted(shortened(value, 60))}${extent}.`;
+    const offers = listed([...near, ...labels.filter((label) => !near.includes(label))]);
+    throw new Refusal('not_found', cause, offers ? `choose from ${offers}` : undefined);
   }
 
   private mismatch(shown: string): Refusal {

@@ -1,7 +1,7 @@
 import type { Field } from '../../protocol/page-api.ts';
 import { hasState } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
-import { likenessOf } from '../../view/entered.ts';
+import { type Likeness, likenessAfterTyping, likenessOf } from '../../view/entered.ts';
 import { counted, mention, quoted, shortened } from '../../view/line.ts';
 import type { Action } from '../action.ts';
 import { parseChord } from '../keys.ts';
@@ -46,8 +46,12 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
     });
   }
   if (field.kind === 'code' && text !== '' && text !== field.value) await untilPasted(action, element, field);
-  const replaced = field.kind === 'picker' ? '' : field.value;
-  const check = () => readBack(action, element, { ...entry, text }, replaced);
+  const judge = (value: string): Likeness => {
+    if (field.kind === 'code') return value === text.replace(/\r\n?/g, '\n') ? 'same' : 'different';
+    // A picker has taken the value as it is, and may write it in its own way.
+    return likenessOf(value, field.kind === 'picker' ? text.replace(' ', 'T') : text, field.kind === 'rich');
+  };
+  const check = () => readBack(action, element, { ...entry, text }, judge);
   const note = await check();
   if (field.kind !== 'code') action.checkLater(check);
   did(`${text === '' ? 'cleared' : 'filled'} ${action.name(element)}${note}`);
@@ -67,15 +71,9 @@ export async function type(action: Action, found: FoundField, entry: Entry): Pro
   // Where the focus has moved on, as it does through the boxes of a code, the changes show where the text went.
   const isCheckable =
     after && hasState(after.node, 'focused') && /text|rich/.test(kind) && !/[\n\r\t]/.test(entry.text);
-  if (
-    isCheckable &&
-    entry.text.trim() &&
-    !after.value.includes(entry.text) &&
-    likenessOf(after.value, entry.text) === 'different'
-  ) {
-    await readBack(action, element, entry, '');
-  }
-  did(`typed into ${action.name(element)}`);
+  const judge = (value: string): Likeness => likenessAfterTyping(value, entry.text, field.value, kind === 'rich');
+  const needsLook = isCheckable && entry.text.trim() !== '' && judge(after.value) !== 'same';
+  did(`typed into ${action.name(element)}${needsLook ? await readBack(action, element, entry, judge) : ''}`);
 }
 
 export function charactersOf(text: string): string[] {
@@ -166,16 +164,18 @@ async function untilPasted(action: Action, element: Located, before: Field): Pro
   while ((await drawn())?.value === before.value) if (!(await waits(element))) return;
 }
 
-/** Refuses if the field has lost text. Otherwise gives what the receipt should add. */
-async function readBack(action: Action, element: Located, { text, secret }: Entry, replaced: string): Promise<string> {
+/** Refuses if the field holds another value. Otherwise gives what the receipt should add. */
+async function readBack(
+  action: Action,
+  element: Located,
+  { text, secret }: Entry,
+  judge: (value: string) => Likeness,
+): Promise<string> {
   const waits = action.patience(READ_BACK_MS);
   for (;;) {
     const field = await action.askAfter(() => currentField(action, element));
     if (!field) return '';
-    const likeness =
-      field.kind === 'code' && field.value !== text.replace(/\r\n?/g, '\n')
-        ? 'different'
-        : likenessOf(field.value, text, replaced);
+    const likeness = judge(field.value);
     const held =
       secret || field.secret ? counted(field.value.length, 'character') : quoted(shortened(field.value, 200));
     if (likeness !== 'different') {
@@ -184,6 +184,8 @@ async function readBack(action: Action, element: Located, { text, secret }: Entr
         field.kind === 'rich' && field.value.replace(/\s+/g, ' ') === text.trim().replace(/\s+/g, ' ');
       return likeness === 'same' || differsInSpacing ? '' : `, which holds it as ${held}`;
     }
+    if (field.suggestedFrom !== undefined && judge(field.value.slice(0, field.suggestedFrom)) !== 'different')
+      return `, which suggests ${held}`;
     if (!(await waits(element))) {
       throw new Refusal(
         'value_mismatch',
