@@ -10,8 +10,9 @@ import { quoted, shortened } from '../view/line.ts';
 import type { Downloads } from './downloads.ts';
 import type { Page, Pages, PageWatcher } from './pages.ts';
 import type { Popups } from './popups.ts';
-import { hasContent, isForSaving, isRedirect, nameOf } from './responses.ts';
+import { hasContent, isForSaving, isRedirect, lengthOf, nameOf } from './responses.ts';
 import type { OwnedTab } from './session.ts';
+import { wholenessOf } from './wholeness.ts';
 
 const CAPTURE_LIMIT_MS = 60 * 60_000;
 const MAX_CAPTURED_BYTES = 4 * 2 ** 30;
@@ -128,7 +129,7 @@ export class Captures implements PageWatcher {
     }
     const suggestedFilename = nameOf(paused, wish?.name);
     const open = async (op: Operation) => (await cdp.send(op, 'Fetch.takeResponseBodyAsStream', { requestId })).stream;
-    void this.capture(cdp, owned, { frameId, url: request.url, suggestedFilename }, open).then(() => {
+    void this.capture(cdp, owned, { frameId, url: request.url, suggestedFilename }, lengthOf(paused), open).then(() => {
       const [oldest = ''] = this.captured.add(networkId ?? '');
       if (this.captured.size > MAX_REMEMBERED) this.captured.delete(oldest);
       cdp.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
@@ -155,7 +156,8 @@ export class Captures implements PageWatcher {
     if (!isAgents(owned)) return void cdp.post('Runtime.evaluate', request);
     const download = { frameId: owned.tab.targetId, url: owned.tab.info.url, suggestedFilename: name || 'download' };
     let objectId: string | undefined;
-    void this.capture(cdp, owned, download, async (op) => {
+    // The bytes are all there already, so no length can be missed.
+    void this.capture(cdp, owned, download, 0, async (op) => {
       const { result, exceptionDetails } = await cdp.send(op, 'Runtime.evaluate', request);
       objectId = result.objectId;
       if (exceptionDetails || !objectId) throw new Error('The page forbids reading it.');
@@ -167,6 +169,7 @@ export class Captures implements PageWatcher {
     cdp: CdpSession,
     owned: OwnedTab,
     download: Omit<Protocol.Browser.DownloadWillBeginEvent, 'guid'>,
+    length: number | undefined,
     open: (op: Operation) => Promise<string>,
   ): Promise<void> {
     const guid = randomUUID();
@@ -174,11 +177,15 @@ export class Captures implements PageWatcher {
     const copy = Operation.run({ timeoutMs: CAPTURE_LIMIT_MS }, async (op) =>
       copyStream(op, cdp, await open(op), file),
     );
-    const isWhole = await copy.then(
-      () => true,
-      () => fs.rm(file, { force: true }).then(() => false),
-    );
-    await this.downloads.end(guid, isWhole);
+    const wholeness = await copy.then(() => wholenessOf(file, length)).catch(() => 'cut');
+    if (wholeness === 'cut') await fs.rm(file, { force: true });
+    if (wholeness === 'unknown') {
+      const name = quoted(shortened(download.suggestedFilename, 100));
+      owned.session.notify(
+        `${name} came with no length, so this browser cannot tell if it was cut off: check its end.`,
+      );
+    }
+    await this.downloads.end(guid, wholeness !== 'cut');
   }
 }
 

@@ -25,6 +25,13 @@ export function isForSaving(paused: Paused): boolean {
   return !SHOWN.test(headerOf(paused, 'content-type').replace(/;.*/s, '').trim().toLowerCase());
 }
 
+/** The size that the body must have, where the server names one. That of a compressed body is not the file's. */
+export function lengthOf(paused: Paused): number | undefined {
+  const isPlain = /^(identity)?$/i.test(headerOf(paused, 'content-encoding')) && !headerOf(paused, 'transfer-encoding');
+  const length = headerOf(paused, 'content-length').trim();
+  return isPlain && /^\d+$/.test(length) ? Number(length) : undefined;
+}
+
 /** The server's word beats the link's, which beats the address. */
 export function nameOf(paused: Paused, wanted = ''): string {
   const disposition = headerOf(paused, 'content-disposition');
