@@ -11,6 +11,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { type CallOptions, LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
 import { helloFrom } from './hello.ts';
 import { type Delivery, Line } from './line.ts';
+import { mindingNewProfile } from './new-profile.ts';
 import type { RemoteOptions } from './remote.ts';
 
 export interface ConnectOptions extends RemoteOptions {
@@ -84,7 +85,7 @@ export class Client {
         cwd: given.cwd ?? options.cwd ?? process.cwd(),
       };
       return await Operation.run({ timeoutMs, expired, signal }, (op) =>
-        this.deliver(op, { request, spareId, onProgress }),
+        mindingNewProfile(this.paths, request.command, () => this.deliver(op, { request, spareId, onProgress })),
       );
     } catch (error) {
       const cancelled = signal?.aborted && new Refusal('cancelled', 'The call was cancelled.', `receipt ${requestId}`);

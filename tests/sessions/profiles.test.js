@@ -119,3 +119,14 @@ test('a launchd agent escapes its arguments, and Windows has no service', () => 
   expect(agent.textFor(['node', '--home=/R&D/<x>'])).toContain('<string>--home=/R&amp;D/&lt;x></string>');
   expect(serviceOn('win32', 'work', {})).toBeUndefined();
 });
+
+test('a command on a mistyped profile is refused, and one that makes a new profile says so', async () => {
+  const home = ownHome();
+  const deny = (profile) => home.json(['config', 'set', 'policy.evaluate', 'deny', '--profile', profile]);
+  await home.json(['profile', 'add', 'work']);
+  expect((await deny('wrok')).refusal).toMatchObject({ code: 'not_found', next: expect.stringContaining('work') });
+  expect((await home.json(['revoke', '--profile', 'office'])).refusal.code).toBe('not_found');
+  expect((await deny('office')).text).toContain('This made the new profile "office"');
+  expect((await deny('office')).events).toEqual([]);
+  expect((await home.json(['profile', 'list'])).text).not.toContain('wrok');
+});
