@@ -10,6 +10,9 @@ export const HOOK_RELEASE_EVENT = 'tabyard:release';
 export const PERMISSION_NAMES = ['camera', 'microphone', 'location', 'notifications'] as const;
 export type PermissionName = (typeof PERMISSION_NAMES)[number];
 
+/** A yes to these ends with the session that gave it. */
+export const SESSION_PERMISSIONS: PermissionName[] = ['camera', 'microphone', 'location'];
+
 /** What the Permissions API calls it. */
 export function standardName(name: PermissionName): string {
   return name === 'location' ? 'geolocation' : name;

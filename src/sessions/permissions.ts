@@ -1,12 +1,13 @@
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
-import { type PermissionName, standardName } from '../protocol/hooks.ts';
-import type { Operation } from '../protocol/operation.ts';
+import { type PermissionName, SESSION_PERMISSIONS, standardName } from '../protocol/hooks.ts';
+import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Pages } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
 
 const FORMAT = 1;
+const WITHDRAW_LIMIT_MS = 10_000;
 const SETTINGS = { allow: 'granted', deny: 'denied', ask: 'prompt' } as const;
 
 export type PermissionAnswer = keyof typeof SETTINGS;
@@ -18,8 +19,25 @@ interface OpenRequest {
   names: Set<PermissionName>;
 }
 
+/** A session's yes to one of the `SESSION_PERMISSIONS`, for a site that has the profile's own cookies. */
+export interface Grant {
+  session: Session;
+  origin: string;
+  name: PermissionName;
+}
+
+/** Version 0.1.0 also stored the yeses that end with a session. Those are passed over. */
 export function storedAnswers(paths: ProfilePaths): Answers {
-  return readStored<{ sites: Answers }>(paths.permissions, FORMAT)?.sites ?? {};
+  const sites = Object.entries(readStored<{ sites: Answers }>(paths.permissions, FORMAT)?.sites ?? {});
+  const lasting = sites.flatMap(([origin, site]) => {
+    const answers = Object.entries(site).filter(([name, answer]) => !isForSession(name as PermissionName, answer));
+    return answers.length > 0 ? [[origin, Object.fromEntries(answers)]] : [];
+  });
+  return Object.fromEntries(lasting);
+}
+
+export function isForSession(name: PermissionName, answer: PermissionAnswer): boolean {
+  return answer === 'allow' && SESSION_PERMISSIONS.includes(name);
 }
 
 /** The browser keeps permissions by the origin of a tab's top page, whichever frame asks. */
@@ -29,6 +47,8 @@ export function webOriginOf(url: string): string | undefined {
 
 /** What pages are asking for, and what sites have been allowed or denied. */
 export class Permissions {
+  /** The yeses that end with a session. They are not written down, so none outlasts the daemon or the browser. */
+  grants: Grant[] = [];
   private readonly requests = new WeakMap<OwnedTab, OpenRequest>();
 
   constructor(
@@ -36,9 +56,10 @@ export class Permissions {
     private readonly paths: ProfilePaths,
   ) {}
 
-  /** A browser forgets what DevTools has set when it closes. */
+  /** A browser forgets what DevTools has set when it closes. One that has outlived a daemon still has its grants. */
   async restore(op: Operation): Promise<void> {
     if (this.pages.isGuest) return;
+    await this.pages.root.send(op, 'Browser.resetPermissions', {});
     const calls = Object.entries(storedAnswers(this.paths)).flatMap(([origin, answers]) =>
       Object.entries(answers).map(([name, answer]) => this.set(op, origin, name as PermissionName, answer)),
     );
@@ -72,7 +93,10 @@ export class Permissions {
       const cause = 'That would change a setting of a browser that is not tabyard’s own.';
       throw new Refusal('denied', cause, 'ask the person to answer in the browser, or use --isolated');
     }
-    if (contextId === undefined) this.store(origin, names, answer);
+    if (contextId === undefined) {
+      this.store(origin, names, answer);
+      for (const name of names) this.noteGrant({ session, origin, name }, answer);
+    }
     await Promise.all(names.map((name) => this.set(op, origin, name, answer, contextId)));
     if (answer === 'ask') return;
     for (const owned of session.tabs.values()) {
@@ -81,10 +105,34 @@ export class Permissions {
     }
   }
 
+  /** A no, or forgetting the answer, holds for all sessions. */
+  private noteGrant(grant: Grant, answer: PermissionAnswer): void {
+    const { session, origin, name } = grant;
+    if (!isForSession(name, answer))
+      this.grants = this.grants.filter((other) => other.origin !== origin || other.name !== name);
+    else if (!this.holdersOf(origin, name).includes(session)) {
+      this.grants.push(grant);
+      session.onEnd.add(() => this.withdraw(grant));
+    }
+  }
+
+  private withdraw(grant: Grant): void {
+    const { origin, name } = grant;
+    if (!this.grants.includes(grant)) return;
+    this.grants = this.grants.filter((other) => other !== grant);
+    if (this.holdersOf(origin, name).length > 0) return;
+    // It fails only with the connection, and the next one withdraws all.
+    Operation.run({ timeoutMs: WITHDRAW_LIMIT_MS }, (op) => this.set(op, origin, name, 'ask')).catch(() => {});
+  }
+
+  private holdersOf(origin: string, name: PermissionName): Session[] {
+    return this.grants.filter((grant) => grant.origin === origin && grant.name === name).map(({ session }) => session);
+  }
+
   private store(origin: string, names: PermissionName[], answer: PermissionAnswer): void {
     const { [origin]: site = {}, ...others } = storedAnswers(this.paths);
     for (const name of names) {
-      if (answer === 'ask') delete site[name];
+      if (answer === 'ask' || isForSession(name, answer)) delete site[name];
       else site[name] = answer;
     }
     const sites = Object.keys(site).length > 0 ? { ...others, [origin]: site } : others;

@@ -75,13 +75,30 @@ describe('a permission request', () => {
     ]);
     await yard.must('stop');
 
-    expect((await yard.cli(['permission', 'list'])).text).toBe(`- ${url}: allow microphone, allow notifications\n`);
+    expect((await yard.cli(['permission', 'list'])).text).toBe(`- ${url}: allow notifications\n`);
     await yard.open(asking('notifications'));
     expect((await yard.must('click', { target: '#ask' })).events).toEqual([]);
     expect(await yard.site.logged(1)).toEqual(['granted']);
-    await yard.must('open', { url: yard.site.page('').replace(url, otherUrl) });
     expect(await evaluate(stateOf('microphone'))).toBe('prompt');
-    await forget(['microphone', 'notifications'], url);
+    await yard.must('open', { url: yard.site.page('').replace(url, otherUrl) });
+    expect(await evaluate(stateOf('notifications'))).toBe('prompt');
+    await forget(['notifications'], url);
+  });
+
+  test('for the camera or the location is granted until the last session that said yes has ended, or its daemon', async () => {
+    const yes = { answer: 'allow', names: ['camera', 'location'], origin: yard.site.url };
+    const states = () => evaluate(`Promise.all([${stateOf('camera')}, ${stateOf('geolocation')}])`);
+    await yard.open('');
+    for (const session of ['first', 'second']) await yard.must('permission', yes, { session });
+    await yard.must('session end', {}, { session: 'first' });
+    expect((await yard.must('permission list')).text).toContain('allow camera, until session second ends');
+    expect(await states()).toEqual(['granted', 'granted']);
+    await yard.must('session end', {}, { session: 'second' });
+    await expect.poll(states).toEqual(['prompt', 'prompt']);
+
+    await yard.must('permission', yes);
+    await killDaemon(yard.home);
+    await expect.poll(states).toEqual(['prompt', 'prompt']);
   });
 });
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { PERMISSION_NAMES } from '../../protocol/hooks.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { storedAnswers, webOriginOf } from '../../sessions/permissions.ts';
+import { isForSession, storedAnswers, webOriginOf } from '../../sessions/permissions.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { act } from '../page/common.ts';
 
@@ -14,7 +14,8 @@ const answer = defineCommand({
   ...common,
   name: 'permission',
   summary: 'Answer a site’s request for a permission, now or ahead',
-  details: 'The profile remembers the answer for the site, until `ask` forgets it. An isolated session’s ends with it.',
+  details:
+    'A yes to the camera, the microphone or the location ends with this session. The profile remembers any other answer for the site, until `ask` forgets it. An isolated session’s ends with it.',
   examples: ['permission allow', 'permission deny notifications --origin https://example.com', 'permission ask camera'],
   args: z.object({
     answer: answers,
@@ -44,7 +45,9 @@ const answer = defineCommand({
     }
     const contextId = await tabs.contextOf(op, session, owned);
     const give = () => tabs.permissions.answer(op, session, { origin, contextId }, names, answer);
-    const text = `${DONE[answer]} ${names.join(' and ')} for ${origin}`;
+    const fleeting = names.filter((name) => isForSession(name, answer));
+    const until = fleeting.length > 0 ? ` (${fleeting.join(' and ')} until this session ends)` : '';
+    const text = `${DONE[answer]} ${names.join(' and ')} for ${origin}${until}`;
     const value = { origin, names, answer };
     if (asked.length === 0 || owned?.tab.dialog) return give().then(() => ({ text, value }));
     // The page has been waiting for this, so the receipt tells what it does next.
@@ -59,7 +62,7 @@ const answer = defineCommand({
 const list = defineCommand({
   ...common,
   name: 'permission list',
-  summary: 'List the answers that the profile remembers',
+  summary: 'List the answers that the profile remembers, and those that end with a session',
   examples: ['permission list'],
   args: z.object({}),
   safety: 'read',
@@ -71,6 +74,8 @@ const list = defineCommand({
       const given = Object.entries(site).map(([name, answer]) => `${answer} ${name}`);
       return `- ${origin}: ${given.join(', ')}`;
     });
+    for (const { origin, name, session } of profile.allRunning.flatMap(({ permissions }) => permissions.grants))
+      lines.push(`- ${origin}: allow ${name}, until session ${session.name} ends`);
     return { text: lines.join('\n') || 'no answers are remembered', value };
   },
 });
