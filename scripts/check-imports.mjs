@@ -14,7 +14,7 @@ const MAY_IMPORT = {
   view: ['protocol'],
   browser: ['cdp', 'platform', 'tabyard:page-hooks'],
   engine: ['cdp', 'view', 'tabyard:in-page'],
-  sessions: ['engine', 'browser', 'platform'],
+  sessions: ['engine', 'browser', 'platform', 'tabyard:page-clipboard'],
   policy: ['platform', 'cdp'],
   programs: ['sessions', 'cdp'],
   commands: ['programs', 'policy'],

@@ -14,6 +14,12 @@ declare module 'tabyard:page-hooks' {
   export default source;
 }
 
+declare module 'tabyard:page-clipboard' {
+  /** src/in-page/clipboard/main.ts, bundled as one script. */
+  const source: string;
+  export default source;
+}
+
 declare module 'tabyard:handoff-card' {
   /** src/dashboard/card.ts, bundled as one script. */
   const source: string;

@@ -27,6 +27,7 @@ export class Enforcement {
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
     profile.onBrowser = (browser) => this.guard(browser);
+    profile.pasteRule = (...copy) => this.pasteOriginsOf(...copy);
   }
 
   /** Settles once the browser's requests are held to the policy as it is now. */
@@ -73,6 +74,12 @@ export class Enforcement {
     const cause = this.blockedNavigations.get(owned);
     this.blockedNavigations.delete(owned);
     return cause;
+  }
+
+  /** What the session has typed and had masked, such as a one-time code, stays on the origin where it was copied. */
+  private pasteOriginsOf(session: Session, text: string, origin: string): string[] | undefined {
+    const holdsTyped = (this.typedMaskOf(session)?.text(text) ?? text) !== text;
+    return this.policy.secrets.originsFor(text, origin) ?? (holdsTyped ? [origin] : undefined);
   }
 
   private noteBlock({ frameId, isNavigation, cause }: BlockedRequest): void {

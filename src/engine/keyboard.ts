@@ -5,6 +5,8 @@ import type { TabState } from './state.ts';
 
 /** Trusted key input to whatever has the focus in a tab. */
 export class Keyboard {
+  /** Runs the sending of a key that copies, cuts or pastes. The tab's session sets it, to serve its own clipboard. */
+  withClipboard = (_op: Operation, send: () => Promise<void>): Promise<void> => send();
   private readonly keys = new KeyState();
 
   constructor(private readonly state: TabState) {}
@@ -54,8 +56,11 @@ export class Keyboard {
 
   private async send(op: Operation, events: Protocol.Input.DispatchKeyEventRequest[]): Promise<void> {
     const { state } = this;
-    await state.answer(op, (inner) =>
-      Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchKeyEvent', event))),
-    );
+    const send = async (): Promise<void> => {
+      await state.answer(op, (inner) =>
+        Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchKeyEvent', event))),
+      );
+    };
+    await (events.some(isClipboardKey) ? this.withClipboard(op, send) : send());
   }
 }

@@ -49,8 +49,11 @@ export function canType(character: string): boolean {
   return character.length === 1 && LAYOUT.has(character);
 }
 
-export function isClipboardKey({ code = '', modifiers = 0 }: KeyEvent): boolean {
+export function isClipboardKey(event: KeyEvent): boolean {
+  const { code = '', modifiers = 0, commands = [] } = event;
   const { Shift, Control, Meta } = MODIFIER_BITS;
+  if (event.type === 'keyUp') return false;
+  if (commands.some((command) => /^(copy|cut|paste)/i.test(command))) return true;
   if (/^Key[CVX]$/.test(code)) return (modifiers & (Control | Meta)) !== 0;
   return /^(Insert|Numpad0)$/.test(code)
     ? (modifiers & (Shift | Control)) !== 0

@@ -53,6 +53,17 @@ export class Secrets {
     throw new Refusal('not_found', `There is no secret ${quoted(name)}.`, next);
   }
 
+  /** Where a text copied on `origin` may be pasted, if it holds a secret or is a part of one of that origin's. */
+  originsFor(text: string, origin: string): string[] | undefined {
+    const held = this.current().secrets.filter(
+      ({ origins, value }) =>
+        new Mask([value]).text(text) !== text || (origins.includes(origin) && text !== '' && value.includes(text)),
+    );
+    if (held.length === 0) return undefined;
+    const shared = originsOf(held).filter((other) => held.every(({ origins }) => origins.includes(other)));
+    return [...new Set([origin, ...shared])];
+  }
+
   /** Replaces only what the name held for these origins. Returns the other origins for which it has a value. */
   set(secret: Secret): string[] {
     const { length } = secret.value;

@@ -18,6 +18,9 @@ export const POWERS: Record<SafetyClass, string> = {
 export const APPROVAL_CLASSES = [...SAFETY_CLASSES, 'hidden'] as const;
 export type ApprovalClass = (typeof APPROVAL_CLASSES)[number];
 
+/** The site in an approval of the class `clipboard` that opens the system's clipboard, which is the person's. */
+export const THIS_COMPUTER = 'this-computer';
+
 /** What a `needs_approval` refusal would have a person asked. */
 export interface Ask {
   class: ApprovalClass;

@@ -116,7 +116,7 @@ export class Connector {
       browser.cdp.browser.onClose(() => this.disconnected(browser));
       try {
         await profile.onBrowser(browser);
-        this.connected = await Tabs.of(op, browser, profile.paths, this.sessions);
+        this.connected = await Tabs.of(op, browser, profile, this.sessions);
         return this.connected;
       } catch (error) {
         browser.cdp.close();

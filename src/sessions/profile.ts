@@ -25,6 +25,7 @@ import { isTemporary } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes, Remote } from '../protocol/wire.ts';
+import type { PasteRule } from './clipboards.ts';
 import { Connector } from './connector.ts';
 import { digesterAt } from './digest.ts';
 import { type KeptTab, leaveBehind, tabsToKeep } from './kept-tabs.ts';
@@ -53,6 +54,8 @@ export class Profile {
   onSettingsChange = (): void => {};
   /** For the policy, which must hold in a browser before any tab there is touched. */
   onBrowser = async (_browser: Browser): Promise<void> => {};
+  /** For the policy, which knows the secrets. */
+  pasteRule: PasteRule = () => undefined;
   private readonly connectors = new Map<Key, Connector>();
   private moving: Promise<void> | undefined;
   private readonly leaving = new Set<Promise<void>>();
@@ -221,6 +224,7 @@ export class Profile {
     session.loseTabs();
     session.events.take();
     session.origins.clear();
+    session.clipboard = { content: {} };
     session.ended = true;
     if (!mayReturn) {
       session.isolated = false;

@@ -2,6 +2,7 @@ import path from 'node:path';
 import type { Tab, TabHost } from '../engine/tab.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
+import type { ClipboardEntry } from '../protocol/clipboard.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Remote } from '../protocol/wire.ts';
@@ -43,6 +44,8 @@ export class Session implements TabHost {
   readonly calls = new Set<AbortController>();
   /** Called once, when the session ends. */
   readonly onEnd = new Set<() => void>();
+  /** What it has copied. It is never written down. */
+  clipboard: ClipboardEntry = { content: {} };
   /** Tabs of an earlier connection, until they are found again or given up. */
   remembered: TabRecord[];
   name: string;

@@ -10,6 +10,7 @@ import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { Borrowed } from './borrowed.ts';
 import { Captures } from './captures.ts';
+import { Clipboards, type PasteRule } from './clipboards.ts';
 import { Downloads } from './downloads.ts';
 import { followHandOvers } from './hand-overs.ts';
 import { type Asker, Hooks } from './hooks.ts';
@@ -35,6 +36,11 @@ export interface ListedTab extends TabInfo {
   owner?: string;
 }
 
+interface TabsOptions {
+  paths: ProfilePaths;
+  pasteRule: PasteRule;
+}
+
 /** What sessions do with the tabs of one running browser. */
 export class Tabs {
   readonly pages: Pages;
@@ -46,7 +52,7 @@ export class Tabs {
 
   private constructor(
     readonly browser: Browser,
-    paths: ProfilePaths,
+    { paths, pasteRule }: TabsOptions,
   ) {
     const pages = new Pages(browser);
     this.pages = pages;
@@ -60,6 +66,7 @@ export class Tabs {
     this.links = new Links(this, popups);
     pages.watchers.push(
       new Hooks(pages, (...question) => this.takeOver(...question)),
+      new Clipboards(pages, pasteRule, (op, owned) => this.isPersons(op, owned)),
       this.windows,
       popups,
       this.links,
@@ -69,8 +76,8 @@ export class Tabs {
     if (browser.requests) pages.watchers.push(new Captures(pages, this.downloads, popups, browser.requests));
   }
 
-  static async of(op: Operation, browser: Browser, paths: ProfilePaths, sessions: () => Session[]): Promise<Tabs> {
-    const tabs = new Tabs(browser, paths);
+  static async of(op: Operation, browser: Browser, options: TabsOptions, sessions: () => Session[]): Promise<Tabs> {
+    const tabs = new Tabs(browser, options);
     followHandOvers(tabs, sessions);
     if (browser.held) recoverTabs(tabs.pages, browser.held, sessions());
     await Promise.all([
@@ -267,11 +274,16 @@ export class Tabs {
     return this.pages.give(page, session, { id, claimed: true });
   }
 
+  /** Whether a person is at work in a tab. */
+  private async isPersons(op: Operation, owned: OwnedTab): Promise<boolean> {
+    if (await this.windows.isSeen(op, owned)) return true;
+    // A guest cannot always tell who is looking. Between an agent's calls, a borrowed tab is the person's.
+    return this.pages.isGuest && owned.claimed && !owned.session.queue.busy;
+  }
+
   /** What a page would put before a person is the agent's business, unless a person is looking. */
   private async takeOver(op: Operation, asker: Asker, intent: Intent): Promise<boolean> {
-    if (await this.windows.isSeen(op, asker.owned)) return false;
-    // A guest cannot always tell who is looking. Between an agent's calls, a borrowed tab is the person's.
-    if (this.pages.isGuest && asker.owned.claimed && !asker.owned.session.queue.busy) return false;
+    if (await this.isPersons(op, asker.owned)) return false;
     if (intent.kind === 'permission' && this.pages.isGuest && (await this.jarOf(op, asker.owned)) === undefined) {
       asker.owned.session.notify(permissionNotice(intent.names));
       return false;

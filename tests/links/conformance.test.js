@@ -2,6 +2,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { afterAll, afterEach, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { serveSite } from '../support/site.js';
 import { refOf } from '../support/yard.js';
@@ -121,6 +122,47 @@ describe.each(Object.keys(LINKS))('%s', (name) => {
     expect(requests).toBe(3);
     expect(yard.browser?.downloaded() ?? []).toEqual([]);
     await expect.poll(async () => (await yard.must('tabs')).value).toHaveLength(1);
+  });
+
+  test('download that is cut off', async () => {
+    const pdf = Buffer.concat([Buffer.from('%PDF-1.7\n'), BYTES.subarray(0, 50_000), Buffer.from('\n%%EOF\n')]);
+    const packed = gzipSync(pdf);
+    const ways = {
+      counted: [BYTES, { 'content-length': BYTES.length }],
+      chunked: [pdf, {}],
+      compressed: [packed, { 'content-encoding': 'gzip', 'content-length': packed.length }],
+      text: [Buffer.from('a,b\n'.repeat(5000)), {}],
+    };
+    await open('');
+    for (const [way, [body, given]] of Object.entries(ways)) {
+      for (const state of ['saved', 'failed']) {
+        const headers = {
+          ...given,
+          'content-type': 'application/x-report',
+          'content-disposition': `attachment; filename=${way}-${state}.bin`,
+        };
+        const url = site.route(`/${way}-${state}`, (_, response) => {
+          if (state === 'saved') response.writeHead(200, headers).end(body);
+          else response.writeHead(200, headers).write(body.subarray(0, body.length / 2), () => response.socket.end());
+        });
+        // Only the browser's own download hears of a break in a body that has neither a length nor an end mark.
+        const isUntold = way === 'text' && name !== 'launched';
+        const wanted = isUntold ? { type: 'notice' } : { type: 'download', state, name: `${way}-${state}.bin` };
+        const event = await eventAfter(await yard.call('open', { url }), wanted);
+        if (isUntold) expect(event.text).toContain('cannot tell if it was cut off');
+      }
+    }
+  });
+
+  test('clipboard', async () => {
+    await open(`<input id=a value=${name}><input id=b oninput="log(value)">`);
+    const commands = [
+      'press ControlOrMeta+a --target #a',
+      'press ControlOrMeta+c',
+      'press ControlOrMeta+v --target #b',
+    ];
+    await yard.must('batch', { commands });
+    expect([await site.logged(1), (await yard.must('clipboard read')).value]).toEqual([[name], name]);
   });
 
   test('program', async () => {

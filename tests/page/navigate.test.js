@@ -74,6 +74,7 @@ test('reload sends a form again only when told to, and freely after a redirect',
     code: 'unsupported',
     next: expect.stringContaining('--resubmit'),
   });
+  expect((await yard.call('run', { code: 'await page.reload()' })).text).toContain('a reload would send again');
   expect(posts).toEqual(['/pay']);
   await yard.must('reload', { resubmit: true });
   await submit('/pay-and-go');

@@ -217,6 +217,21 @@ describe.runIf(hasDesktop)('a headed browser', () => {
     await expect.poll(eventsOfAsking).toEqual([]);
   });
 
+  test('keeps the person’s clipboard and the session’s apart, in one tab too', async () => {
+    const paste = { key: 'ControlOrMeta+v', target: 'input' };
+    await agent.must('approve', { class: 'clipboard', site: 'this-computer' });
+    await agent.must('clipboard write', { text: 'the person’s', system: true });
+    await agent.must('open', {
+      url: site.page(`<title>Paster</title><input value=agent’s onpaste="log(event.clipboardData.getData('text'))">`),
+    });
+    await agent.must('batch', { commands: ['press ControlOrMeta+a --target input', 'press ControlOrMeta+c'] });
+    await agent.must('press', paste);
+    expect((await agent.must('clipboard read', { system: true })).value).toBe('the person’s');
+    await lookAt('Paster');
+    desktop.xdotool('key', 'ctrl+v');
+    expect(await site.logged(2)).toEqual(['agent’s', 'the person’s']);
+  });
+
   test('goes on working when its window is closed', async () => {
     const url = site.page('<script>log(document.cookie); document.cookie = "brief=1"</script>');
     await agent.must('open', { url });

@@ -1,5 +1,6 @@
-// The clipboard is reached as a person reaches it, by copying and pasting in a field. No site needs a permission for that.
 import { z } from 'zod';
+import { Refusal } from '../../protocol/refusal.ts';
+import { THIS_COMPUTER } from '../../protocol/safety.ts';
 import { counted } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import { withinBudget } from '../page/common.ts';
@@ -7,7 +8,15 @@ import { withScratchPage } from './scratch-page.ts';
 
 const common = { topic: 'State', safety: 'clipboard', blockedByDialog: false, paths: {} } as const;
 
-async function edit(call: Call, command: 'copy' | 'paste', text: string): Promise<string> {
+const system = z.boolean().optional().describe('The person’s clipboard in place of the session’s, once they approve');
+
+/** Copies or pastes in a scratch page's field, which reaches the system's clipboard with no site's permission. */
+async function useSystemClipboard(call: Call, command: 'copy' | 'paste', text = ''): Promise<string> {
+  const { policy } = call.runtime.enforcement;
+  if (policy.rules.mode !== 'unrestricted')
+    policy.assertApproved({ class: 'clipboard', site: THIS_COMPUTER, repeatable: false });
+  if ((await call.runtime.tabs()).browser.headless)
+    throw new Refusal('unsupported', 'A headless browser does not reach the system’s clipboard.');
   let pasted = '';
   await withScratchPage(call, async (page) => {
     await page.evaluate(`window.field = document.body.appendChild(document.createElement('textarea'));
@@ -20,16 +29,22 @@ async function edit(call: Call, command: 'copy' | 'paste', text: string): Promis
   return pasted;
 }
 
+function copiedText({ runtime }: Call): string {
+  const { content, origins } = runtime.session.clipboard;
+  if (!origins) return content['text/plain'] ?? '';
+  throw new Refusal('denied', `The clipboard holds a secret, which can only be pasted on ${origins.join(' and ')}.`);
+}
+
 const read = defineCommand({
   ...common,
   name: 'clipboard read',
-  summary: 'Get the clipboard’s text',
-  details: 'A browser has one clipboard. A headed one shares it with the person.',
+  summary: 'Get the text on the session’s clipboard',
+  details: 'Each session has a clipboard of its own, which its keys and its pages use.',
   examples: ['clipboard read'],
-  args: z.object({}),
+  args: z.object({ system }),
   readOnly: true,
-  async run(call) {
-    const value = await edit(call, 'paste', '');
+  async run(call, args) {
+    const value = args.system ? await useSystemClipboard(call, 'paste') : copiedText(call);
     return { ...(await withinBudget(call, value || '(empty)', 'clipboard.txt')), value };
   },
 });
@@ -37,14 +52,15 @@ const read = defineCommand({
 const write = defineCommand({
   ...common,
   name: 'clipboard write',
-  summary: 'Put text on the clipboard',
+  summary: 'Put text on the session’s clipboard',
   examples: ['clipboard write "SO-1041"'],
-  args: z.object({ text: z.string() }),
+  args: z.object({ text: z.string(), system }),
   positionals: ['text'],
   input: 'text',
   readOnly: false,
-  async run(call, { text }) {
-    await edit(call, 'copy', text);
+  async run(call, { text, ...args }) {
+    if (args.system) await useSystemClipboard(call, 'copy', text);
+    else call.runtime.session.clipboard = { content: { 'text/plain': text } };
     return { text: `copied ${counted(text.length, 'character')}` };
   },
 });

@@ -1,9 +1,14 @@
 import { z } from 'zod';
 import { type Action, perform } from '../../engine/action.ts';
-import { open as openUrl, reload as reloadPage, revive, travel } from '../../engine/actions/navigate.ts';
+import {
+  assertReloadable,
+  open as openUrl,
+  reload as reloadPage,
+  revive,
+  travel,
+} from '../../engine/actions/navigate.ts';
 import { addressFrom } from '../../protocol/address.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
-import { Refusal } from '../../protocol/refusal.ts';
 import { type Call, type Command, type CommandSet, defineCommand, toolFor } from '../define.ts';
 import { acting } from './common.ts';
 
@@ -46,12 +51,9 @@ const reload = defineCommand({
     resubmit: z.boolean().optional().describe('Where the page answered a form, send that form again'),
   }),
   async run(call, { resubmit }) {
-    const { state, info } = await call.tab();
-    if (state.wasPosted && !resubmit) {
-      const cause = 'This page answered a form, which a reload would send again. Nothing was sent.';
-      throw new Refusal('unsupported', cause, 'open URL; or reload --resubmit, if you mean to send it twice');
-    }
-    return leave(call, info.url, reloadPage);
+    const tab = await call.tab();
+    if (!resubmit) assertReloadable(tab);
+    return leave(call, tab.info.url, reloadPage);
   },
 });
 

@@ -3,14 +3,18 @@ import { z } from 'zod';
 import { realPathOf } from '../../policy/file-access.ts';
 import type { Grant } from '../../policy/grants.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { APPROVAL_CLASSES } from '../../protocol/safety.ts';
+import { APPROVAL_CLASSES, THIS_COMPUTER } from '../../protocol/safety.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { alone, exactOrigin, managing } from './common.ts';
 
 const safety = z.enum(APPROVAL_CLASSES);
-const site = z.string().describe('An origin, such as https://example.com; for the class hidden, a file or folder');
+const site = z
+  .string()
+  .describe(
+    'An origin, such as https://example.com; for the class hidden, a file or folder; for the person’s clipboard, this-computer',
+  );
 
-const siteOf = (text: string): string => (text === 'about:blank' ? text : exactOrigin(text));
+const siteOf = (text: string): string => (['about:blank', THIS_COMPUTER].includes(text) ? text : exactOrigin(text));
 const placeOf = (text: string, cwd: string): string => realPathOf(path.resolve(cwd, text));
 const grantText = (grant: Grant): string => `${grant.class} on ${grant.site}`;
 
@@ -19,7 +23,7 @@ const approve = defineCommand({
   name: 'approve',
   summary: 'Let agents use a class on one site where the policy asks, or a hidden file or folder',
   details: 'It holds for all of the profile’s sessions until it is revoked, and never opens what is denied.',
-  examples: ['approve claim https://mail.example.com', 'approve hidden .github'],
+  examples: ['approve claim https://mail.example.com', 'approve hidden .github', 'approve clipboard this-computer'],
   args: z.object({ class: safety, site }),
   positionals: ['class', 'site'],
   readOnly: false,

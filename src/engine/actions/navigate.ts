@@ -46,6 +46,13 @@ export async function open(action: Action, url: string): Promise<void> {
   throw new Refusal('navigation_failed', `${shown} did not load: ${cause}.`, next);
 }
 
+/** Refuses where a reload would send a form again. */
+export function assertReloadable({ state }: Tab): void {
+  if (!state.wasPosted) return;
+  const cause = 'This page answered a form, which a reload would send again. Nothing was sent.';
+  throw new Refusal('unsupported', cause, 'open URL; or reload --resubmit, if you mean to send it twice');
+}
+
 export async function reload(action: Action): Promise<void> {
   const did = action.step('reload');
   await navigating(action, 'the page to reload', (op) => action.tab.cdp.send(op, 'Page.reload', {}));

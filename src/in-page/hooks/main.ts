@@ -1,5 +1,6 @@
 // The entry to the code that runs in each frame's main world, before the page's own. It keeps a tab that nobody is
 // looking at from asking for a person's attention.
+import { hookClipboard } from './clipboard.ts';
 import { connect } from './daemon-line.ts';
 import { hookLinks } from './links.ts';
 import { hookPrompts } from './prompts.ts';
@@ -9,6 +10,7 @@ declare const headed: boolean;
 
 if (connect()) {
   hookPrompts();
+  hookClipboard();
   // A frame may be in a sandbox that forbids new tabs, which it cannot find out.
   if (headed && window === top && /^https?:/.test(origin)) hookLinks();
 }

@@ -1,6 +1,8 @@
 import { isPersonal } from '../../browser/link.ts';
 import type { Answer } from '../../cdp/connection.ts';
 import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
+import { assertReloadable } from '../../engine/actions/navigate.ts';
+import { isClipboardKey, type KeyEvent } from '../../engine/keys.ts';
 import { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { PageWatcher } from '../../sessions/pages.ts';
@@ -139,6 +141,9 @@ export class VirtualBrowser implements PageWatcher {
     }
     if (!owned) throw browserWide(method);
     const approval = checkTabCall(call, client.guard);
+    if (method === 'Page.reload') assertReloadable(owned.tab);
+    if (method === 'Input.dispatchKeyEvent' && isClipboardKey(params as unknown as KeyEvent))
+      return this.pressClipboardKey(cdp, owned, params as unknown as KeyEvent).then(() => answer({ result: {} }));
     if (this.standsIn(method, owned)) return void answer({ result: {} });
 
     const isTab = targetId === owned.tab.targetId;
@@ -150,6 +155,16 @@ export class VirtualBrowser implements PageWatcher {
     relay();
     if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
     return undefined;
+  }
+
+  /** A program's keys use the session's clipboard, as those of commands do. */
+  private async pressClipboardKey(cdp: CdpSession, { tab }: OwnedTab, event: KeyEvent): Promise<void> {
+    await this.lastInput;
+    await Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, (op) =>
+      tab.keyboard.withClipboard(op, async () => {
+        if (!this.closed) await cdp.send(op, 'Input.dispatchKeyEvent', event);
+      }),
+    );
   }
 
   /** A press has to wait, and the input that follows it must not overtake it. */
