@@ -12,7 +12,7 @@ import { writeTypes } from './build/types.mjs';
 /** What the CLI or the daemon loads only when it is asked for. */
 const LAZY_PARTS = {
   'src/agent/index.ts': 'agent.cjs',
-  'src/browser/socket-client.ts': 'socket-client.cjs',
+  'src/drivers/chromium/links/socket-client.ts': 'socket-client.cjs',
   'src/cli/agent.ts': 'agent-start.cjs',
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
@@ -26,7 +26,7 @@ const BUNDLES = {
   'src/cli/main.ts': 'tabyard.cjs',
   ...LAZY_PARTS,
   'src/daemon/main.ts': 'daemon.js',
-  'src/browser/keeper.ts': 'keeper.js',
+  'src/drivers/chromium/launch/keeper.ts': 'keeper.js',
   'src/programs/runner/main.ts': 'runner.cjs',
   'src/engine/convert/markdown-worker.ts': 'markdown-worker.cjs',
   'src/engine/convert/pdf-worker.ts': 'pdf-worker.js',
@@ -34,7 +34,7 @@ const BUNDLES = {
   'src/extension/worker.ts': 'extension/worker.js',
   'src/extension/bridge/worker.ts': 'bridge/worker.js',
   'src/extension/popup/main.ts': 'bridge/popup.js',
-  'src/browser/bridge/host.ts': 'native-host.js',
+  'src/drivers/chromium/links/bridge/host.ts': 'native-host.js',
   'src/dashboard/main.tsx': 'dashboard/app.js',
   'src/dashboard/style.css': 'dashboard/app.css',
 };

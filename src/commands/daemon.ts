@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { type Attachment, attachmentText, hasExpired, isConsent } from '../browser/attachment.ts';
-import type { BrowserFacts } from '../browser/link.ts';
-import { isPlainBrowserOpen } from '../browser/plain.ts';
+import { isPlainBrowserOpen } from '../drivers/chromium/launch/plain.ts';
+import type { BrowserFacts } from '../drivers/chromium/links/link.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import type { Operation } from '../protocol/operation.ts';
+import { type Attachment, attachmentText, hasExpired, isConsent } from '../sessions/attachment.ts';
 import { type KeptTab, keptRefusal, tabsToKeep } from '../sessions/kept-tabs.ts';
 import type { Profile } from '../sessions/profile.ts';
 import { counted } from '../view/line.ts';

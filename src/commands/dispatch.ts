@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { CdpClosed } from '../cdp/session.ts';
+import { CdpClosed } from '../drivers/chromium/cdp/session.ts';
 import { LONGEST_LINEAGE } from '../platform/lineage.ts';
 import { assertShallow, LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';

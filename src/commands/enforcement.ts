@@ -1,4 +1,4 @@
-import { type Browser, isGuest } from '../browser/link.ts';
+import { type Browser, isGuest } from '../drivers/chromium/links/link.ts';
 import { Mask } from '../policy/mask.ts';
 import { Policy } from '../policy/policy.ts';
 import { type BlockedRequest, type Reach, RequestGuard } from '../policy/request-guard.ts';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
-import { type Attachment, hasExpired, isConsent } from '../browser/attachment.ts';
 import { readSettings, type Settings, settingsSchema } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
+import { type Attachment, hasExpired, isConsent } from '../sessions/attachment.ts';
 import { DAY_MS, expireSessions, MINUTE_MS, removeLeftovers } from '../sessions/upkeep.ts';
 import type { Daemon } from './daemon.ts';
 

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../cdp/session.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { withoutLogin } from '../protocol/address.ts';
 import { withoutCredentials } from '../protocol/credentials.ts';
 import type { Event } from '../protocol/receipt.ts';

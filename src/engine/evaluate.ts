@@ -1,6 +1,6 @@
 // The agent's own JavaScript, in the page's main world.
 import type { Protocol } from 'devtools-protocol';
-import { CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { plain, shortened } from '../view/line.ts';

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import inPageSource from 'tabyard:in-page';
-import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
 import { isRefusal } from '../protocol/refusal.ts';

@@ -1,4 +1,4 @@
-import type { CdpSession } from '../cdp/session.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
 
 export interface Frame {
   /** Base64. */

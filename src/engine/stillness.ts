@@ -1,5 +1,5 @@
 // Telling for certain that a walk would give the same tree again, which costs a tenth of walking.
-import { CdpError } from '../cdp/session.ts';
+import { CdpError } from '../drivers/chromium/cdp/session.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { syncListeners } from './hidden-parts.ts';
 import type { Reading } from './reading.ts';

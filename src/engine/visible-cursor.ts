@@ -1,4 +1,4 @@
-import type { CdpSession } from '../cdp/session.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { CursorLook } from '../protocol/page-api.ts';
 import type { Point } from '../protocol/page-tree.ts';

@@ -1,6 +1,6 @@
 import inPageSource from 'tabyard:in-page';
 import type { Protocol } from 'devtools-protocol';
-import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { PageApi } from '../protocol/page-api.ts';
 import { Refusal, type RefusalDetails } from '../protocol/refusal.ts';

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
-import type { CdpConnection } from '../cdp/connection.ts';
-import type { CdpSession } from '../cdp/session.ts';
-import type { TabRequests } from '../cdp/tab-requests.ts';
+import type { CdpConnection } from '../drivers/chromium/cdp/connection.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { TabRequests } from '../drivers/chromium/cdp/tab-requests.ts';
 import type { Log } from '../platform/log.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
 import { writeAtomically } from '../platform/files.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { OriginPattern } from '../protocol/origin-pattern.ts';

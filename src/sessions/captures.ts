@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../cdp/session.ts';
-import type { TabRequests } from '../cdp/tab-requests.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { TabRequests } from '../drivers/chromium/cdp/tab-requests.ts';
 import { PRIVATE_FILE } from '../platform/files.ts';
 import { HOOK_RELEASE_EVENT } from '../protocol/hooks.ts';
 import { Operation } from '../protocol/operation.ts';

@@ -1,6 +1,6 @@
 import source from 'tabyard:page-clipboard';
 import { z } from 'zod';
-import type { CdpSession } from '../cdp/session.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
 import {
   CLIPBOARD_BINDING,
   CLIPBOARD_WORLD,

@@ -1,4 +1,4 @@
-import { type Browser, type BrowserLink, isGuest } from '../browser/link.ts';
+import { type Browser, type BrowserLink, isGuest } from '../drivers/chromium/links/link.ts';
 import { FLEETING_CAUSE, FLEETING_REMEDY, isInFleetingSandbox } from '../platform/sandbox.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';

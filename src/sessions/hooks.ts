@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { hookScript } from '../browser/hook-script.ts';
-import type { CdpSession } from '../cdp/session.ts';
+import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
 import {
   HOOK_BINDING,
   HOOK_RELEASE_EVENT,
@@ -10,6 +9,7 @@ import {
   PERMISSION_NAMES,
 } from '../protocol/hooks.ts';
 import { Operation } from '../protocol/operation.ts';
+import { hookScript } from './hook-script.ts';
 import type { Page, Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab } from './session.ts';
 

@@ -1,12 +1,12 @@
 import type { Protocol } from 'devtools-protocol';
-import { VIEWPORT } from '../browser/flags.ts';
-import { isLabelPage } from '../browser/label-page.ts';
-import { type Browser, isGuest } from '../browser/link.ts';
-import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
+import { VIEWPORT } from '../drivers/chromium/launch/flags.ts';
+import { type Browser, isGuest } from '../drivers/chromium/links/link.ts';
 import { Tab } from '../engine/tab.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { isLabelPage } from './label-page.ts';
 import type { OwnedTab, Session } from './session.ts';
 
 const MAX_TABS_PER_SESSION = 100;

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { VIEWPORT } from '../browser/flags.ts';
+import { VIEWPORT } from '../drivers/chromium/launch/flags.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { type Page, type Pages, type PageWatcher, type Placement, tabInfoOf } from './pages.ts';

@@ -1,5 +1,20 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { forgetSites } from '../drivers/chromium/launch/user-data.ts';
+import { ExtensionLink } from '../drivers/chromium/links/bridge/link.ts';
+import { EndpointLink } from '../drivers/chromium/links/endpoint.ts';
+import { GridLink } from '../drivers/chromium/links/grid.ts';
+import { LaunchedLink } from '../drivers/chromium/links/launched.ts';
+import type { Browser, BrowserFacts, BrowserLink } from '../drivers/chromium/links/link.ts';
+import { SwitchLink } from '../drivers/chromium/links/switch.ts';
+import { errorCode } from '../platform/errors.ts';
+import { removeTree } from '../platform/files.ts';
+import { type Log, logTo } from '../platform/log.ts';
+import type { ProfilePaths } from '../platform/paths.ts';
+import { isTemporary } from '../platform/settings.ts';
+import { Operation } from '../protocol/operation.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { LaunchWishes, Remote } from '../protocol/wire.ts';
 import {
   type Attachment,
   attachmentText,
@@ -9,22 +24,7 @@ import {
   isConsent,
   readAttachment,
   writeAttachment,
-} from '../browser/attachment.ts';
-import { ExtensionLink } from '../browser/bridge/link.ts';
-import { EndpointLink } from '../browser/endpoint.ts';
-import { GridLink } from '../browser/grid.ts';
-import { LaunchedLink } from '../browser/launched.ts';
-import type { Browser, BrowserFacts, BrowserLink } from '../browser/link.ts';
-import { SwitchLink } from '../browser/switch.ts';
-import { forgetSites } from '../browser/user-data.ts';
-import { errorCode } from '../platform/errors.ts';
-import { removeTree } from '../platform/files.ts';
-import { type Log, logTo } from '../platform/log.ts';
-import type { ProfilePaths } from '../platform/paths.ts';
-import { isTemporary } from '../platform/settings.ts';
-import { Operation } from '../protocol/operation.ts';
-import { Refusal } from '../protocol/refusal.ts';
-import type { LaunchWishes, Remote } from '../protocol/wire.ts';
+} from './attachment.ts';
 import type { PasteRule } from './clipboards.ts';
 import { Connector } from './connector.ts';
 import { digesterAt } from './digest.ts';

@@ -1,5 +1,5 @@
-import type { HeldPage } from '../browser/link.ts';
-import { CdpError } from '../cdp/session.ts';
+import { CdpError } from '../drivers/chromium/cdp/session.ts';
+import type { HeldPage } from '../drivers/chromium/links/link.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Page, Pages } from './pages.ts';
 import type { TabRecord } from './record.ts';

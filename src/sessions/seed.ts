@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import type { Browser } from '../browser/link.ts';
-import { CdpError } from '../cdp/session.ts';
+import { CdpError } from '../drivers/chromium/cdp/session.ts';
+import type { Browser } from '../drivers/chromium/links/link.ts';
 import { errorCode } from '../platform/errors.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';

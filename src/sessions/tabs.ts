@@ -1,6 +1,6 @@
-import type { Companion } from '../browser/companion.ts';
-import { type Browser, isPersonal } from '../browser/link.ts';
-import { CdpError } from '../cdp/session.ts';
+import type { Companion } from '../drivers/chromium/browser/companion.ts';
+import { CdpError } from '../drivers/chromium/cdp/session.ts';
+import { type Browser, isPersonal } from '../drivers/chromium/links/link.ts';
 import { Tab, type TabHost } from '../engine/tab.ts';
 import { warnsOfUnsavedWork } from '../engine/unsaved-work.ts';
 import type { ProfilePaths } from '../platform/paths.ts';

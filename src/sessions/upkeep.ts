@@ -1,8 +1,8 @@
 import path from 'node:path';
-import { hasExpired } from '../browser/attachment.ts';
 import { listIfPresent, removeTree } from '../platform/files.ts';
 import type { Settings } from '../platform/settings.ts';
 import type { Operation } from '../protocol/operation.ts';
+import { hasExpired } from './attachment.ts';
 import { filesFolderOf, removeUnusedFiles } from './files.ts';
 import { tabsToKeep } from './kept-tabs.ts';
 import type { Profile } from './profile.ts';

@@ -1,8 +1,8 @@
-import type { Companion } from '../browser/companion.ts';
-import { labelPageUrl } from '../browser/label-page.ts';
+import type { Companion } from '../drivers/chromium/browser/companion.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { colorFor, readSettings } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
+import { labelPageUrl } from './label-page.ts';
 import type { Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
 

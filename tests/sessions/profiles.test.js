@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import http from 'node:http';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { drivenFlags, gridFlags, plainFlags } from '../../src/browser/flags.ts';
+import { drivenFlags, gridFlags, plainFlags } from '../../src/drivers/chromium/launch/flags.ts';
 import { ProfilePaths } from '../../src/platform/paths.ts';
 import { serviceOn } from '../../src/platform/service.ts';
 import { serveSite } from '../support/site.js';

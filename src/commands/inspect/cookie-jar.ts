@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
-import { CdpError, type CdpSession } from '../../cdp/session.ts';
+import { CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Session } from '../../sessions/session.ts';

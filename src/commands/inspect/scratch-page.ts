@@ -1,4 +1,4 @@
-import type { CdpSession } from '../../cdp/session.ts';
+import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type StandIn, withStandIns } from '../../sessions/stand-in.ts';
 import type { Surroundings } from './common.ts';

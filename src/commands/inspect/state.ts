@@ -1,7 +1,7 @@
 // Logins as files, in the format of Playwright's storage state.
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { isPersonal } from '../../browser/link.ts';
+import { isPersonal } from '../../drivers/chromium/links/link.ts';
 import { decodeText } from '../../platform/text.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';

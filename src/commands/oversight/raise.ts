@@ -1,4 +1,4 @@
-import { CdpError, type CdpSession } from '../../cdp/session.ts';
+import { CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import type { OwnedTab } from '../../sessions/session.ts';
 import type { Tabs } from '../../sessions/tabs.ts';

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import { z } from 'zod';
-import { type Attachment, attachmentText, type Consent, identityOf, isConsent } from '../../browser/attachment.ts';
-import { personalDataFolders } from '../../browser/personal-data.ts';
-import { findSwitch, SWITCH_PAGE } from '../../browser/switch.ts';
+import { personalDataFolders } from '../../drivers/chromium/launch/personal-data.ts';
+import { findSwitch, SWITCH_PAGE } from '../../drivers/chromium/links/switch.ts';
 import { changeSettings, readSettings } from '../../platform/settings.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { type Attachment, attachmentText, type Consent, identityOf, isConsent } from '../../sessions/attachment.ts';
 import { keptRefusal } from '../../sessions/kept-tabs.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import { alone, managing } from '../policy/common.ts';

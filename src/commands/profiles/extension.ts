@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { type Change, installation, removal } from '../../browser/bridge/install.ts';
-import { personalDataFolders } from '../../browser/personal-data.ts';
+import { personalDataFolders } from '../../drivers/chromium/launch/personal-data.ts';
+import { type Change, installation, removal } from '../../drivers/chromium/links/bridge/install.ts';
 import { BridgePaths } from '../../platform/paths.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type CommandSet, defineCommand } from '../define.ts';

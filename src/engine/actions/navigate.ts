@@ -1,4 +1,4 @@
-import { CdpError } from '../../cdp/session.ts';
+import { CdpError } from '../../drivers/chromium/cdp/session.ts';
 import { withoutLogin } from '../../protocol/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';

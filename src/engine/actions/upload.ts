@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { CdpError } from '../../cdp/session.ts';
+import { CdpError } from '../../drivers/chromium/cdp/session.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { quoted } from '../../view/line.ts';

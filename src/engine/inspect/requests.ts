@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import { withoutLogin } from '../../protocol/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 

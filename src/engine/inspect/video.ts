@@ -1,6 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { CdpSession } from '../../cdp/session.ts';
+import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { watchScreen } from '../screencast.ts';

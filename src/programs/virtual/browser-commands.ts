@@ -1,4 +1,4 @@
-import type { CdpSession, Method } from '../../cdp/session.ts';
+import type { CdpSession, Method } from '../../drivers/chromium/cdp/session.ts';
 import { warnsOfUnsavedWork } from '../../engine/unsaved-work.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';

@@ -1,6 +1,6 @@
-import { isPersonal } from '../../browser/link.ts';
-import type { Answer } from '../../cdp/connection.ts';
-import { CdpClosed, CdpError, type CdpSession } from '../../cdp/session.ts';
+import type { Answer } from '../../drivers/chromium/cdp/connection.ts';
+import { CdpClosed, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import { isPersonal } from '../../drivers/chromium/links/link.ts';
 import { assertReloadable } from '../../engine/actions/navigate.ts';
 import { isClipboardKey, type KeyEvent } from '../../engine/keys.ts';
 import { Operation } from '../../protocol/operation.ts';

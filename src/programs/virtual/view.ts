@@ -1,4 +1,4 @@
-import type { CdpSession } from '../../cdp/session.ts';
+import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import { Operation } from '../../protocol/operation.ts';
 import type { Page, PageWatcher } from '../../sessions/pages.ts';
 import type { OwnedTab, Session } from '../../sessions/session.ts';

@@ -1,5 +1,5 @@
-import { isLabelPage } from '../../../browser/label-page.ts';
 import { Operation } from '../../../protocol/operation.ts';
+import { isLabelPage } from '../../../sessions/label-page.ts';
 import type { Tabs } from '../../../sessions/tabs.ts';
 
 const LIMIT_MS = 20_000;

@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { PRIVATE_FILE } from '../../../platform/files.ts';
+import type { ProfilePaths } from '../../../platform/paths.ts';
+import { isGroupRunning, isRunning, killGroup, pollUntil } from '../../../platform/processes.ts';
+import { readSettings } from '../../../platform/settings.ts';
+import { readStored, writeStored } from '../../../platform/stored.ts';
+import type { Operation } from '../../../protocol/operation.ts';
+import type { LaunchWishes } from '../../../protocol/wire.ts';
+import { findExecutable } from './executable.ts';
+import { startFailure } from './failure.ts';
+import { plainFlags } from './flags.ts';
+import { prepareUserData, userDataHolder } from './user-data.ts';
+
+const FORMAT = 1;
+/** A plain browser tells nobody that it is up, but one that cannot start has exited by then. */
+const FAILURE_WINDOW_MS = 2000;
+const CLOSE_GRACE_MS = 8000;
+
+const noteOf = (paths: ProfilePaths) => path.join(paths.folder, 'login.json');
+
+/** Opens the profile with no remote control, for a person to log in. Returns the browser's process id. */
+export async function openPlainBrowser(
+  op: Operation,
+  paths: ProfilePaths,
+  wishes: LaunchWishes,
+  url: string,
+): Promise<number> {
+  const settings = readSettings(paths);
+  const env = { ...process.env, ...wishes.env };
+  const executable = findExecutable(wishes.browser ?? settings.browser, env);
+  prepareUserData(paths);
+  const logFile = path.join(paths.folder, 'login.log');
+  const log = fs.openSync(logFile, 'w', PRIVATE_FILE);
+  const child = spawn(executable, [...plainFlags(paths, settings), url], {
+    env,
+    detached: true,
+    stdio: ['ignore', log, log],
+  });
+  fs.closeSync(log);
+  child.unref();
+  const ended = new Promise<string>((resolve) => {
+    child.on('error', (error) => resolve(`could not be run (${error.message})`));
+    child.on('exit', (status, signal) => resolve(`exited with ${signal ?? `status ${status}`}`));
+  });
+  writeStored(noteOf(paths), FORMAT, { pid: child.pid });
+  const cause = await op.attempt(FAILURE_WINDOW_MS, (wait) => wait.race(ended));
+  if (cause || !child.pid)
+    throw startFailure(executable, cause ?? 'could not be run', fs.readFileSync(logFile, 'utf8'));
+  return child.pid;
+}
+
+export function isPlainBrowserOpen(paths: ProfilePaths): boolean {
+  const pid = notedPid(paths);
+  // Chrome's own lock tells the process that we started from a later one under the same id.
+  return pid !== undefined && isRunning(pid) && userDataHolder(paths) === pid;
+}
+
+export async function closePlainBrowser(op: Operation, paths: ProfilePaths): Promise<void> {
+  const pid = notedPid(paths);
+  if (pid === undefined || !isPlainBrowserOpen(paths)) return;
+  const gone = (wait: Operation) => pollUntil(wait, () => !isGroupRunning(pid));
+  // Chrome takes SIGTERM for a system shutdown, and may leave without writing out new cookies.
+  process.kill(pid, 'SIGINT');
+  if (await op.attempt(CLOSE_GRACE_MS, gone)) return;
+  killGroup(pid);
+  await gone(op);
+}
+
+function notedPid(paths: ProfilePaths): number | undefined {
+  return readStored<{ pid?: number }>(noteOf(paths), FORMAT)?.pid;
+}

@@ -1,0 +1,72 @@
+import type { IncomingMessage } from 'node:http';
+import { errorCode, errorMessage } from '../../../platform/errors.ts';
+import type { Operation } from '../../../protocol/operation.ts';
+
+const MAX_BODY_BYTES = 4 * 2 ** 20;
+
+/** A server's answer that was not the one asked for. */
+export class HttpStatus extends Error {
+  override readonly name = 'HttpStatus';
+
+  constructor(
+    readonly status: number,
+    readonly body?: unknown,
+  ) {
+    super(`it answered HTTP ${status}`);
+  }
+}
+
+interface JsonRequest {
+  method?: string;
+  headers?: Record<string, string>;
+  body?: object;
+}
+
+/** Control traffic: it takes no proxy from the environment, and follows no redirect with its headers. */
+export async function requestJson(op: Operation, url: URL, { method, headers, body }: JsonRequest): Promise<unknown> {
+  const client = url.protocol === 'https:' ? await import('node:https') : await import('node:http');
+  const type = body && { 'content-type': 'application/json; charset=utf-8' };
+  const request = client.request(url, { method, headers: { ...headers, ...type }, agent: false });
+  const answered = new Promise<IncomingMessage>((resolve, reject) =>
+    request.on('response', resolve).on('error', reject),
+  );
+  request.end(body && JSON.stringify(body));
+  try {
+    const response = await op.race(answered);
+    const parsed = await op.race(jsonOf(response));
+    if (response.statusCode !== 200) throw new HttpStatus(response.statusCode ?? 0, parsed);
+    return parsed;
+  } finally {
+    request.destroy();
+  }
+}
+
+/** Undefined for a body that is no JSON, or too long to be what we asked for. */
+async function jsonOf(response: IncomingMessage): Promise<unknown> {
+  const chunks: Buffer[] = [];
+  let bytes = 0;
+  for await (const chunk of response) {
+    bytes += chunk.length;
+    if (bytes > MAX_BODY_BYTES) return undefined;
+    chunks.push(chunk);
+  }
+  try {
+    return JSON.parse(Buffer.concat(chunks).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+/** An endpoint as it may be shown. Its login, path and query can each hold a key. */
+export function placeOf(url: string | URL): string {
+  const { protocol, host } = new URL(url);
+  return `${protocol}//${host}`;
+}
+
+/** Why a server was not reached, as a clause. */
+export function failureOf(error: unknown): string {
+  const code = errorCode(error);
+  if (code === 'ECONNREFUSED') return 'nothing listens there';
+  if (code === 'ENOTFOUND') return 'there is no such host';
+  return code ?? errorMessage(error);
+}

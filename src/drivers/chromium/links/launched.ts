@@ -1,0 +1,190 @@
+import fs from 'node:fs';
+import type { Socket } from 'node:net';
+import path from 'node:path';
+import { dial, readFrames, readMessages, writeMessage } from '../../../platform/channel.ts';
+import { listIfPresent, makePrivateFolder, removeTree } from '../../../platform/files.ts';
+import type { Log } from '../../../platform/log.ts';
+import type { ProfilePaths } from '../../../platform/paths.ts';
+import { isGroupRunning, isRunning, killGroup, pollUntil, spawnDetached } from '../../../platform/processes.ts';
+import { readSettings } from '../../../platform/settings.ts';
+import { FRAME_END } from '../../../protocol/framing.ts';
+import type { Operation } from '../../../protocol/operation.ts';
+import { Refusal } from '../../../protocol/refusal.ts';
+import type { LaunchWishes } from '../../../protocol/wire.ts';
+import { LoadedCompanion } from '../browser/companion.ts';
+import { CdpConnection, type Transport } from '../cdp/connection.ts';
+import { findExecutable } from '../launch/executable.ts';
+import { IN_USE_REMEDY, startFailure } from '../launch/failure.ts';
+import { drivenFlags, SANDBOXED } from '../launch/flags.ts';
+import {
+  KEEPER_VERSION,
+  type KeeperGreeting,
+  type KeeperOrder,
+  type KeeperReport,
+  type KeeperRequest,
+} from '../launch/keeper-protocol.ts';
+import { closePlainBrowser, isPlainBrowserOpen } from '../launch/plain.ts';
+import { forgetSites, prepareUserData, userDataHolder } from '../launch/user-data.ts';
+import type { Browser, BrowserFacts, BrowserLink } from './link.ts';
+
+/** A browser whose keeper was killed closes by itself, and holds the profile until it has. */
+const LAST_BROWSER_GRACE_MS = 5000;
+const STOP_LIMIT_MS = 15_000;
+
+/** A browser that tabyard starts itself, on a profile folder of its own, behind a keeper. */
+export class LaunchedLink implements BrowserLink {
+  readonly kind = 'launched';
+  readonly wait = { limitMs: 45_000, reason: 'the browser to start' };
+
+  constructor(
+    private readonly paths: ProfilePaths,
+    private readonly log: Log,
+  ) {}
+
+  async describe(op: Operation): Promise<BrowserFacts | undefined> {
+    const visit = await this.visit(op, 'describe');
+    visit?.close();
+    return visit?.greeting && { link: 'launched', ...visit.greeting.browser };
+  }
+
+  async find(op: Operation): Promise<Browser | undefined> {
+    const visit = await this.visit(op, 'drive');
+    if (!visit?.greeting) return undefined;
+    const { version, keeperPid, browser, held } = visit.greeting;
+    const isAlive = () => isRunning(browser.pid);
+    if (version !== KEEPER_VERSION) {
+      visit.close();
+      throw new Refusal(
+        'browser_unavailable',
+        'The running browser was started by another version of tabyard.',
+        'stop',
+      );
+    }
+    if (!isAlive()) {
+      visit.close();
+      await pollUntil(op, () => !isRunning(keeperPid));
+      return undefined;
+    }
+    const cdp = new CdpConnection(visit, (method, waitedMs) => this.log(`unanswered after ${waitedMs} ms: ${method}`));
+    const companion = new LoadedCompanion(cdp, this.paths, this.log);
+    return { link: 'launched', ...browser, cdp, companion, held, isAlive };
+  }
+
+  async start(op: Operation, wishes: LaunchWishes): Promise<Browser> {
+    const { paths } = this;
+    const settings = readSettings(paths);
+    const env = { ...process.env, ...wishes.env };
+    const executable = findExecutable(wishes.browser ?? settings.browser, env);
+    const headless = wishes.headless ?? settings.headless;
+    if (isPlainBrowserOpen(paths)) {
+      throw new Refusal('browser_unavailable', 'This profile is open for a person to log in.', IN_USE_REMEDY);
+    }
+    await op.attempt(LAST_BROWSER_GRACE_MS, (wait) => pollUntil(wait, () => !userDataHolder(paths)));
+    if (settings.temporary) forgetSites(paths);
+    clearIncoming(paths);
+    prepareUserData(paths);
+
+    // The folder is there for whoever reads a list of processes.
+    const keeper = [path.join(import.meta.dirname, 'keeper.js'), paths.folder];
+    const { child, channel } = spawnDetached(['--max-semi-space-size=1', ...keeper], env);
+    const reported = new Promise<KeeperReport>((resolve, reject) => {
+      readMessages(channel, resolve);
+      child.on('error', reject);
+      channel.on('close', () => resolve({ type: 'failed', cause: 'lost its keeper while starting', output: '' }));
+    });
+    writeMessage<KeeperOrder>(channel, {
+      executable,
+      flags: drivenFlags(paths, settings, headless),
+      headless,
+      sandboxed: SANDBOXED,
+      socket: paths.keeperSocket,
+      lock: paths.lock('keeper'),
+    });
+    const report = await op.race(reported).finally(() => channel.destroy());
+    if (report.type === 'failed') throw startFailure(executable, report.cause, report.output);
+    const browser = await this.find(op);
+    if (!browser) throw startFailure(executable, 'exited as soon as it had started', '');
+    this.log(`started ${browser.product} as process ${browser.pid}`);
+    return browser;
+  }
+
+  async stop(op: Operation): Promise<void> {
+    await closePlainBrowser(op, this.paths);
+    const visit = await this.visit(op, 'stop');
+    visit?.close();
+    if (visit?.greeting) {
+      const { keeperPid, browser } = visit.greeting;
+      const gone = (wait: Operation) => pollUntil(wait, () => !isRunning(keeperPid) && !isGroupRunning(browser.pid));
+      if (!(await op.attempt(STOP_LIMIT_MS, gone))) {
+        for (const leader of [browser.pid, keeperPid]) killGroup(leader);
+        await gone(op);
+      }
+    }
+    await op.attempt(LAST_BROWSER_GRACE_MS, (wait) => pollUntil(wait, () => !userDataHolder(this.paths)));
+  }
+
+  private async visit(op: Operation, want: KeeperRequest['want']): Promise<KeeperVisit | undefined> {
+    const socket = await dial(this.paths.keeperSocket);
+    if (!socket) return undefined;
+    const visit = new KeeperVisit(socket);
+    writeMessage<KeeperRequest>(socket, { want });
+    op.waitingFor('the browser to answer');
+    await op.race(visit.greeted).catch((error) => {
+      visit.close();
+      throw error;
+    });
+    return visit;
+  }
+}
+
+/** A connection to a keeper: its greeting, and then the browser's own messages. */
+class KeeperVisit implements Transport {
+  /** Stays undefined if the keeper left without a word. */
+  greeting: KeeperGreeting | undefined;
+  readonly greeted: Promise<void>;
+  private readonly early: string[] = [];
+  private onMessage = (message: string): void => void this.early.push(message);
+
+  constructor(private readonly socket: Socket) {
+    this.greeted = new Promise((resolve) => {
+      socket.on('close', () => resolve());
+      readFrames(socket, (frame) => {
+        if (this.greeting) return this.onMessage(frame.toString());
+        this.greeting = JSON.parse(frame.toString());
+        resolve();
+      });
+    });
+  }
+
+  listen(onMessage: (message: string) => void, onClose: () => void): void {
+    // After the turn in which the connection is made and its listeners are set, and before any further reading.
+    setImmediate(() => {
+      this.onMessage = onMessage;
+      for (const message of this.early.splice(0)) onMessage(message);
+      if (this.socket.closed) onClose();
+      else this.socket.on('close', onClose);
+    });
+  }
+
+  send(message: string): void {
+    // Calls made in one turn, such as the events of a click, go out in one write.
+    if (!this.socket.writableCorked) {
+      this.socket.cork();
+      process.nextTick(() => this.socket.uncork());
+    }
+    this.socket.write(message + FRAME_END);
+  }
+
+  close(): void {
+    this.socket.destroy();
+  }
+}
+
+/** Removes the last browser's unfinished downloads. One that it finished while no daemon was there is kept. */
+function clearIncoming({ incoming, unownedFiles }: ProfilePaths): void {
+  for (const name of listIfPresent(incoming).filter((found) => !found.endsWith('.crdownload'))) {
+    makePrivateFolder(unownedFiles);
+    fs.renameSync(path.join(incoming, name), path.join(unownedFiles, `undelivered-${name}`));
+  }
+  removeTree(incoming);
+}

@@ -1,0 +1,36 @@
+import type { Log } from '../../../platform/log.ts';
+import type { Operation } from '../../../protocol/operation.ts';
+import { type Companion, noCompanion } from '../browser/companion.ts';
+import { CdpConnection, type Transport } from '../cdp/connection.ts';
+import { TabRequests } from '../cdp/tab-requests.ts';
+import { sendFilesAsBytes } from './carried-files.ts';
+import { drawForPictures } from './hidden-pictures.ts';
+import type { Browser, LinkKind } from './link.ts';
+
+interface Visit {
+  link: LinkKind;
+  log: Log;
+  companion?: Companion;
+  /** The browser's process, if it is this user's on this machine, and so reads the files that we can. */
+  localPid?(cdp: CdpConnection): Promise<number | undefined>;
+}
+
+/** Makes a `Browser` of a connection to one that tabyard has not launched. */
+export async function visitBrowser(op: Operation, transport: Transport, visit: Visit): Promise<Browser> {
+  const { link, log, companion = noCompanion() } = visit;
+  const cdp = new CdpConnection(transport, (method, waitedMs) => log(`unanswered after ${waitedMs} ms: ${method}`));
+  try {
+    const [{ product, userAgent }, pid = null] = await Promise.all([
+      cdp.browser.send(op, 'Browser.getVersion'),
+      visit.localPid?.(cdp),
+    ]);
+    if (pid === null) sendFilesAsBytes(cdp);
+    log(`attached to ${product} (${link})`);
+    const headless = /Headless/.test(userAgent);
+    if (link !== 'grid') drawForPictures(cdp);
+    return { link, pid, product, headless, cdp, companion, requests: new TabRequests(cdp), isAlive: () => true };
+  } catch (error) {
+    cdp.close();
+    throw error;
+  }
+}
