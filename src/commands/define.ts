@@ -1,5 +1,7 @@
 import type { z } from 'zod';
+import type { Enforcement } from '../enforcement/enforcement.ts';
 import type { Tab } from '../engine/tab.ts';
+import type { Dashboard } from '../oversight/dashboard.ts';
 import type { Lineage } from '../platform/lineage.ts';
 import type { FileUse } from '../policy/file-access.ts';
 import type { Capability, Syntax } from '../protocol/catalogue.ts';
@@ -10,8 +12,6 @@ import type { LaunchWishes } from '../protocol/wire.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
-import type { Enforcement } from './enforcement.ts';
-import type { Outputs } from './outputs.ts';
 
 /** A command by name, with its arguments still unchecked. */
 export interface Invocation {
@@ -35,7 +35,11 @@ export interface Call {
   /** An unused absolute path in the session's own folder, made from `name`. Clean-up may remove the file. */
   newFile(name: string): Promise<string>;
   /** For writing a file that neither `paths` nor `newFile` gave. */
-  outputs: Pick<Outputs, 'write' | 'refresh' | 'record'>;
+  outputs: {
+    write(file: string, write: () => Promise<void>): Promise<void>;
+    refresh(file: string): Promise<void>;
+    record(file: string, kind: 'scratch' | 'output'): Promise<void>;
+  };
   /** Runs another command as part of this call, under the same checks. */
   invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
   /** Tells a caller who listens how far the work has come. */
@@ -77,26 +81,6 @@ export interface EndpointOptions {
 export interface OpenEndpoint {
   url: string;
   token: string;
-}
-
-/** The pages for the person. It listens from the first time that an address is asked for. */
-export interface Dashboard {
-  /** The address that opens every session. */
-  open(options?: DashboardOptions): Promise<string>;
-  linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
-  /** Makes the dashboard the first tab of a headed browser's window, in the background. */
-  furnish(tabs: Tabs): void;
-}
-
-export interface DashboardOptions {
-  port?: number;
-  /** Withdraws every token given so far. */
-  reset?: boolean;
-}
-
-export interface TabLink {
-  url: string;
-  expires: number;
 }
 
 export interface Runtime {

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
-import { dispatch } from '../commands/dispatch.ts';
-import { Enforcement } from '../commands/enforcement.ts';
+import { Enforcement } from '../enforcement/enforcement.ts';
+import { dispatch } from '../pipeline/pipeline.ts';
 import { readMessages, writeMessage } from '../platform/channel.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';

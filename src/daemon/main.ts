@@ -2,7 +2,7 @@
 // manager starts it with --service.
 import net from 'node:net';
 import { parseArgs } from 'node:util';
-import { commandNamed } from '../commands/resolve.ts';
+import { commandNamed } from '../pipeline/parse.ts';
 import { writeMessage } from '../platform/channel.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { makePrivateFolder } from '../platform/files.ts';

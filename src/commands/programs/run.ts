@@ -1,14 +1,14 @@
 import fs from 'node:fs';
 import { z } from 'zod';
+import { accountOfFailure, accountOfStop } from '../../programs/host/failure.ts';
+import { ProgramHost } from '../../programs/host/host.ts';
+import { outcomeOfFailure, outcomeOfSuccess } from '../../programs/host/outcome.ts';
+import { dropSettledEvents } from '../../programs/host/settled-events.ts';
 import { Runner } from '../../programs/runner.ts';
 import { LIMITS, tooLarge } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { OwnedTab } from '../../sessions/session.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { dropSettledEvents } from './aftermath.ts';
-import { accountOfFailure, accountOfStop } from './failure.ts';
-import { ProgramHost } from './host.ts';
-import { outcomeOfFailure, outcomeOfSuccess } from './receipt.ts';
 
 /** Past Playwright's own 30 s, whose error says more than ours, and within the 60 s that MCP clients wait. */
 const TIMEOUT_MS = 55_000;

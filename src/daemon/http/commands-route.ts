@@ -1,7 +1,7 @@
-import type { Caller } from '../../commands/call.ts';
 import { commandEntry } from '../../commands/catalogue.ts';
 import { commands } from '../../commands/registry.ts';
-import { isArgs, isForPerson } from '../../commands/resolve.ts';
+import type { Caller } from '../../pipeline/call.ts';
+import { isArgs, isForPerson } from '../../pipeline/parse.ts';
 import { newSessionName } from '../../protocol/identity.ts';
 import { nearest } from '../../protocol/nearest.ts';
 import type { Receipt } from '../../protocol/receipt.ts';

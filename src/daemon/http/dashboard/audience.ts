@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import type { Services } from '../../../commands/call.ts';
+import type { Services } from '../../../pipeline/call.ts';
 import { ACCESS_ENDED } from '../../../protocol/dashboard.ts';
 import type { Run } from '../commands-route.ts';
 import { HttpRefusal } from '../guard.ts';

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import path from 'node:path';
-import type { Services } from '../../../commands/call.ts';
-import type { Dashboard, DashboardOptions, TabLink } from '../../../commands/define.ts';
+import type { Dashboard, DashboardOptions, TabLink } from '../../../oversight/dashboard.ts';
+import type { Services } from '../../../pipeline/call.ts';
 import { errorMessage } from '../../../platform/errors.ts';
 import { readStored, writeStored } from '../../../platform/stored.ts';
 import type { OwnedTab } from '../../../sessions/session.ts';

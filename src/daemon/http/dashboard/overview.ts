@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
-import type { Services } from '../../../commands/call.ts';
-import { Oversight, shadeOf } from '../../../commands/oversight/oversight.ts';
-import type { Supervision } from '../../../commands/oversight/supervision.ts';
+import { Oversight, shadeOf } from '../../../oversight/oversight.ts';
+import type { Supervision } from '../../../oversight/supervision.ts';
+import type { Services } from '../../../pipeline/call.ts';
 import type { Overview, SessionView, TabView } from '../../../protocol/dashboard.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import { tabInfoOf } from '../../../sessions/pages.ts';

@@ -1,8 +1,8 @@
 import type { WebSocket } from 'ws';
-import type { Services } from '../../../commands/call.ts';
-import { Oversight } from '../../../commands/oversight/oversight.ts';
-import type { Supervision } from '../../../commands/oversight/supervision.ts';
-import type { Takeover } from '../../../commands/oversight/takeover.ts';
+import { Oversight } from '../../../oversight/oversight.ts';
+import type { Supervision } from '../../../oversight/supervision.ts';
+import type { Takeover } from '../../../oversight/takeover.ts';
+import type { Services } from '../../../pipeline/call.ts';
 import { ACCESS_ENDED, type DaemonMessage, type Overview, type PersonMessage } from '../../../protocol/dashboard.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { OwnedTab, Session } from '../../../sessions/session.ts';

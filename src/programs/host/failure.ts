@@ -1,7 +1,7 @@
-import type { CallNote, Failure } from '../../programs/messages.ts';
-import type { Transcript } from '../../programs/transcript.ts';
 import type { Refusal, RefusalDetails } from '../../protocol/refusal.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
+import type { CallNote, Failure } from '../messages.ts';
+import type { Transcript } from '../transcript.ts';
 import { block } from './text.ts';
 
 const DETAIL_LINES = 5;

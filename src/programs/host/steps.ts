@@ -1,9 +1,9 @@
-import { entriesOf } from '../../programs/replay/commands.ts';
-import type { Entry } from '../../programs/replay/entry.ts';
-import { appendEntry } from '../../programs/replay/log.ts';
 import type { Event, Outcome, TabInfo } from '../../protocol/receipt.ts';
 import type { Step } from '../../protocol/step.ts';
-import type { Call } from '../define.ts';
+import { entriesOf } from '../replay/commands.ts';
+import type { Entry } from '../replay/entry.ts';
+import { appendEntry } from '../replay/log.ts';
+import type { Call } from './call.ts';
 import { maskedJson } from './masked-json.ts';
 
 /** A batch hands on the steps of its commands. */

@@ -1,7 +1,7 @@
+import type { Command } from '../commands/define.ts';
 import type { Lineage } from '../platform/lineage.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
-import type { Command } from './define.ts';
 
 const ADVICE = 'give each caller a --session of its own, or set TABYARD_SESSION';
 

@@ -1,6 +1,8 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { applyPreset } from '../commands/inspect/preset.ts';
 import { CdpClosed } from '../drivers/chromium/cdp/session.ts';
+import { Oversight } from '../oversight/oversight.ts';
 import { LONGEST_LINEAGE } from '../platform/lineage.ts';
 import { assertShallow, LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
@@ -12,12 +14,10 @@ import { type Attempt, unknownOutcome } from '../sessions/at-most-once.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { Session } from '../sessions/session.ts';
 import { type Caller, RunningCall, type Services } from './call.ts';
-import { applyPreset } from './inspect/preset.ts';
-import { maskedEvents, maskedOutcome, maskedTab } from './masking.ts';
-import { reportHandBacks } from './oversight/hand-back.ts';
-import { Oversight } from './oversight/oversight.ts';
-import { ReceiptText } from './receipt-text.ts';
-import { commandNamed, forAgent, isArgs, resolve, type Step } from './resolve.ts';
+import { reportHandBacks } from './hand-back.ts';
+import { maskedEvents, maskedOutcome, maskedTab } from './mask.ts';
+import { commandNamed, forAgent, isArgs, resolve, type Step } from './parse.ts';
+import { ReceiptText } from './render.ts';
 
 /** Of the budget, the most that a person's changes may take from a command that is about something else. */
 const HAND_BACK_SHARE = 0.5;

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import { estimateTokens } from '../../protocol/tokens.ts';
 import { sizeText } from '../../view/events.ts';
 import { counted, fitted, shortened } from '../../view/line.ts';
-import type { Call } from '../define.ts';
+import type { Call } from './call.ts';
 
 const PREVIEW_TOKENS = 300;
 const NOTE_TOKENS = 70;

@@ -1,5 +1,10 @@
+import type { Call, Command, Endpoint, Runtime } from '../commands/define.ts';
+import type { Enforcement } from '../enforcement/enforcement.ts';
 import type { Tab } from '../engine/tab.ts';
+import { Oversight } from '../oversight/oversight.ts';
+import type { Supervision } from '../oversight/supervision.ts';
 import type { Lineage } from '../platform/lineage.ts';
+import { keepingSteps } from '../programs/host/steps.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Outcome } from '../protocol/receipt.ts';
@@ -10,14 +15,9 @@ import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { quoted, shortened } from '../view/line.ts';
-import { Clearance } from './clearance.ts';
-import type { Call, Command, Endpoint, Runtime } from './define.ts';
-import type { Enforcement } from './enforcement.ts';
+import { Clearance } from './call-policy.ts';
 import { Outputs } from './outputs.ts';
-import { Oversight } from './oversight/oversight.ts';
-import type { Supervision } from './oversight/supervision.ts';
-import { keepingSteps } from './programs/steps.ts';
-import { forAgent, resolve, type Step } from './resolve.ts';
+import { forAgent, resolve, type Step } from './parse.ts';
 import { SharedTurn } from './shared-session.ts';
 
 /** What lasts as long as the daemon. */

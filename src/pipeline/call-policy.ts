@@ -1,5 +1,6 @@
 import { unescape as unescaped } from 'node:querystring';
 import { fileURLToPath } from 'node:url';
+import type { Runtime } from '../commands/define.ts';
 import type { Tab } from '../engine/tab.ts';
 import { FileAccess, type FileUse } from '../policy/file-access.ts';
 import type { Mask } from '../policy/mask.ts';
@@ -12,8 +13,7 @@ import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 import { filesFolderOf } from '../sessions/files.ts';
 import type { OwnedTab } from '../sessions/session.ts';
-import type { Runtime } from './define.ts';
-import type { Step } from './resolve.ts';
+import type { Step } from './parse.ts';
 
 const NO_SITE = 'about:blank';
 /** A page can take its tab to these by itself, and they show nothing that the page could not. */

@@ -1,12 +1,13 @@
-import { type Color, colorFor } from '../../platform/settings.ts';
-import type { Approval } from '../../protocol/dashboard.ts';
-import type { Receipt } from '../../protocol/receipt.ts';
-import { powerOf } from '../../protocol/safety.ts';
-import type { Profile } from '../../sessions/profile.ts';
-import type { OwnedTab, Session } from '../../sessions/session.ts';
-import type { Tabs } from '../../sessions/tabs.ts';
-import { shortened } from '../../view/line.ts';
-import type { Runtime } from '../define.ts';
+import type { Enforcement } from '../enforcement/enforcement.ts';
+import { type Color, colorFor } from '../platform/settings.ts';
+import type { Approval } from '../protocol/dashboard.ts';
+import type { Receipt } from '../protocol/receipt.ts';
+import { powerOf } from '../protocol/safety.ts';
+import type { Profile } from '../sessions/profile.ts';
+import type { OwnedTab, Session } from '../sessions/session.ts';
+import type { Tabs } from '../sessions/tabs.ts';
+import { shortened } from '../view/line.ts';
+import type { Dashboard } from './dashboard.ts';
 import { Supervision } from './supervision.ts';
 
 const MAX_APPROVALS = 50;
@@ -27,7 +28,12 @@ const SHADES: Record<Color, string> = {
 
 export const shadeOf = ({ name }: Session): string => SHADES[colorFor(name)];
 
-type Surroundings = Pick<Runtime, 'profile' | 'enforcement' | 'endpoint'>;
+interface Surroundings {
+  profile: Profile;
+  enforcement: Enforcement;
+  endpoint: { dashboard: Dashboard };
+}
+
 type Question = Pick<Approval, 'class' | 'site'>;
 
 const keyOf = (question: Question): string => `${question.class} ${question.site}`;

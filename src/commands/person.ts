@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { MAX_NOTE_LENGTH } from '../../protocol/dashboard.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
-import { Refusal } from '../../protocol/refusal.ts';
-import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { Oversight } from './oversight.ts';
-import { raise } from './raise.ts';
-import type { Handoff, Supervision } from './supervision.ts';
+import { Oversight } from '../oversight/oversight.ts';
+import { raise } from '../oversight/raise.ts';
+import type { Handoff, Supervision } from '../oversight/supervision.ts';
+import { MAX_NOTE_LENGTH } from '../protocol/dashboard.ts';
+import type { Outcome } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { type Call, type CommandSet, defineCommand, defineTool } from './define.ts';
 
 const LINK_MINUTES = 60;
 const MAX_LINK_MINUTES = 7 * 24 * 60;

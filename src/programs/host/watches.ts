@@ -1,9 +1,9 @@
 import { type Performed, perform } from '../../engine/action.ts';
 import { reportEarlier } from '../../engine/report.ts';
 import type { Tab } from '../../engine/tab.ts';
-import type { Effect } from '../../programs/messages.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import type { Call } from '../define.ts';
+import type { Effect } from '../messages.ts';
+import type { Call } from './call.ts';
 
 const BUDGET_TOKENS = 500;
 

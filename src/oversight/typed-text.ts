@@ -1,7 +1,7 @@
-import type { Tab } from '../../engine/tab.ts';
-import type { World } from '../../engine/world.ts';
-import { LIMITS } from '../../protocol/limits.ts';
-import type { Operation } from '../../protocol/operation.ts';
+import type { Tab } from '../engine/tab.ts';
+import type { World } from '../engine/world.ts';
+import { LIMITS } from '../protocol/limits.ts';
+import type { Operation } from '../protocol/operation.ts';
 
 const TAKES_TEXT = /^(textbox|searchbox|combobox|spinbutton)$/;
 

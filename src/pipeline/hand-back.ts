@@ -1,10 +1,10 @@
-import { reportChanges } from '../../engine/report.ts';
-import type { Operation } from '../../protocol/operation.ts';
-import { Refusal } from '../../protocol/refusal.ts';
-import type { OwnedTab } from '../../sessions/session.ts';
-import type { Clearance } from '../clearance.ts';
-import { resolve } from '../resolve.ts';
-import type { Supervision } from './supervision.ts';
+import { reportChanges } from '../engine/report.ts';
+import type { Supervision } from '../oversight/supervision.ts';
+import type { Operation } from '../protocol/operation.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { OwnedTab } from '../sessions/session.ts';
+import type { Clearance } from './call-policy.ts';
+import { resolve } from './parse.ts';
 
 /** Tells of each tab that a person has handed back, and of what changed there since the agent last saw it. */
 export async function reportHandBacks(

@@ -1,12 +1,12 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import type { Runtime } from '../commands/define.ts';
 import { errorMessage } from '../platform/errors.ts';
 import type { Outcome } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { REPLACED_FOLDER, unusedPath } from '../sessions/files.ts';
 import { sha256Of, WrittenFiles } from '../sessions/written-files.ts';
 import { plain } from '../view/line.ts';
-import type { Runtime } from './define.ts';
 
 /** What a file held before a command could write it. */
 interface Backup {

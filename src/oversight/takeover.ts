@@ -1,8 +1,8 @@
-import { parseChord } from '../../engine/keys.ts';
-import type { Gesture } from '../../protocol/dashboard.ts';
-import { Operation } from '../../protocol/operation.ts';
-import { isRefusal, Refusal } from '../../protocol/refusal.ts';
-import type { OwnedTab } from '../../sessions/session.ts';
+import { parseChord } from '../engine/keys.ts';
+import type { Gesture } from '../protocol/dashboard.ts';
+import { Operation } from '../protocol/operation.ts';
+import { isRefusal, Refusal } from '../protocol/refusal.ts';
+import type { OwnedTab } from '../sessions/session.ts';
 import { TypedText } from './typed-text.ts';
 
 const GESTURE_LIMIT_MS = 10_000;

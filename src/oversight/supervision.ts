@@ -1,9 +1,10 @@
-import { Conditions } from '../../engine/conditions.ts';
-import { Operation } from '../../protocol/operation.ts';
-import { Refusal } from '../../protocol/refusal.ts';
-import type { OwnedTab, Session } from '../../sessions/session.ts';
-import { quoted } from '../../view/line.ts';
-import type { Command, TabLink } from '../define.ts';
+import { Conditions } from '../engine/conditions.ts';
+import { Operation } from '../protocol/operation.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { SafetyClass } from '../protocol/safety.ts';
+import type { OwnedTab, Session } from '../sessions/session.ts';
+import { quoted } from '../view/line.ts';
+import type { TabLink } from './dashboard.ts';
 import { Takeover } from './takeover.ts';
 import { Timeline } from './timeline.ts';
 
@@ -13,6 +14,14 @@ const PAUSE_PATIENCE_MS = 20_000;
 const GRACE_MS = 2000;
 const REPLY_MARGIN_MS = 500;
 const WAIT_ADVICE = 'handoff, with no message, which waits for them';
+
+/** What supervision needs to know of a command. */
+interface Command {
+  name: string;
+  safety: SafetyClass | 'manage';
+  blockedByDialog: boolean;
+  awaitsPerson?: boolean;
+}
 
 /** The call that has its turn in a session. */
 export interface Turn {

@@ -1,0 +1,22 @@
+import type { OwnedTab } from '../sessions/session.ts';
+import type { Tabs } from '../sessions/tabs.ts';
+
+/** The pages for the person. It listens from the first time that an address is asked for. */
+export interface Dashboard {
+  /** The address that opens every session. */
+  open(options?: DashboardOptions): Promise<string>;
+  linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
+  /** Makes the dashboard the first tab of a headed browser's window, in the background. */
+  furnish(tabs: Tabs): void;
+}
+
+export interface DashboardOptions {
+  port?: number;
+  /** Withdraws every token given so far. */
+  reset?: boolean;
+}
+
+export interface TabLink {
+  url: string;
+  expires: number;
+}
