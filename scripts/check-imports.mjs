@@ -3,14 +3,19 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { root as projectRoot, sourceFiles } from './build/project.mjs';
 
+/** The contract, and the pure code that every other folder shares. */
+const SHARED = ['protocol', 'text', 'parsers', 'geometry'];
 const FRONT_END = ['client', 'tabyard:catalogue'];
 
 /** What each folder may import. It may also import whatever those may. */
 const MAY_IMPORT = {
   protocol: [],
-  platform: ['protocol'],
-  'in-page': ['protocol'],
-  view: ['protocol'],
+  text: ['protocol'],
+  parsers: ['text'],
+  geometry: ['protocol'],
+  platform: SHARED,
+  'in-page': SHARED,
+  view: SHARED,
   drivers: ['platform'],
   engine: ['drivers', 'view', 'tabyard:in-page'],
   sessions: ['engine', 'tabyard:page-hooks', 'tabyard:page-clipboard'],
@@ -24,13 +29,13 @@ const MAY_IMPORT = {
   client: ['protocol', 'platform', 'tabyard:catalogue'],
   mcp: [...FRONT_END, 'agent', 'tabyard:handoff-card'],
   agent: FRONT_END,
-  dashboard: ['protocol'],
+  dashboard: SHARED,
   cli: [...FRONT_END, 'mcp'],
-  extension: ['protocol'],
+  extension: SHARED,
 };
 
 /** Their code runs in pages or in the browser, or is pure. */
-const WITHOUT_NODE = ['protocol', 'in-page', 'view', 'extension', 'dashboard'];
+const WITHOUT_NODE = [...SHARED, 'in-page', 'view', 'extension', 'dashboard'];
 
 // By pattern, since a bundler's own list leaves out imports of types.
 const IMPORT = /(?:^(?:import|export)\b[^;'"]*?\bfrom\s+|^import\s+|\bimport\(\s*)['"]([^'"]+)['"]/gm;

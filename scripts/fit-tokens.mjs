@@ -1,4 +1,4 @@
-// Fits the costs behind estimateTokens to o200k_base, writes src/protocol/token-costs.ts, and prints the error on
+// Fits the costs behind estimateTokens to o200k_base, writes src/text/token-costs.ts, and prints the error on
 // text that was held back.
 import fs from 'node:fs';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
@@ -90,7 +90,7 @@ const parts = [
   blocks.source('BLOCK_COSTS'),
   contexts.source('CONTEXT_COSTS'),
 ];
-fs.writeFileSync(inRoot('src/protocol/token-costs.ts'), parts.join('\n'));
+fs.writeFileSync(inRoot('src/text/token-costs.ts'), parts.join('\n'));
 
 const { estimateTokens } = await loadEstimator();
 for (const { name, heldBack } of kinds) {

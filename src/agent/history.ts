@@ -4,7 +4,7 @@
 //   collapsed turns the model's own messages, with one line for each result; they join the record in blocks
 //   live turns      everything since the last snapshot of the whole page, in full
 import type { ModelMessage, ToolResultPart } from 'ai';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import type { Model } from './providers.ts';
 import type { Reply } from './requests.ts';
 import type { Result } from './result.ts';

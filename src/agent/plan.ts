@@ -1,6 +1,7 @@
 // Checks a task's options against the environment, before anything is started or paid for.
+
+import { quoted } from '../parsers/argument-values.ts';
 import type { Environment } from '../platform/paths.ts';
-import { quoted } from '../protocol/argument-values.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS, MAX_TIMEOUT_MS } from '../protocol/request.ts';
 import { type AnswerReader, answerReader } from './answer.ts';

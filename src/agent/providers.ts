@@ -4,8 +4,8 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { LanguageModel, ModelMessage } from 'ai';
+import { quoted } from '../parsers/argument-values.ts';
 import type { Environment } from '../platform/paths.ts';
-import { quoted } from '../protocol/argument-values.ts';
 import { Refusal } from '../protocol/refusal.ts';
 
 interface Access {

@@ -1,9 +1,9 @@
 import { approve } from '../client/approval.ts';
-import { quoted } from '../protocol/argument-values.ts';
-import { nearest } from '../protocol/nearest.ts';
+import { quoted } from '../parsers/argument-values.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { questionOf } from '../protocol/safety.ts';
+import { nearest } from '../text/nearest.ts';
 import type { Browser } from './browser.ts';
 import type { ToolCall } from './requests.ts';
 import { type Result, refusedResult, resultOf } from './result.ts';

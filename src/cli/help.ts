@@ -1,5 +1,5 @@
+import { usageOf } from '../parsers/usage.ts';
 import type { CommandEntry } from '../protocol/catalogue.ts';
-import { usageOf } from '../protocol/usage.ts';
 import { argumentRows, commands, commandsByTopic, type Row, SHARED_ROWS, TARGET_ROWS } from './manual.ts';
 
 const WIDEST_FORM = 34;

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import { addAbortSignal, type Readable } from 'node:stream';
+import { valueFrom } from '../parsers/argument-values.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { decodeText } from '../platform/text.ts';
-import { valueFrom } from '../protocol/argument-values.ts';
 import type { JsonSchema } from '../protocol/catalogue.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';

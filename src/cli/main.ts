@@ -2,7 +2,7 @@
 import { grammar } from 'tabyard:catalogue';
 import { approve, type Send } from '../client/approval.ts';
 import { Client } from '../client/client.ts';
-import { parseCommandLine, unknownCommand } from '../protocol/command-line.ts';
+import { parseCommandLine, unknownCommand } from '../parsers/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
 import { type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal, refusalText } from '../protocol/refusal.ts';

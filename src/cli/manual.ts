@@ -1,7 +1,7 @@
 // What the help and the reference page both say, without their layout.
 import catalogue from 'tabyard:catalogue';
+import { kebabCase, placeholder } from '../parsers/usage.ts';
 import type { CommandEntry, JsonSchema } from '../protocol/catalogue.ts';
-import { kebabCase, placeholder } from '../protocol/usage.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
 import { SHARED_FLAGS } from './shared-flags.ts';
 

@@ -1,4 +1,4 @@
-import { kebabCase } from '../protocol/usage.ts';
+import { kebabCase } from '../parsers/usage.ts';
 import { SHARED_FLAGS } from './shared-flags.ts';
 
 /** What can be told of a command line without its command's grammar, and so also of a line that is wrong. */

@@ -3,9 +3,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listIfPresent } from '../platform/files.ts';
 import { isProfileName, type ProfilePaths } from '../platform/paths.ts';
-import { isSlipOf } from '../protocol/nearest.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { isSlipOf } from '../text/nearest.ts';
 
 /** The commands that are about all profiles, whichever one they are sent to. */
 const ABOUT_ALL = /^(profile|extension) /;

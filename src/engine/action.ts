@@ -1,11 +1,12 @@
 // The frame around every action: catch up, act, settle, report.
+
+import { centreOf } from '../geometry/rects.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { PageNode, Point } from '../protocol/page-tree.ts';
 import type { Outcome } from '../protocol/receipt.ts';
-import { centreOf } from '../protocol/rects.ts';
 import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import type { Step } from '../protocol/step.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { mentionInRecord, plain, shortened } from '../view/line.ts';
 import { boxOf } from './capture.ts';
 import { addressOf, type Extent, type Located, locate, NoMatch } from './locate.ts';

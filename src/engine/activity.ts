@@ -1,9 +1,9 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../protocol/address.ts';
-import { withoutCredentials } from '../protocol/credentials.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import type { Event } from '../protocol/receipt.ts';
-import { shortened } from '../protocol/text.ts';
+import { withoutCredentials } from '../text/credentials.ts';
+import { shortened } from '../text/shorten.ts';
 import type { Conditions } from './conditions.ts';
 
 /** Pictures, fonts, beacons and event streams change nothing that a receipt tells, or never end. */

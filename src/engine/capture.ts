@@ -1,6 +1,6 @@
+import { areaOf, boundsOf, cornersOf, encloses, heightOf, showsIn, widthOf } from '../geometry/rects.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, boundsOf, cornersOf, encloses, heightOf, showsIn, widthOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { mention } from '../view/line.ts';
 import type { Located } from './locate.ts';

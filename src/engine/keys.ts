@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
-import { nearest } from '../protocol/nearest.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { nearest } from '../text/nearest.ts';
 import { type Key, LAYOUT, MAC_COMMANDS, NUMPAD } from './key-layout.ts';
 
 export type KeyEvent = Protocol.Input.DispatchKeyEventRequest;

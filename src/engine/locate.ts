@@ -1,10 +1,13 @@
 // From what a command calls an element to the element itself, or to the reason why there is none.
+
+import { parseTarget } from '../parsers/target.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Resolution } from '../protocol/page-api.ts';
 import type { PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { ElementAddress } from '../protocol/step.ts';
-import { parseTarget, type Target, takenWhole } from '../protocol/target.ts';
+import type { Target } from '../protocol/target.ts';
+import { takenWhole } from '../text/match.ts';
 import { counted, mentionInRecord, quoted, shortened } from '../view/line.ts';
 import { toldApart } from '../view/namesakes.ts';
 import { closestNames } from '../view/options.ts';

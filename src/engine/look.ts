@@ -1,9 +1,10 @@
 // Snapshots, and the cursors that continue them.
-import { meaningOf } from '../protocol/meaning.ts';
+
 import type { Operation } from '../protocol/operation.ts';
 import { eachNode, type PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { shortened } from '../protocol/text.ts';
+import { meaningOf } from '../text/meaning.ts';
+import { shortened } from '../text/shorten.ts';
 import { tabText } from '../view/events.ts';
 import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/filters.ts';
 import { plain } from '../view/line.ts';

@@ -1,5 +1,5 @@
 import type { Operation } from '../protocol/operation.ts';
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { markdownOf } from './convert/index.ts';
 import { probed } from './hidden-parts.ts';
 import type { Located } from './locate.ts';

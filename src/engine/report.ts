@@ -1,7 +1,7 @@
 // What a receipt says of the page: the lines that changed, or a new snapshot where that says it better.
 import type { Operation } from '../protocol/operation.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { focusGainedIn, renderChanges, renderRevealed } from '../view/changes.ts';
 import type { Change } from '../view/diff.ts';
 import { onlyLines, without, wordingOf } from '../view/filters.ts';

@@ -1,7 +1,7 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { Progress } from '../protocol/page-api.ts';
 import { eachNode, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { isNews, isTick } from '../view/changes.ts';
 import { type Change, diffTrees } from '../view/diff.ts';
 import { comparable, wordingOf } from '../view/filters.ts';

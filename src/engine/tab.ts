@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../protocol/address.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';

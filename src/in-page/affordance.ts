@@ -1,6 +1,7 @@
 // What can be clicked or dragged though no tag or role says so.
+
+import { areaOf, heightOf } from '../geometry/rects.ts';
 import type { Rect } from '../protocol/page-tree.ts';
-import { areaOf, heightOf } from '../protocol/rects.ts';
 import { childElementsOf, classOf, isText, lineageOf } from './dom.ts';
 import { rectOf, viewport } from './geometry.ts';
 import { CONTROLS } from './roles.ts';

@@ -1,6 +1,6 @@
+import { areaOf, centreOf, heightOf, overlap, widthOf } from '../geometry/rects.ts';
 import type { Aim, AimOptions, Obstacle, PageApi } from '../protocol/page-api.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, centreOf, heightOf, overlap, widthOf } from '../protocol/rects.ts';
 import { nextFrame, runsCallbacks } from './clock.ts';
 import { contains, elementAt, isRendered, lineageOf, styleOf } from './dom.ts';
 import { ownerOf, pointsOutside } from './frames.ts';

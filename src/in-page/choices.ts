@@ -1,7 +1,8 @@
 // The options of a native list, or of a widget that plays one.
+
+import { areaOf, heightOf } from '../geometry/rects.ts';
 import type { Choice, Choices } from '../protocol/page-api.ts';
-import { areaOf, heightOf } from '../protocol/rects.ts';
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { nextFrame } from './clock.ts';
 import { Describer } from './describe.ts';
 import { activeElement, contains, isRendered, labelsOf, lineageOf, referencedBy, selectAll, tidy } from './dom.ts';

@@ -1,5 +1,5 @@
+import { areaOf } from '../geometry/rects.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode } from '../protocol/page-tree.ts';
-import { areaOf } from '../protocol/rects.ts';
 import { activeElement, keyOf } from './dom.ts';
 import { rectOf, viewport } from './geometry.ts';
 import { guessName, guessStates } from './guesses.ts';

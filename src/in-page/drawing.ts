@@ -1,6 +1,7 @@
 // A frame of another origin draws nothing while it is off screen, and hears only later that it has come into view.
+
+import { areaOf } from '../geometry/rects.ts';
 import type { PageApi } from '../protocol/page-api.ts';
-import { areaOf } from '../protocol/rects.ts';
 import { later, nextFrame, runsCallbacks } from './clock.ts';
 import { framesInDocument, ownerOf } from './frames.ts';
 import { viewport } from './geometry.ts';

@@ -1,5 +1,5 @@
 // Code editors draw their text themselves, beside gutters and under a hidden input. Each is one field to us.
-import { UNDRAWN_LINES } from '../protocol/text.ts';
+import { UNDRAWN_LINES } from '../text/shorten.ts';
 
 const EDITORS = '.monaco-editor, .cm-editor, .CodeMirror, .ace_editor';
 const INPUTS = '.cm-content, .native-edit-context, textarea:not([aria-hidden=true]), [contenteditable=true]';

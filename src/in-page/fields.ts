@@ -1,5 +1,5 @@
+import { areaOf } from '../geometry/rects.ts';
 import type { Field, FieldKind } from '../protocol/page-api.ts';
-import { areaOf } from '../protocol/rects.ts';
 import { Describer } from './describe.ts';
 import { activeElement, closest, contains, isRendered, selectAll } from './dom.ts';
 import { codeEditorAround, inputOf, isCodeEditor } from './editors.ts';

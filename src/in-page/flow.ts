@@ -1,5 +1,5 @@
+import { heightOf } from '../geometry/rects.ts';
 import type { PageNode, Rect } from '../protocol/page-tree.ts';
-import { heightOf } from '../protocol/rects.ts';
 import { keyOf, tidy } from './dom.ts';
 import { isRestless } from './quiet.ts';
 

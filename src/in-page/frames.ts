@@ -1,5 +1,5 @@
+import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../geometry/rects.ts';
 import type { FrameSlot, Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { eachElement, elementsWhere, isRendered, keyOf, lineageOf, styleOf } from './dom.ts';
 import { rectOf, viewport } from './geometry.ts';

@@ -1,5 +1,5 @@
 // What an element is probably called, and what state it is probably in, where its author did not say.
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from './dom.ts';
 import { wordsIn } from './names.ts';
 import { FIELD_ROLES } from './roles.ts';

@@ -1,6 +1,7 @@
 // A handle names an element as it was seen: its role, its name and its record. When those change, it gets a new one.
-import { sameMeaning } from '../protocol/meaning.ts';
+
 import { Refusal } from '../protocol/refusal.ts';
+import { sameMeaning } from '../text/meaning.ts';
 import type { LiveRecord, RecordReader, RecordReading } from './records.ts';
 import { GENERIC_ROLES } from './roles.ts';
 import { watch } from './watch.ts';

@@ -1,7 +1,8 @@
 // Whether a point really reaches an element, and what is in the way if not.
+
+import { areaOf, heightOf, overlap, widthOf } from '../geometry/rects.ts';
 import type { Obstacle } from '../protocol/page-api.ts';
-import { areaOf, heightOf, overlap, widthOf } from '../protocol/rects.ts';
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { listens } from './affordance.ts';
 import { Describer } from './describe.ts';
 import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from './dom.ts';

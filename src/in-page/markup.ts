@@ -1,8 +1,9 @@
 // The rendered tree as plain HTML: through shadow roots, without what nobody sees, and with none of the page's code.
-import { withoutLogin } from '../protocol/address.ts';
+
+import { areaOf } from '../geometry/rects.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import type { PageApi } from '../protocol/page-api.ts';
 import type { FrameSlot } from '../protocol/page-tree.ts';
-import { areaOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { forEachChild, isElement, isRendered, isText, parentOf, selectAll, styleOf } from './dom.ts';
 import { drawnTextOf, isCodeEditor } from './editors.ts';

@@ -1,6 +1,7 @@
 // The ways in which an element's words may be read as a whole label, by how they are laid out.
+
+import { areaOf, heightOf } from '../geometry/rects.ts';
 import type { Rect } from '../protocol/page-tree.ts';
-import { areaOf, heightOf } from '../protocol/rects.ts';
 import { classOf, closest, contains, forEachChild, isElement, isRendered, isText, parentOf, styleOf } from './dom.ts';
 import { contentRectOf, rectOf } from './geometry.ts';
 

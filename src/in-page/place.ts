@@ -1,5 +1,5 @@
+import { distanceBetween, EVERYWHERE, NOWHERE, overlap, showsIn } from '../geometry/rects.ts';
 import type { Rect } from '../protocol/page-tree.ts';
-import { distanceBetween, EVERYWHERE, NOWHERE, overlap, showsIn } from '../protocol/rects.ts';
 import { lineageOf, styleOf } from './dom.ts';
 import { contentRectOf, rectOf, viewport } from './geometry.ts';
 import { isLine, strokeReachOf } from './strokes.ts';

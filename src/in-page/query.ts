@@ -1,8 +1,9 @@
+import { areaOf } from '../geometry/rects.ts';
 import type { Matches, PageApi } from '../protocol/page-api.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { areaOf } from '../protocol/rects.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { holdsMatch, matchesText, type TextMatch } from '../protocol/target.ts';
+import type { TextMatch } from '../protocol/target.ts';
+import { holdsMatch, matchesText } from '../text/match.ts';
 import { affordanceOf } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {

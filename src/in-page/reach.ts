@@ -1,7 +1,8 @@
 // How far a walk goes. With an allowance, its cost follows what can be shown, and not the page's size.
+
+import { areaOf, distanceBetween, heightOf } from '../geometry/rects.ts';
 import type { WalkOptions } from '../protocol/page-api.ts';
 import { NEAR_PIXELS, type Rect } from '../protocol/page-tree.ts';
-import { areaOf, distanceBetween, heightOf } from '../protocol/rects.ts';
 import { childElementsOf, isElement, parentOf, styleOf } from './dom.ts';
 import { contentRectOf, rectOf } from './geometry.ts';
 import { type Box, distanceOf } from './place.ts';

@@ -1,5 +1,5 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
-import { meaningOf } from '../protocol/meaning.ts';
+import { meaningOf } from '../text/meaning.ts';
 import { childElementsOf, classOf, parentOf, shadowOf, tidy } from './dom.ts';
 import { leadingTexts } from './leading-texts.ts';
 import { DIALOGS } from './roles.ts';

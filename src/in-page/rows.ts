@@ -1,5 +1,5 @@
 // A table, or a list of like items, as rows of named cells.
-import { withoutLogin } from '../protocol/address.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import type { PageApi, Row } from '../protocol/page-api.ts';
 import {
   childElementsOf,

@@ -1,4 +1,4 @@
-import { showsIn, widthOf } from '../protocol/rects.ts';
+import { showsIn, widthOf } from '../geometry/rects.ts';
 import { isRendered, labelsOf, styleOf } from './dom.ts';
 import { rectOf } from './geometry.ts';
 

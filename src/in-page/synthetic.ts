@@ -1,5 +1,5 @@
+import { centreOf } from '../geometry/rects.ts';
 import type { PageApi } from '../protocol/page-api.ts';
-import { centreOf } from '../protocol/rects.ts';
 import { rectOf } from './geometry.ts';
 import { unchangedElement } from './resolve.ts';
 import { isDisabled } from './states.ts';

@@ -1,8 +1,9 @@
 // One pass over a frame's rendered tree, giving a line for everything that a person can see or use.
-import { withoutLogin } from '../protocol/address.ts';
+
+import { areaOf, encloses, heightOf } from '../geometry/rects.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import type { Walk, WalkOptions } from '../protocol/page-api.ts';
 import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../protocol/page-tree.ts';
-import { areaOf, encloses, heightOf } from '../protocol/rects.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from './affordance.ts';
 import { Describer } from './describe.ts';
 import {

@@ -1,7 +1,8 @@
 // A line in a diagram is known by the two things that it joins.
+
+import { areaOf } from '../geometry/rects.ts';
 import type { Point, Rect } from '../protocol/page-tree.ts';
-import { areaOf } from '../protocol/rects.ts';
-import { shortened } from '../protocol/text.ts';
+import { shortened } from '../text/shorten.ts';
 import { rectOf } from './geometry.ts';
 import { wordsIn } from './names.ts';
 import { isLine, pointAt } from './strokes.ts';

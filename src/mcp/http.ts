@@ -7,9 +7,9 @@ import {
   type Server,
   WebStandardStreamableHTTPServerTransport as Transport,
 } from '@modelcontextprotocol/server';
+import { optionsInQuery } from '../protocol/endpoint-query.ts';
 import { sessionFor, sessionOfRequest } from '../protocol/identity.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { optionsInQuery } from '../protocol/query.ts';
 import { type Backend, createServer } from './server.ts';
 
 const SESSION_NOT_FOUND = { jsonrpc: '2.0', id: null, error: { code: -32001, message: 'Session not found' } };

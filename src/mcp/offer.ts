@@ -1,8 +1,8 @@
 import catalogue from 'tabyard:catalogue';
 import { ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server';
-import { quoted } from '../protocol/argument-values.ts';
+import { quoted } from '../parsers/argument-values.ts';
 import type { ToolEntry } from '../protocol/catalogue.ts';
-import { nearest } from '../protocol/nearest.ts';
+import { nearest } from '../text/nearest.ts';
 
 /** Which tools a server lists. It is fixed when the server starts. */
 export interface Offer {

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { CallToolResult, InputRequiredResult, Server, ServerContext } from '@modelcontextprotocol/server';
 import type { AgentOptions, AgentResult } from '../agent/index.ts';
 import type { ConnectOptions } from '../client/index.ts';
-import { quoted } from '../protocol/argument-values.ts';
+import { quoted } from '../parsers/argument-values.ts';
 import type { ToolEntry } from '../protocol/catalogue.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { CallOptions } from '../protocol/request.ts';

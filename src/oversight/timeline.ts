@@ -1,6 +1,6 @@
 import { type Moment, TIMELINE_LENGTH } from '../protocol/dashboard.ts';
 import type { Receipt } from '../protocol/receipt.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 
 const KEPT_TEXT_LENGTH = 12_000;
 const WEIGH_DELAY_MS = 1000;

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
 import type { Command, Invocation, Tool } from '../commands/define.ts';
 import { commands, tools } from '../commands/registry.ts';
-import { nearest } from '../protocol/nearest.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { nearest } from '../text/nearest.ts';
 
 type Args = Record<string, unknown>;
 

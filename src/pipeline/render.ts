@@ -1,7 +1,7 @@
 import type { Event, Outcome } from '../protocol/receipt.ts';
 import { refusalText } from '../protocol/refusal.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
 import { isChatter } from '../sessions/event-queue.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { eventText } from '../view/events.ts';
 import { counted, fitted } from '../view/line.ts';
 

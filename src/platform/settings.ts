@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { PATTERN_FORMS, parseOriginPattern } from '../parsers/origin-pattern.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
-import { nearest } from '../protocol/nearest.ts';
-import { PATTERN_FORMS, parseOriginPattern } from '../protocol/origin-pattern.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { nearest } from '../text/nearest.ts';
 import { readIfPresent, writeAtomically } from './files.ts';
 import type { ProfilePaths } from './paths.ts';
 import { SettingsFile } from './settings-file.ts';

@@ -1,9 +1,9 @@
 import path from 'node:path';
+import { quoted } from '../parsers/argument-values.ts';
+import { destinationOf } from '../parsers/origin-pattern.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { OPTIONAL_SCHEMES, readSettings } from '../platform/settings.ts';
 import { followFile } from '../platform/stored.ts';
-import { quoted } from '../protocol/argument-values.ts';
-import { destinationOf } from '../protocol/origin-pattern.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type Ask, POWERS, powerOf, type SafetyClass } from '../protocol/safety.ts';
 import { Grants } from './grants.ts';

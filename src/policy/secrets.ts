@@ -1,8 +1,8 @@
+import { quoted } from '../parsers/argument-values.ts';
 import { followFile, readStored, writeStored } from '../platform/stored.ts';
-import { quoted } from '../protocol/argument-values.ts';
 import { LIMITS } from '../protocol/limits.ts';
-import { nearest } from '../protocol/nearest.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { nearest } from '../text/nearest.ts';
 import { Mask, MIN_MASKED_LENGTH } from './mask.ts';
 import { parseSeed } from './one-time-code.ts';
 

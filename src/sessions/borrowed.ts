@@ -1,4 +1,4 @@
-import { withoutLogin } from '../protocol/address.ts';
+import { withoutLogin } from '../parsers/address.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { plain, shortened } from '../view/line.ts';
 import type { PageWatcher } from './pages.ts';

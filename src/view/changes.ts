@@ -1,5 +1,5 @@
-import { sameMeaning } from '../protocol/meaning.ts';
 import { DIALOG_ROLES, hasState, nodesWhere, type PageNode, RECORD_ROLES } from '../protocol/page-tree.ts';
+import { sameMeaning } from '../text/meaning.ts';
 import type { Change } from './diff.ts';
 import { anyRef, counted, mention, type RefOf, shortened } from './line.ts';
 import { dashAt, linesOf, Printer, roomIn } from './lines.ts';

@@ -1,4 +1,4 @@
-import { folded } from '../protocol/labels.ts';
+import { folded } from '../text/labels.ts';
 import { amountIn, isSameAmount } from './numbers.ts';
 
 /** How a field's value stands to the text that was entered. `reformatted` is the same value in another form. */

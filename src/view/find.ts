@@ -1,5 +1,5 @@
 import { isControl, type PageNode, RECORD_ROLES } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { anyRef, counted, mention, type RefOf } from './line.ts';
 import { ancestorsOf, dashAt, type Line, linesOf, Printer, roomIn } from './lines.ts';
 

@@ -1,6 +1,6 @@
 import type { PageNode } from '../protocol/page-tree.ts';
-import { shortened } from '../protocol/text.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { shortened } from '../text/shorten.ts';
+import { estimateTokens } from '../text/tokens.ts';
 
 export { shortened };
 

@@ -1,5 +1,5 @@
 import type { PageNode } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { anyRef, fitted, lineOf, type RefOf } from './line.ts';
 
 /** A node in its place in the printed tree. */

@@ -1,4 +1,4 @@
-import { folded, namesWhole } from '../protocol/labels.ts';
+import { folded, namesWhole } from '../text/labels.ts';
 
 interface Labelled {
   label: string;

@@ -1,4 +1,4 @@
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { fitted, printable } from './line.ts';
 import { roomIn } from './lines.ts';
 

@@ -1,5 +1,5 @@
 import { CELL_ROLES, hasState, isControl, type PageNode } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 
 /** Rewrites one list of siblings, whose own children have been rewritten already. */
 type Pass = (siblings: PageNode[], parent: PageNode | undefined) => PageNode[];

@@ -1,5 +1,5 @@
 import { DIALOG_ROLES, type PageNode } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../protocol/tokens.ts';
+import { estimateTokens } from '../text/tokens.ts';
 import { counted, mention, type RefOf } from './line.ts';
 import { ancestorsOf, dashAt, type Line, linesOf, Printer, roomIn } from './lines.ts';
 import { chooseByRank, Selection } from './rank.ts';

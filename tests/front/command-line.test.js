@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import { SHARED_FLAGS } from '../../src/cli/shared-flags.ts';
 import { commandEntry } from '../../src/commands/catalogue.ts';
-import { parseCommandLine, splitWords } from '../../src/protocol/command-line.ts';
+import { parseCommandLine, splitWords } from '../../src/parsers/command-line.ts';
 
 const entry = (name, shape, syntax) => commandEntry({ name, args: z.object(shape), ...syntax });
 const flag = z.boolean().optional();

@@ -8,7 +8,7 @@ import { missingLoads } from '../../scripts/build/loads.mjs';
 import { catalogueModule, evaluate } from '../../scripts/build/modules.mjs';
 import { inRoot } from '../../scripts/build/project.mjs';
 import { SHARED_FLAGS } from '../../src/cli/shared-flags.ts';
-import { parseCommandLine, splitWords } from '../../src/protocol/command-line.ts';
+import { parseCommandLine, splitWords } from '../../src/parsers/command-line.ts';
 
 const script = (name, ...args) =>
   spawnSync(process.execPath, [inRoot('scripts', name), ...args], { encoding: 'utf8', timeout: 50_000 });

@@ -4,14 +4,14 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseChord } from '../../src/engine/keys.ts';
+import { destinationOf, matchesOrigin, parseOriginPattern } from '../../src/parsers/origin-pattern.ts';
+import { parseTarget } from '../../src/parsers/target.ts';
 import { settingsSchema } from '../../src/platform/settings.ts';
 import { Mask } from '../../src/policy/mask.ts';
 import { Rules } from '../../src/policy/rules.ts';
 import { socketRulesOf } from '../../src/policy/socket-filter.ts';
 import { FrameSplitter } from '../../src/protocol/framing.ts';
-import { destinationOf, matchesOrigin, parseOriginPattern } from '../../src/protocol/origin-pattern.ts';
 import { Refusal } from '../../src/protocol/refusal.ts';
-import { parseTarget } from '../../src/protocol/target.ts';
 import { Journal } from '../../src/sessions/journal.ts';
 
 const holds = (property, numRuns = 300) => fc.assert(property, { seed: 6, numRuns });

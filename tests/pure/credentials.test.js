@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { withoutCredentials } from '../../src/protocol/credentials.ts';
+import { withoutCredentials } from '../../src/text/credentials.ts';
 
 const TOKEN = 'made-up-token-42';
 

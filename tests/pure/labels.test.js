@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { namesWhole } from '../../src/protocol/labels.ts';
+import { namesWhole } from '../../src/text/labels.ts';
 
 const SETTINGS = { seed: 5, numRuns: 300 };
 

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { matchesText, parseTarget } from '../../src/protocol/target.ts';
+import { parseTarget } from '../../src/parsers/target.ts';
+import { matchesText } from '../../src/text/match.ts';
 
 const exact = (text) => ({ text, exact: true });
 const loose = (text) => ({ text, exact: false });

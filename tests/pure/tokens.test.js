@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { estimateTokens } from '../../src/protocol/tokens.ts';
+import { estimateTokens } from '../../src/text/tokens.ts';
 
 // None of this text was used to fit the estimate.
 const read = (file) => fs.readFileSync(new URL(`../../node_modules/${file}`, import.meta.url), 'utf8').slice(0, 30_000);

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { addressFrom } from '../../src/protocol/address.ts';
-import { estimateTokens } from '../../src/protocol/tokens.ts';
+import { addressFrom } from '../../src/parsers/address.ts';
+import { estimateTokens } from '../../src/text/tokens.ts';
 import { renderChanges } from '../../src/view/changes.ts';
 import { diffTrees } from '../../src/view/diff.ts';
 import { lineOf } from '../../src/view/line.ts';

@@ -1,12 +1,12 @@
 // What Playwright MCP takes from its command line, its environment and its configuration file.
 import fs from 'node:fs';
+import { valueFrom } from '../../parsers/argument-values.ts';
+import { kebabCase } from '../../parsers/usage.ts';
 import { errorMessage } from '../../platform/errors.ts';
 import type { Environment } from '../../platform/paths.ts';
 import { decodeText } from '../../platform/text.ts';
-import { valueFrom } from '../../protocol/argument-values.ts';
 import type { JsonSchema } from '../../protocol/catalogue.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { kebabCase } from '../../protocol/usage.ts';
 import { SHARED_FLAGS } from '../shared-flags.ts';
 import { MCP_FLAGS } from './flags.ts';
 

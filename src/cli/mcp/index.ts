@@ -2,10 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Client } from '../../client/client.ts';
+import { parseCommandLine } from '../../parsers/command-line.ts';
 import { CAPABILITIES, type CommandGrammar } from '../../protocol/catalogue.ts';
-import { parseCommandLine } from '../../protocol/command-line.ts';
+import { queryOf } from '../../protocol/endpoint-query.ts';
 import type { Preset } from '../../protocol/preset.ts';
-import { queryOf } from '../../protocol/query.ts';
 import type { Receipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from '../shared-flags.ts';

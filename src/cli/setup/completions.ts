@@ -1,5 +1,5 @@
+import { kebabCase } from '../../parsers/usage.ts';
 import type { CommandGrammar, JsonSchema } from '../../protocol/catalogue.ts';
-import { kebabCase } from '../../protocol/usage.ts';
 import { SHARED_FLAGS } from '../shared-flags.ts';
 
 /** Each asks tabyard itself, so that it never goes out of date, and falls back to file names. */

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { Environment } from '../../engine/inspect/environment.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { counted, fitted } from '../../view/line.ts';
 import { roomIn } from '../../view/lines.ts';
 import type { Call } from '../define.ts';
@@ -11,7 +11,7 @@ import { savedAs } from '../page/common.ts';
 /** As much of a call as there is before its command runs. */
 export type Surroundings = Pick<Call, 'op' | 'runtime'>;
 
-export { HIDDEN } from '../../protocol/credentials.ts';
+export { HIDDEN } from '../../text/credentials.ts';
 export const reveal = z.boolean().optional().describe('Show cookies, tokens and passwords');
 
 export function environmentOf({ runtime: { session } }: Surroundings): Environment {

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Pretence, Screen } from '../../engine/inspect/emulation.ts';
-import { nearest } from '../../protocol/nearest.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { nearest } from '../../text/nearest.ts';
 
 interface Device {
   userAgent: string;

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { parseCommandLine, splitWords } from '../../parsers/command-line.ts';
 import type { CommandGrammar } from '../../protocol/catalogue.ts';
-import { parseCommandLine, splitWords } from '../../protocol/command-line.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal, type RefusalDetails } from '../../protocol/refusal.ts';
 import type { Step } from '../../protocol/step.ts';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { commandEntry } from '../catalogue.ts';
 import { type CommandSet, defineCommand, type Invocation, toolFor } from '../define.ts';
 

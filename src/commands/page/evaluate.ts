@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { evaluate } from '../../engine/evaluate.ts';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { fitted, printable } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { act, acting, output, savedAs, target } from './common.ts';

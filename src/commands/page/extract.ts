@@ -4,7 +4,7 @@ import { type Extraction, extract as extractRows } from '../../engine/actions/ex
 import { headerOf } from '../../engine/look.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { counted, fitted } from '../../view/line.ts';
 import { roomIn } from '../../view/lines.ts';
 import { inertText } from '../../view/prose.ts';

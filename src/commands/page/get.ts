@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { boxOf } from '../../engine/capture.ts';
 import { addressOf, locate, queryAll } from '../../engine/locate.ts';
+import { heightOf, widthOf } from '../../geometry/rects.ts';
+import { parseTarget } from '../../parsers/target.ts';
 import { PAGE } from '../../programs/replay/entry.ts';
 import { locatorCode } from '../../programs/replay/locator.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
-import { heightOf, widthOf } from '../../protocol/rects.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { parseTarget } from '../../protocol/target.ts';
-import { UNDRAWN_LINES } from '../../protocol/text.ts';
+import { UNDRAWN_LINES } from '../../text/shorten.ts';
 import { mention, plain } from '../../view/line.ts';
 import { type Call, type Command, type CommandSet, defineCommand } from '../define.ts';
 import { looking, target, withinBudget } from './common.ts';

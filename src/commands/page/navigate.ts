@@ -7,7 +7,7 @@ import {
   revive,
   travel,
 } from '../../engine/actions/navigate.ts';
-import { addressFrom } from '../../protocol/address.ts';
+import { addressFrom } from '../../parsers/address.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { type Call, type Command, type CommandSet, defineCommand, toolFor } from '../define.ts';
 import { acting } from './common.ts';

@@ -1,6 +1,6 @@
+import { addressFrom } from '../../parsers/address.ts';
+import { quoted } from '../../parsers/argument-values.ts';
 import { withLock } from '../../platform/lock.ts';
-import { addressFrom } from '../../protocol/address.ts';
-import { quoted } from '../../protocol/argument-values.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Call } from '../define.ts';
 

@@ -1,5 +1,5 @@
 import { CdpError } from '../../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../../protocol/address.ts';
+import { withoutLogin } from '../../parsers/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { plain, shortened } from '../../view/line.ts';

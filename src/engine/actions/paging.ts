@@ -1,9 +1,10 @@
 // The ways to a list's further rows: its next page, or its next screen. Each either gets them, finds the list's end, or
 // throws a refusal that says why there may be more.
+
+import { parseTarget } from '../../parsers/target.ts';
 import type { Row } from '../../protocol/page-api.ts';
 import { hasState } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
-import { parseTarget } from '../../protocol/target.ts';
 import { eventText } from '../../view/events.ts';
 import { plain, quoted, shortened } from '../../view/line.ts';
 import type { Action } from '../action.ts';

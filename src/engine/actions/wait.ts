@@ -1,5 +1,6 @@
+import { parseTarget } from '../../parsers/target.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
-import { matchesText, parseTarget } from '../../protocol/target.ts';
+import { matchesText } from '../../text/match.ts';
 import type { Action } from '../action.ts';
 import { evaluate } from '../evaluate.ts';
 import { type Located, locate, matchesOf } from '../locate.ts';

@@ -1,7 +1,7 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../../protocol/address.ts';
-import { withoutCredentials } from '../../protocol/credentials.ts';
+import { withoutLogin } from '../../parsers/address.ts';
+import { withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../view/line.ts';
 
 export const LEVELS = ['error', 'warning', 'info', 'debug'] as const;

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
-import { matchesGlob } from '../../protocol/glob.ts';
+import { matchesGlob } from '../../parsers/glob.ts';
 import { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 

@@ -1,6 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import { CdpClosed, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../../protocol/address.ts';
+import { withoutLogin } from '../../parsers/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 
 export type Headers = Record<string, string>;

@@ -5,7 +5,7 @@ import type { Tab } from '../../engine/tab.ts';
 import { Operation } from '../../protocol/operation.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { refusalText } from '../../protocol/refusal.ts';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { sizeText, tabText } from '../../view/events.ts';
 import { counted, plain } from '../../view/line.ts';
 import type { Transcript } from '../transcript.ts';

@@ -1,5 +1,5 @@
 import fs from 'node:fs/promises';
-import { estimateTokens } from '../../protocol/tokens.ts';
+import { estimateTokens } from '../../text/tokens.ts';
 import { sizeText } from '../../view/events.ts';
 import { counted, fitted, shortened } from '../../view/line.ts';
 import type { Call } from './call.ts';

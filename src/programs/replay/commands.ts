@@ -1,7 +1,8 @@
 import { parseChord } from '../../engine/keys.ts';
+import { parseTarget } from '../../parsers/target.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import type { Step } from '../../protocol/step.ts';
-import { parseTarget, type TextMatch } from '../../protocol/target.ts';
+import type { TextMatch } from '../../protocol/target.ts';
 import { type Action, type Entry, PAGE, SECRET } from './entry.ts';
 import { literal } from './literal.ts';
 import { locatorCode } from './locator.ts';

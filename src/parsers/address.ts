@@ -1,4 +1,4 @@
-import { Refusal } from './refusal.ts';
+import { Refusal } from '../protocol/refusal.ts';
 
 const SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 /** Hosts that seldom have a certificate: the machine itself, addresses, and names of a local network. */

@@ -1,5 +1,5 @@
-import type { JsonSchema } from './catalogue.ts';
-import { Refusal } from './refusal.ts';
+import type { JsonSchema } from '../protocol/catalogue.ts';
+import { Refusal } from '../protocol/refusal.ts';
 
 /** The value that the words given for one argument stand for. `label` is what the caller knows the argument as. */
 export function valueFrom(words: string[], schema: JsonSchema, label: string): unknown {

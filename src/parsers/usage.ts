@@ -1,4 +1,4 @@
-import type { CommandGrammar, JsonSchema } from './catalogue.ts';
+import type { CommandGrammar, JsonSchema } from '../protocol/catalogue.ts';
 
 export function kebabCase(name: string): string {
   return name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);

@@ -1,4 +1,4 @@
-import type { Point, Rect } from './page-tree.ts';
+import type { Point, Rect } from '../protocol/page-tree.ts';
 
 const FAR = Number.POSITIVE_INFINITY;
 export const EVERYWHERE: Rect = { left: -FAR, top: -FAR, right: FAR, bottom: FAR };

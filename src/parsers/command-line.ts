@@ -1,9 +1,10 @@
 // node:util's parseArgs cannot do this job: which flags exist, and which of them take a value, is known only once the
 // command has been read, and it takes all text that starts with a dash for a flag.
+
+import type { CommandGrammar, JsonSchema } from '../protocol/catalogue.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { nearest } from '../text/nearest.ts';
 import { quoted, valueFrom } from './argument-values.ts';
-import type { CommandGrammar, JsonSchema } from './catalogue.ts';
-import { nearest } from './nearest.ts';
-import { Refusal } from './refusal.ts';
 import { kebabCase, placeholder, usageOf } from './usage.ts';
 
 export interface CommandLine {
