@@ -8,9 +8,9 @@ import { machine, printTable } from './support/measure.mjs';
 import { folders, PAGES } from './support/pages.mjs';
 
 const contents = `import { computeAccessibleName } from 'dom-accessibility-api';
-  import { isRendered, tidy } from '../src/in-page/dom.ts';
-  import { nameOf } from '../src/in-page/names.ts';
-  import { CONTROLS, roleOf } from '../src/in-page/roles.ts';
+  import { isRendered, tidy } from '../src/in-page/dom/tree.ts';
+  import { nameOf } from '../src/in-page/naming/names.ts';
+  import { CONTROLS, roleOf } from '../src/in-page/semantics/roles.ts';
   const ways = { ours: nameOf, library: (element) => tidy(computeAccessibleName(element, { computedStyleSupportsPseudoElements: true })) };
   window.nameAll = (way) => {
     const controls = [...document.querySelectorAll(CONTROLS)].filter(isRendered).map((element) => [element, roleOf(element)]);

@@ -1,7 +1,7 @@
 import { Operation } from '../protocol/operation.ts';
 import { isControl, nodesWhere } from '../protocol/page-tree.ts';
-import { renderRevealed } from '../view/changes.ts';
-import { controlsOnly, onlyLines, without } from '../view/filters.ts';
+import { controlsOnly, onlyLines, without } from '../view/passes/filters.ts';
+import { renderRevealed } from '../view/render/changes.ts';
 import { WHOLE_PAGE } from './look.ts';
 import { readPage } from './reading.ts';
 import type { Tab } from './tab.ts';

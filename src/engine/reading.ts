@@ -2,7 +2,7 @@
 import type { Operation } from '../protocol/operation.ts';
 import type { FramePart, Progress, WalkOptions } from '../protocol/page-api.ts';
 import { eachNode, type FrameSlot, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { shape } from '../view/shape.ts';
+import { shape } from '../view/passes/shape.ts';
 import type { Frames } from './frames.ts';
 import { probed, withListeners } from './hidden-parts.ts';
 import { renderCounts } from './stillness.ts';

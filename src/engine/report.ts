@@ -2,10 +2,10 @@
 import type { Operation } from '../protocol/operation.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { estimateTokens } from '../text/tokens.ts';
-import { focusGainedIn, renderChanges, renderRevealed } from '../view/changes.ts';
-import type { Change } from '../view/diff.ts';
-import { onlyLines, without, wordingOf } from '../view/filters.ts';
+import type { Change } from '../view/diff/diff.ts';
 import { mention } from '../view/line.ts';
+import { onlyLines, without, wordingOf } from '../view/passes/filters.ts';
+import { focusGainedIn, renderChanges, renderRevealed } from '../view/render/changes.ts';
 import { doubtListeners } from './hidden-parts.ts';
 import { headerOf, look, WHOLE_PAGE } from './look.ts';
 import type { Comparison } from './sight.ts';

@@ -1,8 +1,8 @@
 import vm from 'node:vm';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { without } from '../view/filters.ts';
-import { renderHits } from '../view/find.ts';
+import { without } from '../view/passes/filters.ts';
+import { renderHits } from '../view/render/find.ts';
 import { WHOLE_PAGE } from './look.ts';
 import { readPage } from './reading.ts';
 import type { Tab } from './tab.ts';

@@ -1,6 +1,6 @@
 import { estimateTokens } from '../text/tokens.ts';
+import { roomIn } from './budget.ts';
 import { fitted, printable } from './line.ts';
-import { roomIn } from './lines.ts';
 
 /** Text of many lines, in which none can pass for one of a receipt's own or hold a ref. */
 export function inertText(text: string): string {

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { likenessAfterTyping, likenessOf } from '../../src/view/entered.ts';
+import { likenessAfterTyping, likenessOf } from '../../src/view/matchers/entered-text.ts';
 import { csvLines } from '../../src/view/table.ts';
 
 const SETTINGS = { seed: 7, numRuns: 300 };

@@ -2,10 +2,10 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { addressFrom } from '../../src/parsers/address.ts';
 import { estimateTokens } from '../../src/text/tokens.ts';
-import { renderChanges } from '../../src/view/changes.ts';
-import { diffTrees } from '../../src/view/diff.ts';
+import { diffTrees } from '../../src/view/diff/diff.ts';
 import { lineOf } from '../../src/view/line.ts';
-import { renderSnapshot } from '../../src/view/snapshot.ts';
+import { renderChanges } from '../../src/view/render/changes.ts';
+import { renderSnapshot } from '../../src/view/render/snapshot.ts';
 
 const SETTINGS = { seed: 3, numRuns: 300 };
 const refOf = (handle) => `e${handle}`;

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { Environment } from '../../engine/inspect/environment.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { estimateTokens } from '../../text/tokens.ts';
+import { roomIn } from '../../view/budget.ts';
 import { counted, fitted } from '../../view/line.ts';
-import { roomIn } from '../../view/lines.ts';
 import type { Call } from '../define.ts';
 import { savedAs } from '../page/common.ts';
 

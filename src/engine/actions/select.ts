@@ -2,7 +2,7 @@ import type { Choice, Choices } from '../../protocol/page-api.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import { quoted, shortened } from '../../view/line.ts';
-import { closestNames, optionsMeant, showsChoice } from '../../view/options.ts';
+import { closestNames, optionsMeant, showsChoice } from '../../view/matchers/options.ts';
 import type { Action } from '../action.ts';
 import { type Located, relocate } from '../locate.ts';
 import { type FoundField, notFor, whenUsable } from './field.ts';

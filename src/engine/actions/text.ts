@@ -1,8 +1,8 @@
 import type { Field } from '../../protocol/page-api.ts';
 import { hasState } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
-import { type Likeness, likenessAfterTyping, likenessOf } from '../../view/entered.ts';
 import { counted, mention, quoted, shortened } from '../../view/line.ts';
+import { type Likeness, likenessAfterTyping, likenessOf } from '../../view/matchers/entered-text.ts';
 import type { Action } from '../action.ts';
 import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';

@@ -1,0 +1,46 @@
+// A frame of another origin draws nothing while it is off screen, and hears only later that it has come into view.
+
+import { areaOf } from '../../geometry/rects.ts';
+import type { PageApi } from '../../protocol/page-api.ts';
+import { viewport } from '../dom/geometry.ts';
+import { later, nextFrame, runsCallbacks } from '../state/clock.ts';
+import { hasUnprobed } from '../state/probes.ts';
+import { framesInDocument, ownerOf } from './slots.ts';
+
+const LIMIT_MS = 2000;
+/** What one frame has painted is handed to the screen during the next. */
+const FRAMES_TO_THE_SCREEN = 3;
+
+export const drawn: PageApi['drawn'] = async () => {
+  const frames = framesInDocument();
+  if (hasUnprobed() || !runsCallbacks()) return { frames, unprobed: hasUnprobed() };
+  const deadline = performance.now() + LIMIT_MS;
+  const isShown = await Promise.all(frames.map(({ owner }) => isOnScreen(ownerOf(owner))));
+  const isInvolved = window.parent !== window || isShown.includes(true);
+  for (let frame = 0; isInvolved && frame < FRAMES_TO_THE_SCREEN; frame++)
+    await nextFrame(deadline - performance.now());
+  return { frames: frames.filter((_, index) => isShown[index]), unprobed: false };
+};
+
+export const extent: PageApi['extent'] = () => ({
+  origin,
+  rect: viewport(),
+  frames: framesInDocument(),
+  unprobed: hasUnprobed(),
+});
+
+/** By the browser's own measure, which is the one that lets a frame draw. */
+function isOnScreen(element: Element): Promise<boolean> {
+  return new Promise((resolve) => {
+    const answer = (isShown: boolean): void => {
+      cancel();
+      observer.disconnect();
+      resolve(isShown);
+    };
+    const cancel = later(LIMIT_MS, () => answer(false));
+    const observer = new IntersectionObserver(([entry]) =>
+      answer(entry !== undefined && areaOf(entry.intersectionRect) > 0),
+    );
+    observer.observe(element);
+  });
+}

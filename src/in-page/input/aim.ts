@@ -1,0 +1,158 @@
+import { areaOf, centreOf, heightOf, overlap, widthOf } from '../../geometry/rects.ts';
+import type { Aim, AimOptions, Obstacle, PageApi } from '../../protocol/page-api.ts';
+import type { Point, Rect } from '../../protocol/page-tree.ts';
+import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
+import { pointsAlong } from '../dom/strokes.ts';
+import { contains, elementAt, isRendered, lineageOf, styleOf } from '../dom/tree.ts';
+import { ownerOf, pointsOutside } from '../frames/slots.ts';
+import { unchangedElement } from '../refs/resolve.ts';
+import { locate } from '../rendering/box.ts';
+import { surfaceOf } from '../rendering/surface.ts';
+import { isDisabled } from '../semantics/states.ts';
+import { movesOrFades, remainingMsOf, wasJustStyled } from '../settling/quiet.ts';
+import { watch } from '../state/change-log.ts';
+import { nextFrame, runsCallbacks } from '../state/clock.ts';
+import { guardFrame, guardPointer } from './guard.ts';
+import { blockerOf, coveredBy, fillsTheScreen, judgeHit } from './hit-test.ts';
+
+const ALIGNMENTS = ['center', 'end', 'start'] as const;
+/** Shares of a box's width and height, from its centre outwards. */
+const SHARES = [0.5, 0.25, 0.75, 0.08, 0.92];
+/** A frame offers its parent several points, since some may be covered there. */
+const POINTS_FOR_PARENT = 9;
+const isTop = (): boolean => window.parent === window;
+
+/** Finds points at which the pointer would reach the element, scrolling to it if need be. */
+export async function aim(handle: number, options: AimOptions): Promise<Aim> {
+  const element = unchangedElement(handle);
+  if (!element) return { obstacle: 'stale' };
+  const surface = surfaceOf(element);
+  if (!isRendered(surface) || boxesOf(surface).length === 0) return { obstacle: 'not_visible' };
+  if (options.needsEnabled && isDisabled(element)) return { obstacle: 'disabled' };
+  const blocker = blockerOf(surface);
+  if (blocker) return blocker;
+  if (await isMoving(surface)) return { obstacle: 'not_stable' };
+
+  let found = pointsOn(element, surface, options);
+  const isHopeless = found.cover && fillsTheScreen(found.cover, surface);
+  // What is in view within a frame can still be out of view in its parent, which a later round means.
+  const scrolled = !isHopeless && (found.points.length === 0 || (options.round > 0 && !isTop()));
+  if (scrolled) {
+    await scrollTo(surface, options);
+    if (unchangedElement(handle) !== element) return { obstacle: 'stale' };
+    found = pointsOn(element, surface, options);
+  }
+  if (found.points.length === 0) return obstacleAt(surface, found.cover);
+  if (options.guardUntil) guardPointer(handle, element, options.guardUntil);
+  return { points: found.points, scrolled };
+}
+
+export const project: PageApi['project'] = async (key, points, { hitTest, guardUntil }) => {
+  const owner = ownerOf(key);
+  if (hitTest && (await isMoving(owner))) return { obstacle: 'not_stable' };
+  const outside = pointsOutside(owner, points);
+  if (!hitTest) return { points: outside, scrolled: false };
+  const hits = outside.map(({ x, y }) => elementAt(x, y));
+  const clear = outside.filter((_, index) => hits[index] === owner);
+  if (clear.length === 0) return obstacleAt(owner, hits.find(Boolean));
+  if (guardUntil) guardFrame(guardUntil);
+  return { points: clear, scrolled: false };
+};
+
+function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
+  if (!cover) return { obstacle: 'off_screen' };
+  if (styleOf(element).pointerEvents === 'none') return { obstacle: 'disabled' };
+  // A press that falls through to an ancestor means that the element is clipped there, not covered.
+  const { rect, place } = locate(element);
+  const isClipped =
+    areaOf(overlap(rect, place.clip)) === 0 || (contains(cover, element) && cover.matches('html, body'));
+  return isClipped ? { obstacle: 'not_visible' } : coveredBy(cover, element);
+}
+
+/** One for each line of a link that wraps; those of its parts for an element that has no area itself. */
+function boxesOf(element: Element): Rect[] {
+  const own =
+    element instanceof SVGElement
+      ? [rectOf(element)]
+      : [...element.getClientRects()].map(({ left, top, right, bottom }) => ({ left, top, right, bottom }));
+  const hasArea = (rect: Rect): boolean => areaOf(rect) > 0;
+  if (own.some(hasArea)) return own.filter(hasArea).slice(0, 4);
+  const parts = [contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].filter(
+    hasArea,
+  );
+  if (parts.length > 0 || !(element instanceof HTMLLabelElement) || !element.control) return parts.slice(0, 4);
+  // An empty label draws its box with a pseudo-element, where the hidden input lies.
+  return [rectOf(element.control), rectOf(element.parentElement ?? element)].filter(hasArea);
+}
+
+function candidatesOn(surface: Element, position: Point | undefined): Point[] {
+  if (position) return [offsetIn(surface, position)];
+  const onLines = pointsAlong(surface);
+  // Where no point is clear, the line may lie under a wider twin that takes its clicks.
+  const clear = onLines.filter(({ x, y }) => contains(surface, elementAt(x, y) ?? document.documentElement));
+  if (onLines.length > 0) return clear.length > 0 ? clear : onLines;
+  const { view } = locate(surface).place;
+  const boxes = boxesOf(surface)
+    .map((box) => overlap(overlap(box, view), viewport()))
+    .filter((box) => areaOf(box) > 0);
+  const grid = (box: Rect): Point[] =>
+    SHARES.flatMap((down) =>
+      SHARES.map((across) => ({ x: box.left + widthOf(box) * across, y: box.top + heightOf(box) * down })),
+    );
+  return [...boxes.map(centreOf), ...boxes.flatMap((box) => grid(box).slice(1))];
+}
+
+function offsetIn(element: Element, { x, y }: Point): Point {
+  const { left, top } = rectOf(element);
+  return { x: left + element.clientLeft + x, y: top + element.clientTop + y };
+}
+
+function pointsOn(
+  element: Element,
+  surface: Element,
+  { position, underDragged }: AimOptions,
+): { points: Point[]; cover?: Element } {
+  const points: Point[] = [];
+  const onParts: Point[] = [];
+  let cover: Element | undefined;
+  for (const point of candidatesOn(surface, position)) {
+    const hit = elementAt(point.x, point.y);
+    const verdict = underDragged && hit ? 'element' : judgeHit(element, hit);
+    if (verdict === 'other') cover ??= hit;
+    else (verdict === 'element' ? points : onParts).push(point);
+    if (points.length >= (isTop() ? 1 : POINTS_FOR_PARENT)) break;
+  }
+  return { points: points.length > 0 ? points : onParts.slice(0, 1), cover };
+}
+
+async function scrollTo(element: Element, { round, position }: AimOptions): Promise<void> {
+  const boxed = element.getClientRects().length > 0 ? element : (element.firstElementChild ?? element.parentElement);
+  boxed?.scrollIntoView({ block: ALIGNMENTS[round % ALIGNMENTS.length], inline: 'center', behavior: 'instant' });
+  const point = position && offsetIn(element, position);
+  if (point && !elementAt(point.x, point.y)) {
+    scrollBy({ left: point.x - innerWidth / 2, top: point.y - innerHeight / 2, behavior: 'instant' });
+  }
+  watch.noteScroll();
+  // The page hears of a scroll with the next frame, and a virtual list then fills its rows anew.
+  if (runsCallbacks()) await nextFrame();
+}
+
+/** Watching an element for two frames is the larger part of a click's time, so it is done only on a suspicion. */
+async function isMoving(element: Element): Promise<boolean> {
+  if (!runsCallbacks()) return false;
+  const lineage = lineageOf(element);
+  const willEnd = (animation: Animation): boolean =>
+    remainingMsOf(animation) > 0 && Number.isFinite(remainingMsOf(animation));
+  const running = document
+    .getAnimations()
+    .concat(lineage.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
+  const isAnimated = running.some((animation) => willEnd(animation) && movesOrFades(animation));
+  if (!isAnimated && !watch.scrolledWithin(100) && !lineage.some(wasJustStyled)) return false;
+  const boxes = new Set<string>();
+  // An animation that has only just been started stands still for its first frame.
+  for (let frame = 0; frame < 3 && boxes.size < 2; frame++) {
+    if (frame > 0) await nextFrame();
+    boxes.add(JSON.stringify(rectOf(element)));
+  }
+  return boxes.size > 1;
+}

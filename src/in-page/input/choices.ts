@@ -1,0 +1,156 @@
+// The options of a native list, or of a widget that plays one.
+
+import { areaOf, heightOf } from '../../geometry/rects.ts';
+import type { Choice, Choices } from '../../protocol/page-api.ts';
+import { shortened } from '../../text/shorten.ts';
+import { rectOf } from '../dom/geometry.ts';
+import {
+  activeElement,
+  contains,
+  isRendered,
+  labelsOf,
+  lineageOf,
+  referencedBy,
+  selectAll,
+  tidy,
+} from '../dom/tree.ts';
+import { guessStates } from '../naming/guesses.ts';
+import { wordingsOf } from '../naming/phrases.ts';
+import { Describer } from '../refs/describe.ts';
+import { elementOf } from '../refs/handles.ts';
+import { locate } from '../rendering/box.ts';
+import { surfaceOf } from '../rendering/surface.ts';
+import { roleOf } from '../semantics/roles.ts';
+import { checkedOf, isDisabled, isSelected } from '../semantics/states.ts';
+import { nextFrame } from '../state/clock.ts';
+import { rawValueOf } from '../widgets/values.ts';
+import { announceChange } from './fields.ts';
+
+const OPTIONS = '[role=option], [role^=menuitem], [role=treeitem], [role=radio], input[type=radio]';
+const LIKELY_OPTIONS = 'li, a, button, [class*=option i], [class*=item i], [data-value], [onclick]';
+const MOST_OPTIONS = 10_000;
+const LISTS = '[role=listbox], [role=menu], [role=radiogroup], [role=tree]';
+const TEXT_INPUTS = 'input:is(:not([type]), [type=text], [type=search]):not([readonly])';
+
+/** What could be taken for an option before a widget was opened, and so is none of its own. */
+let standingBefore = new WeakSet<Element>();
+
+const isShowing = (element: Element): boolean => {
+  const surface = surfaceOf(element);
+  if (!isRendered(surface)) return false;
+  const { rect, place } = locate(surface);
+  return areaOf(rect) > 0 && areaOf(place.clip) > 1 && !place.transparent;
+};
+
+/** `fresh` begins a choice: from here on, options that appear are taken to be this widget's. */
+export function choices(handle: number, fresh: boolean): Choices {
+  const widget = elementOf(handle);
+  const describer = new Describer();
+  const choiceOf = (option: Element): Choice => {
+    const node = describer.describe(
+      option,
+      roleOf(option) === 'listitem' ? 'clickable' : (roleOf(option) ?? 'clickable'),
+    );
+    const guessed = guessStates(option);
+    const isTold = option.matches('option, input, [aria-selected], [aria-checked]');
+    return {
+      handle: node.handle as number,
+      label: node.name ?? tidy(option.textContent ?? ''),
+      wordings: option instanceof HTMLOptionElement ? undefined : wordingsOf(labelsOf(option)[0] ?? option),
+      value:
+        option instanceof HTMLOptionElement
+          ? option.value
+          : (option.getAttribute('data-value') ?? option.getAttribute('value') ?? undefined),
+      selected: isTold
+        ? isSelected(option) || checkedOf(option) === true
+        : guessed.includes('selected') || guessed.includes('checked'),
+      disabled: isDisabled(option) || guessed.includes('disabled'),
+    };
+  };
+  if (widget instanceof HTMLSelectElement) {
+    return {
+      options: [...widget.options].map(choiceOf),
+      open: true,
+      multiple: widget.multiple,
+      own: rawValueOf(widget),
+      shown: rawValueOf(widget),
+    };
+  }
+  if (fresh)
+    standingBefore = new WeakSet(
+      selectAll(document, `${OPTIONS}, ${LIKELY_OPTIONS}`).filter(
+        (element) => isRendered(element) && isShowing(element),
+      ),
+    );
+  const options = optionsOf(widget);
+  const filter = [activeElement(), widget, widget.querySelector(TEXT_INPUTS)].find(
+    (element) => element?.matches(TEXT_INPUTS) && isRendered(element),
+  );
+  const isOwnFilter = filter && (contains(widget, filter) || (!fresh && options.length > 0));
+  return {
+    options: options.slice(0, MOST_OPTIONS).map(choiceOf),
+    open: options.length > 0 || widget.getAttribute('aria-expanded') === 'true',
+    multiple:
+      options[0]?.closest('[aria-multiselectable=true]') != null ||
+      (options[0]?.matches('[role=menuitemcheckbox]') ?? false),
+    filter: isOwnFilter ? describer.describe(filter).handle : undefined,
+    own: options.some((option) => contains(widget, option)) ? '' : shortened(tidy(rawValueOf(widget)), 200),
+    shown: shownBy(widget, options),
+  };
+}
+
+function optionsOf(widget: Element): Element[] {
+  const owners = [widget, ...widget.querySelectorAll('[aria-controls], [aria-owns]')];
+  const lists = [
+    widget,
+    ...owners.flatMap((owner) => [...referencedBy(owner, 'aria-controls'), ...referencedBy(owner, 'aria-owns')]),
+  ];
+  const own = [...new Set(lists.flatMap((list) => selectAll(list, OPTIONS)))].filter(isShowing);
+  if (own.length > 0 || widget.matches(LISTS)) return own;
+  const isExpanded = widget.getAttribute('aria-expanded') === 'true';
+  const showing = (selector: string): Element[] =>
+    selectAll(document, selector).filter((element) => isRendered(element) && isShowing(element));
+  const declared = showing(OPTIONS);
+  const appeared = declared.filter((option) => !standingBefore.has(option));
+  if (appeared.length > 0) return appeared;
+  if (isExpanded && declared.length > 0)
+    return declared.filter((option) => !option.matches('[role=radio], input, [role=treeitem]'));
+  const likely = showing(LIKELY_OPTIONS).filter(
+    (option) => !standingBefore.has(option) && tidy(option.textContent ?? '') !== '',
+  );
+  return likely.filter((option) => !likely.some((inner) => inner !== option && option.contains(inner)));
+}
+
+/** The chosen values often stand beside the field that has the role, as chips or a label. */
+function shownBy(widget: Element, options: Element[]): string {
+  const frames = lineageOf(widget)
+    .slice(0, 4)
+    .filter((step) => step !== document.body && heightOf(rectOf(step)) < 140);
+  const frame = frames.findLast((step) => !options.some((option) => contains(step, option)));
+  const values = [widget, ...widget.querySelectorAll('input')].flatMap((part) =>
+    part instanceof HTMLInputElement ? part.value : [],
+  );
+  return tidy([frame && frame.localName !== 'input' ? rawValueOf(frame) : '', ...values].join(' '));
+}
+
+export function chooseNative(handle: number, optionHandles: number[]): void {
+  const select = elementOf(handle) as HTMLSelectElement;
+  const chosen = optionHandles.map(elementOf);
+  for (const option of select.options) option.selected = chosen.includes(option);
+  announceChange(select);
+}
+
+/** A long list may draw only the options that are in view. */
+export async function scrollChoices(handle: number): Promise<boolean> {
+  const [option] = optionsOf(elementOf(handle));
+  const list =
+    option &&
+    lineageOf(option)
+      .slice(1, 5)
+      .find((step) => step !== document.body && locate(step).scrolls);
+  if (!list) return false;
+  const before = list.scrollTop;
+  list.scrollBy({ top: list.clientHeight * 0.9, behavior: 'instant' });
+  await nextFrame();
+  return list.scrollTop !== before;
+}

@@ -1,0 +1,95 @@
+// Whether a point really reaches an element, and what is in the way if not.
+
+import { areaOf, heightOf, overlap, widthOf } from '../../geometry/rects.ts';
+import type { Obstacle } from '../../protocol/page-api.ts';
+import { shortened } from '../../text/shorten.ts';
+import { rectOf, viewport } from '../dom/geometry.ts';
+import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from '../dom/tree.ts';
+import { Describer } from '../refs/describe.ts';
+import { listens } from '../semantics/affordance.ts';
+import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
+import { watch } from '../state/change-log.ts';
+import { signposts } from '../state/landmarks.ts';
+
+const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
+const CLOSING_WORDS = [
+  /^(close|dismiss|[×✕✖x])$/i,
+  /\b(close|dismiss|no,? thanks|not now|later|skip|cancel|reject|decline|got it|ok)\b/i,
+];
+
+/** `part`: it lands on another control inside the element, which would take the click for itself. */
+export type Hit = 'element' | 'part' | 'other';
+
+export function judgeHit(element: Element, hit: Element | undefined): Hit {
+  if (!hit) return 'other';
+  const receiver = [element, ...labelsOf(element)].find((candidate) => contains(candidate, hit));
+  if (!receiver) return isSameWidget(element, hit) ? 'element' : 'other';
+  const between = lineageOf(hit);
+  const isOwn = (part: Element): boolean =>
+    part === element || (element instanceof HTMLLabelElement && part === element.control);
+  // A part that listens and makes up most of the element is where its presses are meant to go.
+  const isMinor = (part: Element): boolean => areaOf(rectOf(part)) < areaOf(rectOf(element)) / 2;
+  const takesClicks = (part: Element): boolean =>
+    !isOwn(part) && (part.matches(CONTROLS) || (listens(part) && isMinor(part)));
+  return between.slice(0, between.indexOf(receiver)).some(takesClicks) ? 'part' : 'element';
+}
+
+/** A widget's own text layer or shape may lie over the part that we know it by. A hand would press that just the same. */
+function isSameWidget(element: Element, hit: Element): boolean {
+  const widget = lineageOf(element)
+    .slice(1, 4)
+    .find((ancestor) => contains(ancestor, hit));
+  if (!widget || widget === document.body || widget === document.documentElement) return false;
+  const [own, whole] = [rectOf(element), rectOf(widget)];
+  const isField = element.matches('input, textarea, [role=combobox]');
+  const isSnug = heightOf(whole) <= heightOf(own) * 1.5 + 24 && (isField || widthOf(whole) <= widthOf(own) * 1.5 + 24);
+  const layers = lineageOf(hit).slice(0, lineageOf(hit).indexOf(widget));
+  if (!isSnug || layers.some((layer) => layer.matches(CONTROLS) || VEIL.test(classOf(layer)) || isFixed(layer)))
+    return false;
+  // The press must get to someone: an element that listens for itself hears nothing through a layer that does not.
+  const hearsAlone = listens(element) || element.matches('a[href], button, input[type=submit], input[type=button]');
+  return !hearsAlone || layers.some(listens) || (!listens(element) && listens(widget));
+}
+
+const isFixed = (element: Element): boolean => styleOf(element).position === 'fixed';
+
+/** The whole layer that `hit` belongs to. */
+function layerOf(hit: Element, element: Element): Element {
+  const apart = lineageOf(hit).filter((ancestor) => !contains(ancestor, element));
+  const isLifted = (layer: Element): boolean => styleOf(layer).position !== 'static';
+  return apart.find((layer) => layer.matches(DIALOGS)) ?? apart.findLast(isFixed) ?? apart.find(isLifted) ?? hit;
+}
+
+/** No scrolling gets an element out from under a backdrop. */
+export function fillsTheScreen(hit: Element, element: Element): boolean {
+  const layer = layerOf(hit, element);
+  return (
+    layer.matches(':modal') || (isFixed(layer) && areaOf(overlap(rectOf(layer), viewport())) > areaOf(viewport()) * 0.8)
+  );
+}
+
+export function coveredBy(hit: Element, element: Element): Obstacle {
+  const layer = layerOf(hit, element);
+  const isBackdrop = !layer.matches(DIALOGS) && fillsTheScreen(hit, element);
+  const dialogs = isBackdrop
+    ? selectAll(document, DIALOGS).filter((dialog) => isRendered(dialog) && !contains(dialog, element))
+    : [];
+  const cover = dialogs.at(-1) ?? layer;
+  const describer = new Describer();
+  const node = describer.describe(cover);
+  node.name ||= shortened(tidy(cover instanceof HTMLElement ? cover.innerText : ''), 60) || undefined;
+  const buttons = selectAll(cover, `${CONTROLS}, [class*=close]`)
+    .filter((control) => isRendered(control) && !control.matches('input:not([type=button]), select, textarea'))
+    .slice(0, 40)
+    .map((control) => describer.describe(control, roleOf(control) ?? 'clickable'));
+  const closer = CLOSING_WORDS.flatMap((words) => buttons.find(({ name = '' }) => words.test(name)) ?? [])[0];
+  return { obstacle: 'covered', cover: node, closer };
+}
+
+/** The modal dialog, or the inert region, that keeps an element from taking the focus. */
+export function blockerOf(element: Element): Obstacle | undefined {
+  const dialogs = watch.hasShadowRoots ? selectAll(document, 'dialog') : signposts();
+  const modal = dialogs.findLast((dialog) => dialog.matches('dialog:modal'));
+  if (modal && !contains(modal, element)) return coveredBy(modal, element);
+  return closest(element, '[inert]') ? { obstacle: 'disabled' } : undefined;
+}

@@ -1,0 +1,56 @@
+import type { PageApi } from '../../protocol/page-api.ts';
+import { elementAt, isRendered, lineageOf, styleOf } from '../dom/tree.ts';
+import { elementOf } from '../refs/handles.ts';
+import { surfaceOf } from '../rendering/surface.ts';
+import { watch } from '../state/change-log.ts';
+import { nextFrame, runsCallbacks } from '../state/clock.ts';
+
+type Axis = 'x' | 'y';
+
+const rangeOf = (box: Element, axis: Axis): number =>
+  axis === 'y' ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth;
+
+function scrollsAlong(box: Element, axis: Axis): boolean {
+  const style = styleOf(box);
+  return (
+    rangeOf(box, axis) > 1 &&
+    /auto|scroll/.test(axis === 'y' ? style.overflowY : style.overflowX) &&
+    box !== document.documentElement
+  );
+}
+
+/** An app that fills the window scrolls a box of its own. It is the one that a wheel would turn in mid-screen. */
+function boxToScroll(element: Element | undefined, axis: Axis): Element {
+  const page = document.scrollingElement ?? document.documentElement;
+  const centre = elementAt(innerWidth / 2, innerHeight / 2);
+  const isOverlaid = centre && lineageOf(centre).some((step) => styleOf(step).position === 'fixed');
+  const start = element ?? (rangeOf(page, axis) <= 1 || isOverlaid ? centre : undefined);
+  const inner = element && [...element.querySelectorAll('*')].slice(0, 30);
+  const lineage = start ? lineageOf(start) : [];
+  return [...lineage.slice(0, 1), ...(inner ?? []), ...lineage.slice(1)].find((box) => scrollsAlong(box, axis)) ?? page;
+}
+
+export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {
+  const box = boxToScroll(handle === undefined ? undefined : elementOf(handle), axis);
+  const positionOf = (): number => Math.round(Math.abs(axis === 'y' ? box.scrollTop : box.scrollLeft));
+  const before = positionOf();
+  // A little of the last screen stays in view, under whatever sticks to the top.
+  const pixels = unit === 'pages' ? amount * (axis === 'y' ? box.clientHeight : box.clientWidth) * 0.9 : amount;
+  box.scrollBy({ [axis === 'y' ? 'top' : 'left']: pixels, behavior: 'instant' });
+  watch.noteScroll();
+  return { position: positionOf(), limit: Math.max(0, rangeOf(box, axis)), moved: Math.abs(positionOf() - before) };
+};
+
+export async function scrollEnd(): Promise<void> {
+  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || watch.scrolledWithin(50)); frame++)
+    await nextFrame();
+}
+
+export function scrollIntoView(handle: number, ifNeeded = false): boolean {
+  const element = surfaceOf(elementOf(handle));
+  if (!isRendered(element)) return false;
+  const block = ifNeeded ? 'nearest' : element.getBoundingClientRect().height > innerHeight * 0.8 ? 'start' : 'center';
+  element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
+  watch.noteScroll();
+  return true;
+}

@@ -1,0 +1,179 @@
+// What an element is probably called, and what state it is probably in, where its author did not say.
+import { shortened } from '../../text/shorten.ts';
+import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from '../dom/tree.ts';
+import { FIELD_ROLES } from '../semantics/roles.ts';
+import type { WireReader } from './connectors.ts';
+import { wordsIn } from './names.ts';
+
+const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
+const ICON_CLASS =
+  /^(?:fa|bi|mdi|ti|ri|la|pi|ph|bx|ion|ion-md|ion-ios|lucide|feather|codicon|glyphicon|octicon|dashicons|anticon|(?:[\w-]*-)?icon|ico|i)[-_]{1,2}([a-z][\w-]*)$|^([a-z][\w-]*)[-_]icon$/i;
+const ICON_STYLES =
+  /^(solid|regular|light|thin|duotone|brands|fw|xs|sm|md|lg|xl|spin|pulse|stack.*|inverse|left|right|only|button|btn|wrap.*|container|outlined?|filled|nav|small|large)$/;
+const NAMING_ATTRIBUTES = [
+  'data-original-title',
+  'data-bs-original-title',
+  'data-tooltip',
+  'data-title',
+  'data-placeholder',
+  'data-icon',
+  'icon',
+  'data-action',
+  'data-testid',
+];
+const FILLER =
+  /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
+
+export function guessName(element: Element, role: string, wires: WireReader): string {
+  if (FIELD_ROLES.has(role))
+    return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
+  return (
+    (role === 'button' || role === 'link' ? shortened(wordsIn(element), 80) : '') ||
+    innerTitle(element) ||
+    together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
+    addressName(element) ||
+    wires.nameOf(element) ||
+    className(element)
+  );
+}
+
+/** One icon serves many buttons, and an id may say which this is. */
+function together(icon: string, id: string): string {
+  if (!icon || !id || id.includes(icon)) return id || icon;
+  return icon.includes(id) ? icon : `${id} (${icon})`;
+}
+
+/** A wrapper's class may say more of the same, as `port-output` does around `port`. */
+function className(element: Element): string {
+  const lastOf = (holder: Element | null): string =>
+    (holder ? classOf(holder) : '')
+      .trim()
+      .split(/\s+/)
+      .findLast((name) => !STATE_CLASS.test(name) && !PASSING_CLASS.test(name)) ?? '';
+  const [own, outer] = [lastOf(element), lastOf(element.parentElement)];
+  return wordsOfCode(withoutPrefix(own && outer.startsWith(`${own}-`) ? outer : own, element));
+}
+
+/** Apps put their own name, and a component's, before each class and id. Those of the ancestors show what that is. */
+function withoutPrefix(code: string, element: Element): string {
+  const parts = code.split('-');
+  let shared = 0;
+  for (const ancestor of parts.length > 2 ? lineageOf(element).slice(2, 7) : []) {
+    for (const other of [ancestor.getAttribute('id') ?? '', ...classOf(ancestor).split(/\s+/)]) {
+      const theirs = other.split('-');
+      shared = Math.max(
+        shared,
+        parts.findIndex((part, index) => part !== theirs[index]),
+      );
+    }
+  }
+  return parts.slice(Math.min(shared, Math.max(0, parts.length - 2))).join('-');
+}
+
+/** The words in `saveDraftBtn` or `red-ui-tab_close`; nothing for a generated id. */
+function wordsOfCode(code: string, isField = false): string {
+  const words = code
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^\p{L}\p{N}]+/u);
+  if (words.some((word) => /\d\p{L}|\d{4}/u.test(word)) || /^(css|sc)-|^[:«_]r/.test(code)) return '';
+  const telling = words
+    .filter((word) => word && (!FILLER.test(word) || (word === 'input' && !isField)))
+    .slice(-4)
+    .join(' ');
+  return /\p{L}{2}/u.test(telling) ? telling : '';
+}
+
+const firstOf = <T>(sources: Iterable<T>, read: (source: T) => string): string => {
+  for (const source of sources) {
+    const name = read(source);
+    if (name) return name;
+  }
+  return '';
+};
+
+const withParts = (element: Element): Element[] => [element, ...[...element.querySelectorAll('*')].slice(0, 8)];
+const identifier = (element: Element, ...attributes: string[]): string =>
+  firstOf(attributes, (attribute) =>
+    wordsOfCode(withoutPrefix(element.getAttribute(attribute) ?? '', element), element.matches(FIELDS)),
+  );
+const attributeName = (element: Element): string => identifier(element, ...NAMING_ATTRIBUTES);
+const innerTitle = (element: Element): string => tidy(element.querySelector('[title]')?.getAttribute('title') ?? '');
+
+function iconName(element: Element): string {
+  return firstOf(withParts(element), (part) => {
+    const source =
+      part.localName === 'use'
+        ? (part.getAttribute('href') ?? part.getAttribute('xlink:href'))
+        : part.getAttribute('src');
+    if (source && !/^(data|blob):/.test(source))
+      return wordsOfCode(source.replace(/\?.*/, '').split(/[/#]/).at(-1) ?? '');
+    const named = firstOf(classOf(part).split(/\s+/), (name) => {
+      const [, after, before] = ICON_CLASS.exec(name) ?? [];
+      const icon = (after ?? before ?? '').toLowerCase();
+      return ICON_STYLES.test(icon) ? '' : wordsOfCode(icon.replace(/-(o|alt|fill|outline)$/, ''));
+    });
+    return named || (part === element ? '' : attributeName(part));
+  });
+}
+
+function addressName(element: Element): string {
+  if (!(element instanceof HTMLAnchorElement) || !/^https?:$/.test(element.protocol)) return '';
+  if (element.hostname !== location.hostname) return element.hostname;
+  if (element.getAttribute('href')?.startsWith('#')) return wordsOfCode(element.hash);
+  return element.pathname === '/' ? 'home' : wordsOfCode(element.pathname.split('/').findLast(Boolean) ?? '');
+}
+
+/** The nearest words before a field, or after a tick box, that no other field stands between. */
+function textBeside(field: Element, role: string): string {
+  const sides = /checkbox|radio|switch/.test(role)
+    ? (['nextSibling', 'previousSibling'] as const)
+    : (['previousSibling'] as const);
+  let step: Element | undefined = field;
+  for (let level = 0; step && step !== document.body && level < 4; level++, step = parentOf(step)) {
+    const from = step;
+    const text = firstOf(sides, (side) => textOnSide(from, side));
+    if (text) return text.length > 80 ? '' : text.replace(/\s*[:*]+$/, '');
+    const rivals = [...(from.parentElement?.querySelectorAll(FIELDS) ?? [])].slice(0, 6);
+    if (rivals.some((rival) => !from.contains(rival) && isStandalone(rival))) break;
+  }
+  return '';
+}
+
+/** A native field that a widget has replaced is still there, a pixel wide. */
+const isStandalone = (field: Element): boolean => field.getBoundingClientRect().width > 1;
+
+function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): string {
+  for (let node = from[side]; node; node = node[side]) {
+    if (isText(node) && tidy(node.data)) return tidy(node.data);
+    if (!isElement(node) || !isRendered(node)) continue;
+    const field = node.matches(FIELDS) ? node : node.querySelector(FIELDS);
+    if (field && isStandalone(field)) return '';
+    const text = field || node.matches('button, a[href], [role=alert]') ? '' : wordsIn(node);
+    if (/[\p{L}\p{N}]/u.test(text)) return text;
+  }
+  return '';
+}
+
+const STATE_CLASS = /(?:^|[-_])(selected|active|current|checked|ticked|disabled|open|opened|expanded)$/i;
+/** A name that changed as the pointer came would make its element another one. */
+const PASSING_CLASS = /hover|focus|highlight|pressed|dragging|changed/i;
+const DENIAL = /(?:^|[-_])(?:not?|un|non)[-_]|:/;
+const STATE_OF_WORD: Record<string, string> = {
+  active: 'selected',
+  current: 'selected',
+  ticked: 'checked',
+  open: 'expanded',
+  opened: 'expanded',
+};
+
+/** States that live only in a class, on the element or on the list item that holds nothing else. */
+export function guessStates(element: Element): string[] {
+  const parent = element.parentElement;
+  const classes = `${classOf(element)} ${parent?.localName === 'li' && parent.childElementCount === 1 ? classOf(parent) : ''}`;
+  if (!/select|activ|current|check|tick|disabl|open|expand/i.test(classes)) return [];
+  const words = classes
+    .split(/\s+/)
+    .flatMap((name) => (DENIAL.test(name) ? [] : (STATE_CLASS.exec(name)?.[1]?.toLowerCase() ?? [])));
+  return [...new Set(words.map((word) => STATE_OF_WORD[word] ?? word))];
+}

@@ -1,0 +1,82 @@
+import { areaOf } from '../../geometry/rects.ts';
+import { CELL_ROLES, CONTROL_ROLES, type PageNode } from '../../protocol/page-tree.ts';
+import { rectOf, viewport } from '../dom/geometry.ts';
+import { activeElement, keyOf } from '../dom/tree.ts';
+import { WireReader } from '../naming/connectors.ts';
+import { guessName, guessStates } from '../naming/guesses.ts';
+import { nameOf, wordsIn } from '../naming/names.ts';
+import { CONTROLS, GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { statesOf } from '../semantics/states.ts';
+import { shownValueOf } from '../widgets/values.ts';
+import { handleFor, type Identity } from './handles.ts';
+import { labelOf, RecordReader } from './records.ts';
+
+/** A clickable box with more words than this is a container, and its words get lines of their own. */
+const LONGEST_GENERIC_NAME = 150;
+
+export interface Naming extends Identity {
+  guessed: boolean;
+}
+
+/** Describes elements as they are at one moment. */
+export class Describer {
+  readonly records = new RecordReader();
+  private readonly wires = new WireReader();
+  private readonly focused = activeElement();
+
+  identify(element: Element, role: string): Naming {
+    const isGeneric = GENERIC_ROLES.has(role);
+    const isPlain = isGeneric || CELL_ROLES.has(role);
+    const isStage = isGeneric && holdsWhateverComes(element);
+    const wordy =
+      isPlain &&
+      ((element.textContent?.trim().length ?? 0) > LONGEST_GENERIC_NAME * 4 ||
+        element.querySelector(CONTROLS) !== null);
+    const words = isPlain && !wordy && !isStage ? wordsIn(element) : '';
+    let name =
+      (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
+    const isContainer = !name && (wordy || words !== '' || /^(row|listitem)$/.test(role));
+    const mayGuess = !name && !isContainer && !isStage && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
+    if (mayGuess) name = guessName(element, role, this.wires);
+    const record = isContainer && !isStage ? this.records.asRecord(element) : this.records.recordOf(element);
+    return { role, name, record, guessed: mayGuess && name !== '' };
+  }
+
+  /** An element's own line. */
+  describe(element: Element, role = roleOf(element) ?? 'generic', naming = this.identify(element, role)): PageNode {
+    const node: PageNode = { key: keyOf(element), role, handle: handleFor(element, naming, this.records) };
+    const value = shownValueOf(element, role);
+    const states = statesOf(element, role);
+    const guessed =
+      CONTROL_ROLES.has(role) || role === 'row' || role === 'listitem'
+        ? unstated(guessStates(element), element, states)
+        : [];
+    const record = labelOf(naming.record, naming.name);
+    if (element === this.focused || (role === 'textbox' && this.focused && element.contains(this.focused)))
+      states.push('focused');
+    states.push(...guessed);
+    if (naming.guessed || guessed.length > 0) states.push('guessed');
+    if (naming.name) node.name = naming.name;
+    if (value && (value !== naming.name || role !== 'combobox')) node.value = value;
+    if (states.length > 0) node.states = states;
+    if (record) node.record = record;
+    return node;
+  }
+}
+
+/** A guess gives way to anything that the element says for itself. */
+function unstated(guesses: string[], element: Element, states: string[]): string[] {
+  const isChosen = states.some((state) => /^(checked|pressed|current)/.test(state));
+  return guesses.filter(
+    (guess) =>
+      !states.includes(guess) &&
+      !element.hasAttribute(`aria-${guess}`) &&
+      (guess === 'disabled' || !(isChosen || element.localName === 'input')),
+  );
+}
+
+/** A box that scrolls, or a work area that fills the screen, stays what it is while its content changes. */
+function holdsWhateverComes(element: Element): boolean {
+  if (element.scrollHeight > element.clientHeight + 40 && element.clientHeight > 0) return true;
+  return element instanceof SVGElement && areaOf(rectOf(element)) > areaOf(viewport()) / 2;
+}

@@ -1,0 +1,198 @@
+// Which row, list item or card an element sits in, and whether that is still the same one.
+import { meaningOf } from '../../text/meaning.ts';
+import { childElementsOf, classOf, parentOf, shadowOf, tidy } from '../dom/tree.ts';
+import { DIALOGS } from '../semantics/roles.ts';
+import { leadingTexts } from './record-texts.ts';
+
+/** A record as it read at one moment. */
+export interface RecordReading {
+  /** Its leading pieces of text, in order. */
+  texts: string[];
+  /** The texts of the siblings that were read with it, its own among them. */
+  siblings: string[][];
+  /** A titled part of the page is known by its title alone. */
+  titled: boolean;
+  outer: RecordReading | undefined;
+}
+
+export interface LiveRecord extends RecordReading {
+  element: Element;
+  outer: LiveRecord | undefined;
+  /** The same without the elements, to be kept after the page has dropped them. */
+  kept: RecordReading;
+}
+
+const ITEM_TAGS = /^(tr|li|article)$/;
+const ITEM_ROLES = /^(row|listitem|article|treeitem|option)$/;
+const ITEM_CLASS = /(?:^|[\s_-])(?:item|tile|entry|result|record)(?:\s|$)|[_-]row(?:\s|$)/;
+const PART_TAGS = /^(section|form|fieldset|aside)$/;
+const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
+const NEVER_ITEMS = /^(td|th|tbody|thead|tfoot|body|html|main|nav|button|label|span|code|em|strong|b|i|svg|slot)$/;
+const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
+
+/** A list that has shrunk to one card is still a list. */
+const shapeOfItemsIn = new WeakMap<Node, string>();
+/** A card that gets another class, or whose neighbours do, is still the card that it was. */
+const wereItems = new WeakSet<Element>();
+
+/** Reads records once each, so it is good for one moment only. */
+export class RecordReader {
+  private readonly around = new Map<Element, LiveRecord | undefined>();
+  private readonly texts = new Map<Element, string[]>();
+  private readonly siblings = new Map<Node | null, string[][]>();
+
+  /** The innermost record that the element is, or is in. */
+  recordOf(element: Element): LiveRecord | undefined {
+    if (this.around.has(element)) return this.around.get(element);
+    const parent = parentOf(element);
+    const outer = parent && this.recordOf(parent);
+    const record = this.read(element, outer) ?? outer;
+    this.around.set(element, record);
+    return record;
+  }
+
+  /** For an element that has no name to be known by: itself, as a record. */
+  asRecord(element: Element): LiveRecord | undefined {
+    const record = this.recordOf(element);
+    return record?.element === element
+      ? record
+      : (this.reading(element, this.textsOf(element), false, record) ?? record);
+  }
+
+  /** Whether `now` is the record that was `seen`, and the records around them are the same too. */
+  isSame(seen: RecordReading | undefined, now: LiveRecord | undefined, strict: boolean): boolean {
+    if (!seen) return !strict || !now;
+    // A record can have come to be around an element since, as when a card gets its first sibling.
+    for (let record = now; record; record = strict ? undefined : record.outer) {
+      if (this.readsTheSame(seen, record) && this.isSame(seen.outer, record.outer, strict)) return true;
+    }
+    return false;
+  }
+
+  private readsTheSame(seen: RecordReading, now: LiveRecord): boolean {
+    if (seen.titled) return meaningOf(seen.texts[0] ?? '') === meaningOf(now.texts[0] ?? '');
+    if (seen.texts.length === now.texts.length && seen.texts.every((text, index) => text === now.texts[index]))
+      return true;
+    const lead = sharedLead(seen.texts, now.texts);
+    const isWhole = lead.length === seen.texts.length && lead.length === now.texts.length;
+    if (!isWhole && (!lead.some(({ text }) => isTelling(text)) || losesIdentifier(seen, now.texts, lead.length)))
+      return false;
+    const current = childElementsOf(now.element.parentElement ?? now.element).filter(
+      (sibling) => sibling.localName === now.element.localName,
+    );
+    const rivals = [...seen.siblings, ...current.map((sibling) => this.textsOf(sibling))];
+    return !rivals.some((texts) => texts !== seen.texts && texts !== now.texts && startsWith(texts, lead));
+  }
+
+  private read(element: Element, outer: LiveRecord | undefined): LiveRecord | undefined {
+    if (NEVER_ITEMS.test(element.localName) && !element.hasAttribute('role')) return undefined;
+    const title = titleOf(element);
+    if (title) return this.reading(element, [title], true, outer);
+    return isItem(element) ? this.reading(element, this.textsOf(element), false, outer) : undefined;
+  }
+
+  private reading(
+    element: Element,
+    texts: string[],
+    titled: boolean,
+    outer: LiveRecord | undefined,
+  ): LiveRecord | undefined {
+    if (texts.length === 0) return undefined;
+    const siblings = this.siblings.get(element.parentNode) ?? [];
+    this.siblings.set(element.parentNode, siblings);
+    siblings.push(texts);
+    return { texts, siblings, titled, element, outer, kept: { texts, siblings, titled, outer: outer?.kept } };
+  }
+
+  private textsOf(element: Element): string[] {
+    const texts =
+      this.texts.get(element) ??
+      leadingTexts(element, element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10);
+    this.texts.set(element, texts);
+    return texts;
+  }
+}
+
+const leadOf = ({ texts }: RecordReading): string => texts.find(isTelling) ?? texts[0] ?? '';
+
+/** The innermost record that says more about an element than its own name does. */
+export function labelledRecord<R extends RecordReading & { outer: R | undefined }>(
+  record: R | undefined,
+  ownName: string,
+): R | undefined {
+  if (!record || record.titled) return undefined;
+  return ownName.includes(leadOf(record)) ? labelledRecord(record.outer, ownName) : record;
+}
+
+/** The text by which a person would name that record. */
+export function labelOf(record: RecordReading | undefined, ownName: string): string | undefined {
+  const labelled = labelledRecord(record, ownName);
+  return labelled && leadOf(labelled).slice(0, 40);
+}
+
+function isItem(element: Element): boolean {
+  if (ITEM_TAGS.test(element.localName) || ITEM_ROLES.test(element.getAttribute('role') ?? '')) return true;
+  if (wereItems.has(element)) return true;
+  const parent = element.parentNode;
+  if (!parent || !(element.firstElementChild || shadowOf(element))) return false;
+  if (ITEM_CLASS.test(classOf(element))) return true;
+  const shape = shapeOf(element);
+  if (shapeOfItemsIn.get(parent) === shape) return true;
+  const isRepeated = [element.previousElementSibling, element.nextElementSibling].some(
+    (sibling) => sibling?.localName === element.localName && shapeOf(sibling) === shape,
+  );
+  if (!isRepeated) return false;
+  shapeOfItemsIn.set(parent, shape);
+  wereItems.add(element);
+  return true;
+}
+
+/** Striped lists alternate a class, so only one that leads and names no stripe counts. */
+function shapeOf(element: Element): string {
+  const kind = /^\s*(?:(?:odd|even)\s*)?(\S*)/.exec(classOf(element))?.[1];
+  return `${element.localName}.${kind}>${element.firstElementChild?.localName}`;
+}
+
+/** A dialog's first words, or the heading that opens a card or a section that is not one of many. */
+function titleOf(element: Element): string | undefined {
+  const isDialog = (element.localName === 'dialog' || element.hasAttribute('role')) && element.matches(DIALOGS);
+  if (isDialog) return leadingTexts(element, 4).filter(isTelling).slice(0, 1).join();
+  if (!PART_TAGS.test(element.localName) && !PART_CLASS.test(classOf(element))) return undefined;
+  const first = element.firstElementChild;
+  const heading = first?.matches(TITLES) ? first : first?.querySelector(`:scope > :is(${TITLES})`);
+  const title = heading && !isItem(element) ? tidy(heading.textContent ?? '') : '';
+  return isTelling(title) ? title : undefined;
+}
+
+interface LeadText {
+  text: string;
+  /** False where it is only the same apart from a time or a counter. */
+  exact: boolean;
+}
+
+function sharedLead(before: string[], now: string[]): LeadText[] {
+  const lead: LeadText[] = [];
+  for (const [index, text] of before.entries()) {
+    const current = now[index];
+    if (current === undefined || (current !== text && meaningOf(current) !== meaningOf(text))) break;
+    lead.push(current === text ? { text, exact: true } : { text: meaningOf(text), exact: false });
+  }
+  return lead;
+}
+
+function startsWith(texts: string[], lead: LeadText[]): boolean {
+  return lead.every(({ text, exact }, index) => (exact ? texts[index] : meaningOf(texts[index] ?? '\0')) === text);
+}
+
+/** A row number or a bullet says where a record is, not which. */
+const isTelling = (text: string): boolean => /\p{L}|\d{3}|\d:\d/u.test(text);
+
+const IDENTIFIER = /#\d+|\b[A-Z]{1,6}-?\d{2,}\b|\S@\S+\.\w/;
+
+/** A record that led with something common, such as its status, is another one once its number has changed. */
+function losesIdentifier({ texts, siblings }: RecordReading, now: string[], shared: number): boolean {
+  if (texts.slice(0, shared).some((text) => IDENTIFIER.test(text) || /\d{3}/.test(text))) return false;
+  const isIdentifier = (text: string): boolean =>
+    IDENTIFIER.test(text) || (siblings.length === 1 && /^\d{3,9}$/.test(text));
+  return texts.slice(shared, shared + 2).some((text) => isIdentifier(text) && !now.includes(text));
+}

@@ -1,0 +1,66 @@
+import type { Resolution } from '../../protocol/page-api.ts';
+import type { PageNode } from '../../protocol/page-tree.ts';
+import { elementsWhere, isRendered } from '../dom/tree.ts';
+import { surfaceOf } from '../rendering/surface.ts';
+import { GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { watch } from '../state/change-log.ts';
+import { Describer } from './describe.ts';
+import { fits, hadTwin, type Sighting, sightingOf } from './handles.ts';
+import { labelOf } from './records.ts';
+
+/** Whether an element is a bare `div` or a `clickable` one depends on listeners and styles, which are no part of it. */
+function roleNow(element: Element, seen: Sighting): string {
+  return GENERIC_ROLES.has(seen.role) && !element.hasAttribute('role') ? seen.role : (roleOf(element) ?? 'generic');
+}
+
+/** The element behind a handle, if it is still what it was. */
+export function unchangedElement(handle: number, describer = new Describer()): Element | undefined {
+  const seen = sightingOf(handle);
+  const element = seen?.element.deref();
+  if (!seen || !element?.isConnected) return undefined;
+  return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records)
+    ? element
+    : undefined;
+}
+
+/** Whether the element is still in the record that it was seen in, whatever it is called by now. */
+export function keepsItsRecord(handle: number, element: Element): boolean {
+  const seen = sightingOf(handle);
+  const describer = new Describer();
+  return (
+    seen !== undefined &&
+    describer.records.isSame(seen.record, describer.identify(element, roleNow(element, seen)).record, false)
+  );
+}
+
+export function resolve(handle: number): Resolution {
+  const seen = sightingOf(handle);
+  if (!seen) return { is: 'stale', candidates: [] };
+  const describer = new Describer();
+  const describe = (element: Element): PageNode => describer.describe(element, roleNow(element, seen));
+  const same = unchangedElement(handle, describer);
+  if (same) return { is: 'same', node: describe(same) };
+
+  const element = seen.element.deref();
+  const matches = lookalikes(seen, describer);
+  const [match] = matches;
+  // Only a new element can be the old one rendered again. One that stood beside it is something else.
+  const isRerendered =
+    match && matches.length === 1 && !element?.isConnected && watch.wasAddedSince(match, seen.seenAt);
+  if (isRerendered && !hadTwin(seen)) return { is: 'rerendered', node: describe(match) };
+  return {
+    is: 'stale',
+    was: { key: 0, role: seen.role, name: seen.name, record: labelOf(seen.record, seen.name) },
+    now: element?.isConnected ? describe(element) : undefined,
+    candidates: matches.slice(0, 5).map(describe),
+  };
+}
+
+function lookalikes(seen: Sighting, describer: Describer): Element[] {
+  const isGeneric = GENERIC_ROLES.has(seen.role);
+  return elementsWhere(document, (element) => {
+    if (isGeneric ? element.localName !== seen.tag : roleOf(element) !== seen.role) return false;
+    if (!isRendered(surfaceOf(element))) return false;
+    return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records, true);
+  }).filter((element, _, all) => !isGeneric || !all.some((other) => other !== element && element.contains(other)));
+}

@@ -1,0 +1,19 @@
+import { showsIn, widthOf } from '../../geometry/rects.ts';
+import { rectOf } from '../dom/geometry.ts';
+import { isRendered, labelsOf, styleOf } from '../dom/tree.ts';
+
+const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
+
+function isTuckedAway(input: Element): boolean {
+  const rect = rectOf(input);
+  if (!isRendered(input) || !showsIn(rect, { ...rect, left: -scrollX }) || widthOf(rect) <= 2) return true;
+  const { opacity, clip, clipPath, position, zIndex, pointerEvents } = styleOf(input);
+  const isClipped = position === 'absolute' && (clip !== 'auto' || clipPath !== 'none');
+  return isClipped || (opacity === '0' && (Number(zIndex) < 0 || pointerEvents === 'none'));
+}
+
+/** What a person sees of a control and points at: its label where that stands in for a hidden input, else itself. */
+export function surfaceOf(control: Element): Element {
+  if (control.localName !== 'input' || !control.matches(STYLED_BY_LABEL) || !isTuckedAway(control)) return control;
+  return labelsOf(control).find(isRendered) ?? control;
+}

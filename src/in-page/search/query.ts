@@ -1,0 +1,162 @@
+import { areaOf } from '../../geometry/rects.ts';
+import type { Matches, PageApi } from '../../protocol/page-api.ts';
+import { nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import type { TextMatch } from '../../protocol/target.ts';
+import { holdsMatch, matchesText } from '../../text/match.ts';
+import { contentRectOf, rectOf } from '../dom/geometry.ts';
+import {
+  closest,
+  elementsWhere,
+  forEachChild,
+  isElement,
+  isRendered,
+  isText,
+  labelsOf,
+  referencedBy,
+  selectAll,
+  shadowOf,
+  styleOf,
+} from '../dom/tree.ts';
+import { framesInDocument } from '../frames/slots.ts';
+import { wordsIn } from '../naming/names.ts';
+import { wordingsAround, wordingsOf } from '../naming/phrases.ts';
+import { Describer } from '../refs/describe.ts';
+import { elementOf } from '../refs/handles.ts';
+import { isVisibleAt, locate } from '../rendering/box.ts';
+import { surfaceOf } from '../rendering/surface.ts';
+import { affordanceOf } from '../semantics/affordance.ts';
+import { GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { walk } from '../snapshot/walk.ts';
+import { hasUnprobed } from '../state/probes.ts';
+
+type Selector = Parameters<PageApi['query']>[0];
+
+/** Enough to show that a target is ambiguous, and among what. */
+const MOST_MATCHES = 50;
+const UNREAD_TAGS = /^(head|script|style|noscript|template|title|textarea)$/;
+
+export function query(selector: Selector): Matches {
+  const describer = new Describer();
+  const frames = framesInDocument();
+  const elements = new Set(elementsFor(selector, describer));
+  const matches: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
+  const role = selector.kind === 'role' && GENERIC_ROLES.has(selector.role) ? selector.role : undefined;
+  for (const element of elements) {
+    const list = isSeen(element) ? matches.visible : matches.hidden;
+    if (list.length < MOST_MATCHES)
+      list.push(describer.describe(element, role ?? roleOf(element) ?? looseRoleOf(element)));
+    if (matches.visible.length === MOST_MATCHES) break;
+  }
+  return { ...matches, unprobed: hasUnprobed() };
+}
+
+function looseRoleOf(element: Element): string {
+  const affordance = affordanceOf(element, styleOf(element).cursor, () => rectOf(element));
+  return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
+}
+
+export function renderedText(): ReturnType<PageApi['renderedText']> {
+  const roots = elementsWhere(document, (element) => shadowOf(element) !== undefined).flatMap((host) => [
+    ...(shadowOf(host)?.childNodes ?? []),
+  ]);
+  const texts = [document.body, ...roots].map((node) => {
+    if (node instanceof HTMLElement) return isRendered(node) ? node.innerText : '';
+    return node && isText(node) && areaOf(contentRectOf(node)) > 0 ? node.data : '';
+  });
+  return { text: texts.join('\n'), frames: framesInDocument(), unprobed: hasUnprobed() };
+}
+
+export function isSeen(element: Element): boolean {
+  const surface = surfaceOf(element);
+  if (!isRendered(surface)) return false;
+  const { rect, place } = locate(surface);
+  return isVisibleAt(areaOf(rect) > 0 ? rect : contentRectOf(surface), place);
+}
+
+function elementsFor(selector: Selector, describer: Describer): Element[] {
+  switch (selector.kind) {
+    case 'css':
+      return byCss(selector.selector);
+    case 'testId':
+      return elementsWhere(
+        document,
+        (element) => element.getAttribute(selector.attribute ?? 'data-testid') === selector.id,
+      );
+    case 'placeholder':
+      return elementsWhere(document, (element) => attributeMatches(element, 'placeholder', selector.text));
+    case 'label':
+      return elementsWhere(document, (element) => isLabelled(element, selector.text));
+    case 'text':
+      return byText(selector.text);
+    case 'role':
+      return byRole(selector.role, selector.name, describer);
+  }
+}
+
+function byCss(selector: string): Element[] {
+  try {
+    return selectAll(document, selector);
+  } catch {
+    const forms = 'use a ref (e12), a role and name (button "Save"), text=Save, or CSS';
+    throw new Refusal('invalid_arguments', `${JSON.stringify(selector)} is not a valid target.`, forms);
+  }
+}
+
+function attributeMatches(element: Element, attribute: string, match: TextMatch): boolean {
+  const value = element.getAttribute(attribute);
+  return value !== null && matchesText(match, value);
+}
+
+function isLabelled(element: Element, match: TextMatch): boolean {
+  const labels = [...referencedBy(element, 'aria-labelledby'), ...labelsOf(element)];
+  const ownText = (label: Element): string =>
+    [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
+  return (
+    attributeMatches(element, 'aria-label', match) || labels.some((label) => isNamed(label, ownText(label), match))
+  );
+}
+
+/** Where a match must be whole, the element's layout may show that the rest of its name is a badge or a description. */
+function isNamed(element: Element, name: string, match: TextMatch): boolean {
+  if (!holdsMatch(match, name)) return false;
+  if (matchesText(match, name)) return true;
+  return !element.hasAttribute('aria-label') && wordingsOf(element).some((wording) => matchesText(match, wording));
+}
+
+/** The innermost elements whose text matches, or the controls that they are the words of. */
+function byText(match: TextMatch): Element[] {
+  const found: Element[] = [];
+  const read = (element: Element): string => {
+    const before = found.length;
+    let text = element instanceof HTMLInputElement && /button|submit|reset/.test(element.type) ? element.value : '';
+    forEachChild(element, (child) => {
+      if (isText(child)) text += child.data;
+      else if (isElement(child) && !UNREAD_TAGS.test(child.localName)) text += read(child);
+    });
+    if (found.length === before && text.length < 10_000 && holdsMatch(match, text)) found.push(element);
+    return text;
+  };
+  read(document.documentElement);
+  // An exact text too may be only some words of a control's label.
+  const whole = 'text' in match ? { ...match, exact: false } : match;
+  const isWhole = (element: Element): boolean =>
+    (element instanceof HTMLInputElement ? [element.value] : wordingsAround(element)).some((wording) =>
+      matchesText(whole, wording),
+    );
+  return (match.whole ? found.filter(isWhole) : found).map(
+    (element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element,
+  );
+}
+
+function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {
+  if (GENERIC_ROLES.has(role)) {
+    const fits = (node: PageNode): boolean =>
+      node.role === role && (!name || isNamed(elementOf(node.handle as number), node.name ?? '', name));
+    return nodesWhere(walk({}).nodes, fits).map(({ handle }) => elementOf(handle as number));
+  }
+  return elementsWhere(document, (element) => {
+    if (roleOf(element) !== role) return false;
+    return !name || isNamed(element, describer.identify(element, role).name || wordsIn(element), name);
+  });
+}

@@ -1,0 +1,95 @@
+// What can be clicked or dragged though no tag or role says so.
+
+import { areaOf, heightOf } from '../../geometry/rects.ts';
+import type { Rect } from '../../protocol/page-tree.ts';
+import { rectOf, viewport } from '../dom/geometry.ts';
+import { childElementsOf, classOf, isText, lineageOf } from '../dom/tree.ts';
+import { CONTROLS } from './roles.ts';
+
+/** `items`: each of its children is clickable by itself. */
+export type Affordance = 'clickable' | 'draggable' | 'items';
+
+const listeners = new Map<number, WeakRef<Element>>();
+const listening = new WeakSet<Element>();
+const holdingListener = new WeakSet<Element>();
+
+/** The engine tells which elements listen for the pointer, which no script can see. */
+export function noteListener(id: number, element: Element): void {
+  listeners.set(id, new WeakRef(element));
+  listening.add(element);
+  for (const ancestor of lineageOf(element).slice(1)) holdingListener.add(ancestor);
+}
+
+export function forgetListener(id: number): void {
+  const element = listeners.get(id)?.deref();
+  if (element) listening.delete(element);
+  listeners.delete(id);
+}
+
+export const listens = (element: Element): boolean => listening.has(element);
+
+/** Whether anything within could need a line of its own. */
+export function holdsControls(element: Element): boolean {
+  // The parts of a drawn node, such as its ports, may have nothing but a cursor.
+  if (element instanceof SVGGElement) return true;
+  return (
+    element.firstElementChild !== null && (holdingListener.has(element) || element.querySelector(CONTROLS) !== null)
+  );
+}
+
+const DRAG_CURSOR = /^(move|grab|grabbing|all-scroll|.+-resize)$/;
+
+/** `cursor` is the element's own, where it differs from its parent's. */
+export function affordanceOf(element: Element, cursor: string | undefined, rect: () => Rect): Affordance | undefined {
+  const isDraggable =
+    element.getAttribute('draggable') === 'true' || (cursor !== undefined && DRAG_CURSOR.test(cursor));
+  const invites = cursor === 'pointer' || cursor === 'crosshair';
+  if (!isDraggable && !invites && !listening.has(element)) return undefined;
+  if (element === document.body || element === document.documentElement) return undefined;
+  if (element instanceof HTMLLabelElement && element.control) return undefined;
+  if (element.getAttribute('draggable') === 'true') return 'draggable';
+  if (cursor !== 'crosshair' && holdsItems(element)) return 'items';
+  if (isDraggable) return 'draggable';
+  if (onlyWrapsControls(element)) return undefined;
+  if (invites) return 'clickable';
+  // A large box that merely listens is watching for clicks on something else.
+  const isLarge = element.querySelector(CONTROLS) ? heightOf(rect()) > 160 : areaOf(rect()) > areaOf(viewport()) / 2;
+  return isLarge ? undefined : 'clickable';
+}
+
+const textLengthOf = (node: Node): number => node.textContent?.replace(/\s/g, '').length ?? 0;
+
+function onlyWrapsControls(element: Element): boolean {
+  const controls = [...element.querySelectorAll(`${CONTROLS}, label`)].slice(0, 50);
+  return (
+    controls.length > 0 && controls.reduce((sum, control) => sum + textLengthOf(control), 0) >= textLengthOf(element)
+  );
+}
+
+const kindOf = (element: Element): string => `${element.localName}.${classOf(element).trim().split(/\s+/, 1)[0]}`;
+
+function holdsItems(element: Element): boolean {
+  if (/^(ul|ol|menu|table|tbody)$/.test(element.localName)) return true;
+  const children = childElementsOf(element);
+  const [first] = children;
+  if (!first || /^(td|th|tspan)$/.test(first.localName)) return false;
+  if ([...element.childNodes].some((node) => isText(node) && node.data.trim())) return false;
+  if (children.length === 1) return holdsItems(first);
+  const isOneOfMany = [element.previousElementSibling, element.nextElementSibling].some(
+    (sibling) => sibling && listening.has(sibling) && classOf(element) !== '' && kindOf(sibling) === kindOf(element),
+  );
+  // One item may differ, as the chosen one or a heading does.
+  const alike = children.filter((child) => kindOf(child) === kindOf(children[1] ?? first) && textLengthOf(child) > 0);
+  return !isOneOfMany && alike.length >= Math.max(2, children.length * 0.6);
+}
+
+/** What a child of a container of items is. Wrappers on the way down pass the question on. */
+export function affordanceOfItem(child: Element, isInviting: boolean): Affordance | undefined {
+  const isWrapper =
+    /^(ul|ol|tbody)$/.test(child.localName) ||
+    (child.parentElement?.childElementCount === 1 && !/^(li|tr)$/.test(child.localName) && holdsItems(child));
+  if (isWrapper) return 'items';
+  if (/^(thead|tfoot|caption|hr)$/.test(child.localName) || onlyWrapsControls(child)) return undefined;
+  if (!isInviting && areaOf(rectOf(child)) > areaOf(viewport()) / 2) return undefined;
+  return isInviting || !holdsControls(child) ? 'clickable' : undefined;
+}

@@ -1,0 +1,136 @@
+import { CONTROL_ROLES } from '../../protocol/page-tree.ts';
+import { isPdf } from '../reading/pdf.ts';
+import { isCodeEditor } from '../widgets/code-editor.ts';
+
+const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
+
+const ARIA_ROLES = words(
+  'alert alertdialog application article banner button cell checkbox columnheader combobox complementary contentinfo ' +
+    'dialog feed figure form grid gridcell group heading img link list listbox listitem log main menu menubar menuitem ' +
+    'menuitemcheckbox menuitemradio meter navigation option progressbar radio radiogroup region row rowheader search ' +
+    'searchbox slider spinbutton status switch tab table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem',
+);
+
+/** Roles that are worth a line only when they have a name. */
+export const NAMED_ONLY = words('application article feed figure form group list region img');
+
+export const NAMED_BY_CONTENT = words(
+  'button link heading option checkbox radio switch tab treeitem menuitem menuitemcheckbox menuitemradio',
+);
+
+/** Our roles for elements that have none, which say what one can do with them. */
+export const GENERIC_ROLES = words('generic clickable draggable scrollable');
+
+export const FIELD_ROLES = words('textbox searchbox combobox listbox checkbox radio switch slider spinbutton');
+
+/** Matches elements that are controls by their tag or role. */
+export const CONTROLS = [
+  'a[href], button, input:not([type=hidden]), select, textarea, summary, [contenteditable]:not([contenteditable=false])',
+  ...[...CONTROL_ROLES].map((role) => `[role=${role}]`),
+].join(', ');
+
+export const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog]';
+
+const BY_TAG = new Map(
+  Object.entries({
+    button: 'button',
+    summary: 'button',
+    textarea: 'textbox',
+    option: 'option',
+    nav: 'navigation',
+    main: 'main',
+    aside: 'complementary',
+    search: 'search',
+    form: 'form',
+    section: 'region',
+    article: 'article',
+    figure: 'figure',
+    fieldset: 'group',
+    dialog: 'dialog',
+    table: 'table',
+    tr: 'row',
+    td: 'cell',
+    th: 'columnheader',
+    ul: 'list',
+    ol: 'list',
+    li: 'listitem',
+    h1: 'heading',
+    h2: 'heading',
+    h3: 'heading',
+    h4: 'heading',
+    h5: 'heading',
+    h6: 'heading',
+    img: 'img',
+    svg: 'img',
+    progress: 'progressbar',
+    meter: 'meter',
+    output: 'status',
+    canvas: 'canvas',
+    video: 'video',
+  }),
+);
+
+const BY_INPUT_TYPE = new Map(
+  Object.entries({
+    button: 'button',
+    submit: 'button',
+    reset: 'button',
+    image: 'button',
+    file: 'button',
+    checkbox: 'checkbox',
+    radio: 'radio',
+    range: 'slider',
+    number: 'spinbutton',
+    search: 'searchbox',
+  }),
+);
+
+export function isFrame(element: Element): boolean {
+  const tag = element.localName;
+  return (
+    tag === 'iframe' || tag === 'frame' || (tag === 'object' && Boolean((element as HTMLObjectElement).contentWindow))
+  );
+}
+
+/** The element's ARIA role, or nothing if it only holds text or other elements. */
+export function roleOf(element: Element): string | undefined {
+  if (isPdf(element)) return 'pdf';
+  if (isFrame(element)) return 'iframe';
+  if (element.localName === 'div' && isCodeEditor(element)) return 'textbox';
+  const declared = element.getAttribute('role');
+  if (!declared) return impliedRoleOf(element);
+  const tokens = declared.toLowerCase().replace('image', 'img').split(/\s+/);
+  const role = tokens.find((token) => ARIA_ROLES.has(token));
+  if (role) return role;
+  // Whatever its author says, a thing that takes the focus is no decoration.
+  const implied = impliedRoleOf(element);
+  const isDecoration = tokens.includes('presentation') || tokens.includes('none');
+  return isDecoration && !CONTROL_ROLES.has(implied ?? '') ? undefined : implied;
+}
+
+function impliedRoleOf(element: Element): string | undefined {
+  const tag = element.localName;
+  if (tag === 'a') return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : undefined;
+  if (element instanceof HTMLInputElement) {
+    return element.list && /text|search|email|tel|url/.test(element.type)
+      ? 'combobox'
+      : (BY_INPUT_TYPE.get(element.type) ?? 'textbox');
+  }
+  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? 'listbox' : 'combobox';
+  if (isEditingHost(element)) return 'textbox';
+  if (tag === 'header' || tag === 'footer') {
+    if (element.parentElement?.closest('article, aside, main, nav, section, [role=main], [role=dialog], dialog'))
+      return undefined;
+    return tag === 'header' ? 'banner' : 'contentinfo';
+  }
+  return BY_TAG.get(tag);
+}
+
+function isEditingHost(element: Element): boolean {
+  if (!element.hasAttribute('contenteditable') && element.localName !== 'body') return false;
+  return (
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    (element.localName === 'body' || !element.parentElement?.isContentEditable)
+  );
+}

@@ -1,0 +1,71 @@
+import { closest } from '../dom/tree.ts';
+import { FIELD_ROLES } from './roles.ts';
+
+const TOGGLE_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
+/** Input types whose value has a form that must be known to fill them. */
+const TOLD_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;
+
+export function isToggle(element: Element, role: string | undefined): boolean {
+  return TOGGLE_ROLES.test(role ?? '') || element.hasAttribute('aria-checked') || element.hasAttribute('aria-pressed');
+}
+
+export function checkedOf(element: Element): boolean | 'mixed' {
+  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
+    return element.indeterminate ? 'mixed' : element.checked;
+  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  return state === 'mixed' ? state : state === 'true';
+}
+
+export function isDisabled(element: Element): boolean {
+  return closest(element, 'button:disabled') !== undefined || isMarkedDisabled(element);
+}
+
+function isMarkedDisabled(element: Element): boolean {
+  return element.matches(':disabled') || element.closest('[aria-disabled]')?.getAttribute('aria-disabled') === 'true';
+}
+
+export function isReadOnly(element: Element): boolean {
+  return element.matches('input[readonly], textarea[readonly], [aria-readonly=true]');
+}
+
+export function isSelected(element: Element): boolean {
+  return element instanceof HTMLOptionElement ? element.selected : element.getAttribute('aria-selected') === 'true';
+}
+
+function isExpanded(element: Element): boolean {
+  if (element.localName === 'summary') return element.parentElement?.hasAttribute('open') ?? false;
+  return element.getAttribute('aria-expanded') === 'true';
+}
+
+export function headingLevelOf(element: Element): number {
+  return (
+    Number.parseInt(element.getAttribute('aria-level') ?? '', 10) || Number(/^h(\d)$/.exec(element.localName)?.[1] ?? 2)
+  );
+}
+
+/** The states that the element itself declares. Every word here is ours: none comes from the page. */
+export function statesOf(element: Element, role: string): string[] {
+  if (role === 'heading') return [`level=${headingLevelOf(element)}`];
+  if (role === 'pdf') return ['read gives its text and file'];
+  if (role === 'canvas') return ['needs screenshot'];
+  const states: string[] = [];
+  if (element instanceof HTMLInputElement && TOLD_TYPES.test(element.type)) states.push(`type=${element.type}`);
+  if (isToggle(element, role)) {
+    const checked = checkedOf(element);
+    const word = element.hasAttribute('aria-pressed') ? 'pressed' : 'checked';
+    if (checked) states.push(checked === 'mixed' ? `${word}=mixed` : word);
+  }
+  if (isSelected(element)) states.push('selected');
+  if (isExpanded(element)) states.push('expanded');
+  if (!/^(false)?$/.test(element.getAttribute('aria-current') ?? '')) states.push('current');
+  const sort = /^(ascending|descending)$/.exec(element.getAttribute('aria-sort') ?? '');
+  if (sort) states.push(`sorted=${sort[0]}`);
+  if (isMarkedDisabled(element)) states.push('disabled');
+  if (FIELD_ROLES.has(role)) {
+    if (isReadOnly(element)) states.push('readonly');
+    if (element.matches('[required], [aria-required=true]')) states.push('required');
+    if (element.matches('[aria-invalid=true], :user-invalid')) states.push('invalid');
+    if (element.matches('select[multiple], [aria-multiselectable=true]')) states.push('multiple');
+  }
+  return states;
+}

@@ -1,0 +1,48 @@
+import { styleOf, tidy } from '../dom/tree.ts';
+import { drawnTextOf, isCodeEditor } from './code-editor.ts';
+
+const MASK = '••••';
+/** A "show password" button makes the field a plain one, and its value no less a secret. */
+const secrets = new WeakSet<Element>();
+
+export function markSecret(element: Element): void {
+  secrets.add(element);
+}
+
+export function isSecret(element: Element): boolean {
+  if (!(element instanceof HTMLInputElement)) return secrets.has(element);
+  const isMasked = (): boolean => /disc|circle|square/.test(styleOf(element).getPropertyValue('-webkit-text-security'));
+  if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
+    secrets.add(element);
+  return secrets.has(element);
+}
+
+/** What a field holds, a password too. */
+export function rawValueOf(element: Element): string {
+  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
+  if (isCodeEditor(element)) return drawnTextOf(element);
+  return element instanceof HTMLElement
+    ? element.innerText.replaceAll('\u00a0', ' ').replaceAll('\ufeff', '').replace(/\n+$/, '')
+    : '';
+}
+
+/** The value to show on an element's line. */
+export function shownValueOf(element: Element, role: string): string {
+  if (secrets.has(element)) return rawValueOf(element) && MASK;
+  if (element instanceof HTMLInputElement) {
+    if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
+    if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';
+    return isSecret(element) && element.value ? MASK : element.value;
+  }
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
+    return element.hasAttribute('value') ? `${Math.round((element.value / element.max) * 100)}%` : '';
+  }
+  if (/^(slider|spinbutton|progressbar|meter)$/.test(role)) {
+    return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
+  }
+  if (role === 'textbox' || role === 'searchbox' || element instanceof HTMLSelectElement) return rawValueOf(element);
+  const holdsMore = role === 'combobox' && element.querySelector('input, [role=listbox]');
+  return role === 'combobox' && !holdsMore ? tidy(rawValueOf(element)) : '';
+}

@@ -1,0 +1,89 @@
+import {
+  DIALOG_ROLES,
+  hasState,
+  isControl,
+  type PageNode,
+  RECORD_ROLES,
+  SURROUNDING_ROLES,
+} from '../../protocol/page-tree.ts';
+import { lineOf, shortened } from '../line.ts';
+
+/** Copies a tree. `rewrite` gets each node with its rewritten children, and returns what stands in its place. */
+function rewritten(nodes: PageNode[], rewrite: (node: PageNode, children: PageNode[]) => PageNode[]): PageNode[] {
+  return nodes.flatMap((node) => rewrite(node, node.children ? rewritten(node.children, rewrite) : []));
+}
+
+const withChildren = (node: PageNode, children: PageNode[]): PageNode => (node.children ? { ...node, children } : node);
+
+/** Leaves out the lines in any of these states. What is under them stays, unless it is in one too. */
+export function without(nodes: PageNode[], ...states: string[]): PageNode[] {
+  return rewritten(nodes, (node, children) =>
+    node.states?.some((state) => states.includes(state)) ? children : [withChildren(node, children)],
+  );
+}
+
+/** Controls alone, under the dialogs, frames and records that tell one from another. */
+export function controlsOnly(nodes: PageNode[]): PageNode[] {
+  return rewritten(nodes, (node, children) => {
+    if (isControl(node) || /^(fold|iframe|canvas)$/.test(node.role)) return [withChildren(node, children)];
+    if (children.length === 0) return [];
+    if (DIALOG_ROLES.has(node.role)) return [{ ...node, children }];
+    if (!RECORD_ROLES.has(node.role) || !node.value) return children;
+    return [{ ...node, value: shortened(node.value, 40), children }];
+  });
+}
+
+/** No pictures, no lines that only group others, and the first words of long text. */
+export function compact(nodes: PageNode[]): PageNode[] {
+  return rewritten(nodes, (node, children) => {
+    if (isControl(node)) return [withChildren(node, children)];
+    if (node.value) return [withChildren({ ...node, value: shortened(node.value, 80) }, children)];
+    const stays = /^(heading|fold|iframe|canvas|dialog|alertdialog|row|listitem)$/.test(node.role);
+    return stays ? [withChildren(node, children)] : children;
+  });
+}
+
+/** The first `depth` levels. A line whose children were cut says so. */
+export function toDepth(nodes: PageNode[], depth: number): PageNode[] {
+  return nodes.map((node) => {
+    if (!node.children?.length) return node;
+    return depth > 1 ? { ...node, children: toDepth(node.children, depth - 1) } : closed(node, 'folded');
+  });
+}
+
+function closed(node: PageNode, state: string): PageNode {
+  return { ...node, states: [...(node.states ?? []), state], children: undefined };
+}
+
+/** What a line says, whichever page it is on and whichever of a menu's links is the current one. */
+export function wordingOf({ role, name, value }: PageNode): string {
+  return lineOf({ key: 0, role, name, value });
+}
+
+/** Navigation, headers and footers whose every line was read on an earlier page fold into one line each. */
+export function foldFamiliar(nodes: PageNode[], wasRead: (wording: string) => boolean): PageNode[] {
+  const lines = (node: PageNode): PageNode[] => (node.children ?? []).flatMap((child) => [child, ...lines(child)]);
+  return nodes.map((node) => {
+    if (!node.children) return node;
+    if (SURROUNDING_ROLES.has(node.role)) {
+      const content = lines(node).filter((line) => line.role !== 'fold' && !line.distance);
+      const familiar = (line: PageNode): boolean => wasRead(wordingOf(line)) && !hasState(line, 'focused');
+      if (content.length > 3 && content.every(familiar)) return closed(node, 'unchanged');
+    }
+    return { ...node, children: foldFamiliar(node.children, wasRead) };
+  });
+}
+
+/** What two looks at a page are compared by: neither what is out of sight, nor how far each walk went. */
+export function comparable(nodes: PageNode[]): PageNode[] {
+  return rewritten(nodes, (node, children) =>
+    node.role === 'fold' || hasState(node, 'hidden') ? children : [{ ...node, children: node.children && children }],
+  );
+}
+
+/** The lines that pass the test, under those that lead to them. */
+export function onlyLines(nodes: PageNode[], test: (node: PageNode) => boolean): PageNode[] {
+  return rewritten(nodes, (node, children) =>
+    test(node) || children.length > 0 ? [withChildren(node, children)] : [],
+  );
+}

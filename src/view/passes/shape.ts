@@ -1,0 +1,122 @@
+import { CELL_ROLES, hasState, isControl, type PageNode } from '../../protocol/page-tree.ts';
+import { estimateTokens } from '../../text/tokens.ts';
+
+/** Rewrites one list of siblings, whose own children have been rewritten already. */
+type Pass = (siblings: PageNode[], parent: PageNode | undefined) => PageNode[];
+
+const PASSES: Pass[] = [dropEchoes, foldRows, leadListItems, dropWrappers, splitLongText];
+
+/** Turns a walk's tree into the lines that a model reads. It takes the tree over. */
+export function shape(nodes: PageNode[], parent?: PageNode): PageNode[] {
+  for (const node of nodes) if (node.children) node.children = shape(node.children, node);
+  return PASSES.reduce((siblings, pass) => pass(siblings, parent), nodes);
+}
+
+const isText = (node: PageNode | undefined): node is PageNode => node?.role === 'text';
+const sameVisibility = (a: PageNode, b: PageNode): boolean => hasState(a, 'hidden') === hasState(b, 'hidden');
+
+/** Text that only repeats the name of its parent, or of the element beside it, goes. */
+function dropEchoes(siblings: PageNode[], parent: PageNode | undefined): PageNode[] {
+  const [only] = siblings;
+  if (parent?.role === 'heading' && siblings.length === 1 && only?.name === parent.name) parent.name = undefined;
+  const isSameControl =
+    parent?.name !== undefined && siblings.length === 1 && only?.role === parent.role && only.name === parent.name;
+  if (isSameControl && isControl(parent) && !only.states) return only.children ?? [];
+  return siblings.filter((node, index) => {
+    const words = node.role === 'text' ? node.value : node.role === 'img' && !isControl(node) ? node.name : undefined;
+    if (!words) return !(index === 0 && node.role === 'heading' && !node.children && node.name === parent?.name);
+    const repeats = (other: PageNode | undefined): boolean =>
+      other?.name !== undefined && (other.name === words || `${other.name}:` === words) && sameVisibility(node, other);
+    // A button or link named like the text beside it is a coincidence, and both are on the page.
+    const named = (other: PageNode | undefined): boolean =>
+      repeats(other) && other?.role !== 'img' && (node.role === 'img' || !/^(button|link)$/.test(other?.role ?? ''));
+    return !(repeats(parent) || named(siblings[index + 1]) || named(siblings[index - 1]));
+  });
+}
+
+/** A cell that holds a whole layout is no value to put on a row's line. */
+function isLayoutCell(cell: PageNode): boolean {
+  const children = cell.children ?? [];
+  return children.length > 12 || children.some(({ role }) => /^(table|row|heading|iframe|form|fold)$/.test(role));
+}
+
+/** A row's cells become its line, `a | b | c`, with the controls that were in them underneath. */
+function foldRows(siblings: PageNode[]): PageNode[] {
+  for (const row of siblings) {
+    if (row.role !== 'row' || !row.children) continue;
+    const cells = row.children;
+    if (cells.some(isLayoutCell)) continue;
+    const texts: string[] = [];
+    const rest: PageNode[] = [];
+    for (const cell of cells) {
+      const isPlainCell = CELL_ROLES.has(cell.role) && cell.handle === undefined;
+      const words: string[] = [];
+      for (const part of isPlainCell ? (cell.children ?? []) : [cell]) {
+        if (isText(part) && sameVisibility(part, row)) words.push(part.value ?? '');
+        else rest.push(part);
+      }
+      texts.push(words.join(' ').replaceAll('|', '\\|'));
+    }
+    while (texts.at(-1) === '') texts.pop();
+    row.value = texts.join(' | ').replace(/ {2}/g, ' ').trim() || undefined;
+    row.children = rest;
+  }
+  return siblings;
+}
+
+/** A list item's first words become its line. */
+function leadListItems(siblings: PageNode[]): PageNode[] {
+  for (const item of siblings) {
+    const first = item.children?.[0];
+    if (!/^(listitem|alert|status)$/.test(item.role) || !isText(first) || !sameVisibility(first, item)) continue;
+    item.value = first.value;
+    item.children?.shift();
+  }
+  return siblings;
+}
+
+function isWrapper(node: PageNode): boolean {
+  const children = node.children ?? [];
+  if (node.value || isControl(node)) return false;
+  if (CELL_ROLES.has(node.role)) return node.handle === undefined;
+  if (node.role === 'listitem') return children.length < 2 || children.every(({ role }) => role === 'link');
+  if (node.role === 'row') return children.length < 2 || children.some(({ role }) => /^(table|row)$/.test(role));
+  return (
+    children.length === 0 && !node.name && !/^(text|fold|iframe|pdf|canvas|progressbar|img|video)$/.test(node.role)
+  );
+}
+
+/** A line that would say nothing of its own gives way to its children. */
+function dropWrappers(siblings: PageNode[]): PageNode[] {
+  if (!siblings.some(isWrapper)) return siblings;
+  return siblings.flatMap((node) => (isWrapper(node) ? (node.children ?? []) : node));
+}
+
+const PIECE_TOKENS = 150;
+const isLongText = (node: PageNode): boolean =>
+  isText(node) && (node.value?.length ?? 0) > PIECE_TOKENS * 2 && estimateTokens(node.value ?? '') > PIECE_TOKENS * 1.5;
+
+/** Long text becomes several lines, so that a budget can show some and leave the others for later. */
+function splitLongText(siblings: PageNode[]): PageNode[] {
+  if (!siblings.some(isLongText)) return siblings;
+  return siblings.flatMap((node) => {
+    if (!isLongText(node)) return node;
+    const text = node.value ?? '';
+    const pieces = piecesOf(text, Math.ceil((text.length * PIECE_TOKENS) / estimateTokens(text)));
+    return pieces.map((value, index) => ({ ...node, key: node.key + index / pieces.length, value }));
+  });
+}
+
+/** Cuts at a line's end if there is one, else between words, and never inside a character. */
+function piecesOf(text: string, length: number): string[] {
+  const pieces: string[] = [];
+  let rest = text;
+  while (rest.length > length * 1.5) {
+    const head = rest.slice(0, length);
+    const gap = [head.lastIndexOf('\n'), head.lastIndexOf(' ')].find((at) => at > length / 2);
+    const end = gap ?? (/[\ud800-\udbff]$/.test(head) ? length - 1 : length);
+    pieces.push(rest.slice(0, end));
+    rest = rest.slice(gap === undefined ? end : end + 1);
+  }
+  return [...pieces, rest];
+}

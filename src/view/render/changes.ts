@@ -1,0 +1,159 @@
+import { DIALOG_ROLES, hasState, nodesWhere, type PageNode, RECORD_ROLES } from '../../protocol/page-tree.ts';
+import { sameMeaning } from '../../text/meaning.ts';
+import { roomIn } from '../budget.ts';
+import type { Change } from '../diff/diff.ts';
+import { anyRef, counted, mention, type RefOf, shortened } from '../line.ts';
+import { dashAt, linesOf, Printer } from './layout.ts';
+
+/** States that come and go with every click and every modal dialog. */
+const INCIDENTAL = ['focused', 'inert'];
+const MOST_REMOVALS = 6;
+
+const lastingStates = ({ states = [] }: PageNode): string[] => states.filter((state) => !INCIDENTAL.includes(state));
+
+function differsOnlyIncidentally(before: PageNode, node: PageNode): boolean {
+  const sameRef = before.key !== node.key || before.handle === node.handle;
+  const sameWords = before.role === node.role && before.name === node.name && before.value === node.value;
+  return sameRef && sameWords && lastingStates(before).join() === lastingStates(node).join();
+}
+
+export function isNews(change: Change): boolean {
+  return change.kind !== 'changed' || !differsOnlyIncidentally(change.before, change.node);
+}
+
+/** A clock that ticked between two calls is no news. */
+export function isTick(change: Change): boolean {
+  if (change.kind !== 'changed' || change.node.handle !== undefined) return false;
+  const [before = '', now = ''] = [change.before.value, change.node.value];
+  return (/\d:\d\d|ago|\d{13}/.test(now) && sameMeaning(before, now)) || before === now;
+}
+
+export function focusGainedIn(changes: Change[]): PageNode | undefined {
+  const gained = changes.find(
+    (change) =>
+      change.kind === 'changed' &&
+      change.node.role !== 'iframe' &&
+      hasState(change.node, 'focused') &&
+      !hasState(change.before, 'focused'),
+  );
+  return gained?.kind === 'changed' && !isNews(gained) ? gained.node : undefined;
+}
+
+/** One printed line. The lines of things that are gone carry no ref. */
+interface Entry {
+  prefix: string;
+  node: PageNode;
+  gone?: true;
+}
+
+export interface ChangeList {
+  text: string;
+  complete: boolean;
+}
+
+/** Changes as lines: `+` added, `~` changed, `-` removed, each under its record where it has one. */
+export function renderChanges(changes: Change[], budget: number, refOf: RefOf): ChangeList {
+  if (changes.length === 0 || !Number.isFinite(budget) || listed(changes, budget, anyRef).complete)
+    return listed(changes, budget, refOf);
+  // Where not all fits, what is new matters most, and what is gone least.
+  const rank = ({ kind }: Change): number => ['added', 'changed', 'moved', 'removed'].indexOf(kind);
+  return listed(
+    changes.toSorted((a, b) => rank(a) - rank(b)),
+    budget,
+    refOf,
+  );
+}
+
+function listed(changes: Change[], budget: number, refOf: RefOf): ChangeList {
+  if (changes.length === 0) return { text: '', complete: true };
+  const printer = new Printer(budget, refOf);
+  const removals = changes.filter(({ kind }) => kind === 'removed');
+  const skipped = new Set(removals.length > MOST_REMOVALS + 1 ? removals.slice(MOST_REMOVALS) : []);
+  const entries = entriesFor(urgentFirst(changes.filter((change) => !skipped.has(change))));
+  let room = roomIn(budget) - 30;
+  const cut = entries.findIndex(({ node, prefix }) => {
+    room -= Number.isFinite(room) ? printer.cost(node, prefix) : 0;
+    return room < 0;
+  });
+  const lines = entries
+    .slice(0, cut < 0 ? undefined : cut)
+    .map(({ node, prefix, gone }) => printer.text(gone ? { ...node, handle: undefined } : node, prefix));
+  if (skipped.size > 0) lines.push(`… and ${skipped.size} more lines gone`);
+  if (cut >= 0) lines.push(`… ${counted(entries.length - cut, 'more changed line')}: snapshot`);
+  return { text: lines.join('\n'), complete: cut < 0 };
+}
+
+/** Lines that have come into view, as a snapshot would show them. */
+export function renderRevealed(
+  nodes: PageNode[],
+  budget: number,
+  refOf: RefOf,
+  title = 'now in view:',
+): { text: string; shown: PageNode[] } {
+  const printer = new Printer(budget, refOf);
+  const lines = linesOf(nodes);
+  let room = roomIn(budget) - 20;
+  const shown = lines.filter(({ node, depth }) => {
+    room -= printer.cost(node, dashAt(depth));
+    return room >= 0;
+  });
+  const body = shown.map(({ node, depth }) => printer.text(node, dashAt(depth)));
+  if (shown.length < lines.length) body.push(`… ${counted(lines.length - shown.length, 'more line')}: snapshot`);
+  return { text: lines.length > 0 ? [title, ...body].join('\n') : '', shown: shown.map(({ node }) => node) };
+}
+
+function urgentFirst(changes: Change[]): Change[] {
+  const isUrgent = ({ role }: PageNode): boolean => DIALOG_ROLES.has(role) || role === 'alert';
+  const urgency = (change: Change): number =>
+    change.kind === 'added' && nodesWhere([change.node], isUrgent).length > 0 ? 0 : 1;
+  return changes.toSorted((a, b) => urgency(a) - urgency(b));
+}
+
+function entriesFor(changes: Change[]): Entry[] {
+  const entries: Entry[] = [];
+  const introduced = new Set<PageNode>();
+  for (const change of changes) {
+    const { parent } = change;
+    const inRecord = parent !== undefined && RECORD_ROLES.has(parent.role) && parent.value !== undefined;
+    if (inRecord && !introduced.has(parent)) {
+      entries.push({ prefix: '  ', node: { key: 0, role: parent.role, value: shortened(parent.value ?? '', 60) } });
+      introduced.add(parent);
+    }
+    if (change.kind === 'changed') introduced.add(change.before);
+    entries.push(...entriesOf(change, inRecord ? '  ' : ''));
+  }
+  return entries;
+}
+
+function entriesOf(change: Change, indent: string): Entry[] {
+  switch (change.kind) {
+    case 'added':
+      return linesOf([change.node]).map(({ node, depth }) => ({ prefix: `+ ${indent}${'  '.repeat(depth)}`, node }));
+    case 'removed': {
+      const { before } = change;
+      const label = before.name || before.value ? undefined : firstWordsIn(before);
+      const value = before.value ? shortened(before.value, 80) : label;
+      return [{ prefix: `- ${indent}`, node: { ...before, states: ['gone'], value }, gone: true }];
+    }
+    case 'moved': {
+      const states = [`moved to place ${change.index + 1}`];
+      return [{ prefix: `~ ${indent}`, node: { ...change.node, states } }];
+    }
+    case 'changed':
+      return [{ prefix: `~ ${indent}`, node: withLossesNamed(change.before, change.node) }];
+  }
+}
+
+function firstWordsIn(node: PageNode): string | undefined {
+  const [first] = nodesWhere(node.children ?? [], ({ name, value }) => Boolean(name ?? value));
+  return first && (first.role === 'text' ? shortened(first.value ?? '', 60) : mention(first));
+}
+
+/** A line that has lost a state or its value would otherwise not show what changed. */
+function withLossesNamed(before: PageNode, node: PageNode): PageNode {
+  if (before.handle !== node.handle && before.key === node.key) return node;
+  const kinds = new Set(node.states?.map((state) => state.split('=')[0]));
+  const lost = lastingStates(before).filter((state) => state !== 'guessed' && !kinds.has(state.split('=')[0]));
+  const emptied = before.value && !node.value ? ['empty'] : [];
+  return { ...node, states: [...(node.states ?? []), ...lost.map((state) => `not ${state}`), ...emptied] };
+}
