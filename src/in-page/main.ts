@@ -1,4 +1,5 @@
 // The entry to the code that runs in each frame's isolated world, where the page's scripts cannot reach.
+
 import type { PageApi, PageBridge } from '../protocol/page-api.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { rectOf, viewport } from './dom/geometry.ts';

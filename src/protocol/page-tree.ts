@@ -1,3 +1,5 @@
+import { CONTROL_ROLES, type Role, type State } from './roles.ts';
+
 export interface Point {
   x: number;
   y: number;
@@ -14,13 +16,11 @@ export interface Rect {
 export interface PageNode {
   /** Names the DOM node that the line came from, so that two trees can be compared. */
   key: number;
-  /** An ARIA role, or one of ours: `text`, `clickable`, `draggable`, `scrollable`, `canvas`, `iframe`, `pdf`, `fold`. */
-  role: string;
+  role: Role;
   name?: string;
   /** A field's value, or the words of a `text` line or a row. */
   value?: string;
-  /** Printed in brackets: `checked`, `level=2`, `guessed`, `hidden`. */
-  states?: string[];
+  states?: State[];
   /** Names the element as it was seen. The engine prints it as a ref. */
   handle?: number;
   /** The leading text of the row, list item or card that the element sits in. */
@@ -52,26 +52,15 @@ export interface FrameSlot {
   scale: number;
 }
 
-const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
-
-/** What a person operates. Each has a line and a ref of its own. */
-export const CONTROL_ROLES = words(
-  'button link textbox searchbox combobox listbox option checkbox radio switch slider spinbutton tab treeitem ' +
-    'menuitem menuitemcheckbox menuitemradio clickable draggable',
-);
-export const LANDMARK_ROLES = words('main navigation banner contentinfo complementary search form region');
-/** The landmarks that a site repeats around each page's own content. */
-export const SURROUNDING_ROLES = words('navigation banner contentinfo complementary');
-export const DIALOG_ROLES = words('dialog alertdialog');
-export const CELL_ROLES = words('cell gridcell columnheader rowheader');
-/** Lines that stand for one record, with its controls under them. */
-export const RECORD_ROLES = words('row listitem');
-
 /** How far from the viewport, in pixels, a line still counts as near it. */
 export const NEAR_PIXELS = 300;
 
-export function hasState(node: PageNode, state: string): boolean {
+export function hasState(node: PageNode, state: State): boolean {
   return node.states?.includes(state) ?? false;
+}
+
+export function addState(node: PageNode, state: State): void {
+  node.states = [...(node.states ?? []), state];
 }
 
 export function isControl(node: PageNode): boolean {

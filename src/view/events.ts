@@ -1,5 +1,6 @@
 import type { Event, TabInfo } from '../protocol/receipt.ts';
-import { plain, quoted, shortened } from './line.ts';
+import { shortened } from '../text/shorten.ts';
+import { plain, quoted } from './line.ts';
 
 const said = (text: string): string => quoted(shortened(text, 300));
 

@@ -56,7 +56,7 @@ export function mentionInRecord(node: PageNode, refOf?: RefOf): string {
 
 /** A node's own line, without its dash or indentation. */
 export function lineOf(node: PageNode, refOf?: RefOf): string {
-  let line = node.role;
+  let line: string = node.role;
   if (node.name) line += ` ${quoted(node.name)}`;
   if (refOf && node.handle !== undefined) line += ` [ref=${refOf(node.handle)}]`;
   if (node.states) for (const state of node.states) line += ` [${state}]`;

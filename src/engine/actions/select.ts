@@ -192,7 +192,7 @@ class Chooser {
   }
 
   private async click({ handle, label }: Choice): Promise<void> {
-    const option = { world: this.widget.world, handle, node: { key: 0, role: 'option', name: label } };
+    const option = { world: this.widget.world, handle, node: { key: 0, role: 'option' as const, name: label } };
     await sendClick(this.action, await relocate(this.action.op, this.action.tab, option));
   }
 

@@ -1,4 +1,5 @@
 // Lines in a drawing, such as wires and a chart's curves. Their boxes leave the stroke out, and may be mostly empty.
+
 import type { Point } from '../../protocol/page-tree.ts';
 import { styleOf } from './tree.ts';
 

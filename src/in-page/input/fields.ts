@@ -1,5 +1,6 @@
 import { areaOf } from '../../geometry/rects.ts';
 import type { Field, FieldKind } from '../../protocol/page-api.ts';
+import { roleSet } from '../../protocol/roles.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { activeElement, closest, contains, isRendered, selectAll } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
@@ -15,6 +16,9 @@ import { blockerOf } from './hit-test.ts';
 const FIELDS =
   'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked]';
 const PICKER_TYPES = /^(date|time|datetime-local|month|week|range|color)$/;
+const DROPDOWN_ROLES = roleSet('combobox', 'listbox', 'radiogroup', 'menu');
+/** Roles that pages put on the box around a field. */
+const WRAPPER_ROLES = roleSet('textbox', 'searchbox', 'spinbutton', 'slider', 'group');
 
 function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLInputElement) {
@@ -29,9 +33,7 @@ function kindOf(element: Element): FieldKind {
   if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
   const role = roleOf(element);
   if (isToggle(element, role)) return 'toggle';
-  return /^(combobox|listbox|radiogroup|menu)$/.test(role ?? '') || element.hasAttribute('aria-haspopup')
-    ? 'dropdown'
-    : 'none';
+  return DROPDOWN_ROLES.has(role) || element.hasAttribute('aria-haspopup') ? 'dropdown' : 'none';
 }
 
 /** The field that an element stands for: a label's control, an editor's frame, the one input in a wrapper. */
@@ -41,7 +43,7 @@ function fieldFor(element: Element): Element {
   const role = roleOf(element);
   const control = role ? undefined : (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control) return control;
-  if (role && !/^(textbox|searchbox|spinbutton|slider|group)$/.test(role)) return element;
+  if (role && !WRAPPER_ROLES.has(role)) return element;
   const inner = selectAll(element, FIELDS).filter((field) => isRendered(surfaceOf(field)));
   const editors = new Set(inner.map((field) => codeEditorAround(field) ?? field));
   return editors.size === 1 && element !== document.body ? ([...editors][0] as Element) : element;

@@ -1,4 +1,5 @@
 // The last check, as the event arrives: if the page has shifted since aiming, the page never hears of the event.
+
 import type { Verdict } from '../../protocol/page-api.ts';
 import { activeElement, contains, elementAt } from '../dom/tree.ts';
 import { keepsItsRecord, resolve, unchangedElement } from '../refs/resolve.ts';

@@ -1,11 +1,14 @@
 // What an element is probably called, and what state it is probably in, where its author did not say.
+
+import { FIELD_ROLES, type OwnState, type Role, roleSet } from '../../protocol/roles.ts';
 import { shortened } from '../../text/shorten.ts';
 import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from '../dom/tree.ts';
-import { FIELD_ROLES } from '../semantics/roles.ts';
 import type { WireReader } from './connectors.ts';
 import { wordsIn } from './names.ts';
 
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
+/** Fields whose label usually follows them. */
+const LABELLED_AFTER_ROLES = roleSet('checkbox', 'radio', 'switch');
 const ICON_CLASS =
   /^(?:fa|bi|mdi|ti|ri|la|pi|ph|bx|ion|ion-md|ion-ios|lucide|feather|codicon|glyphicon|octicon|dashicons|anticon|(?:[\w-]*-)?icon|ico|i)[-_]{1,2}([a-z][\w-]*)$|^([a-z][\w-]*)[-_]icon$/i;
 const ICON_STYLES =
@@ -24,7 +27,7 @@ const NAMING_ATTRIBUTES = [
 const FILLER =
   /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
 
-export function guessName(element: Element, role: string, wires: WireReader): string {
+export function guessName(element: Element, role: Role, wires: WireReader): string {
   if (FIELD_ROLES.has(role))
     return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
   return (
@@ -125,8 +128,8 @@ function addressName(element: Element): string {
 }
 
 /** The nearest words before a field, or after a tick box, that no other field stands between. */
-function textBeside(field: Element, role: string): string {
-  const sides = /checkbox|radio|switch/.test(role)
+function textBeside(field: Element, role: Role): string {
+  const sides = LABELLED_AFTER_ROLES.has(role)
     ? (['nextSibling', 'previousSibling'] as const)
     : (['previousSibling'] as const);
   let step: Element | undefined = field;
@@ -159,21 +162,25 @@ const STATE_CLASS = /(?:^|[-_])(selected|active|current|checked|ticked|disabled|
 /** A name that changed as the pointer came would make its element another one. */
 const PASSING_CLASS = /hover|focus|highlight|pressed|dragging|changed/i;
 const DENIAL = /(?:^|[-_])(?:not?|un|non)[-_]|:/;
-const STATE_OF_WORD: Record<string, string> = {
+const STATE_OF_WORD: Record<string, OwnState> = {
+  selected: 'selected',
   active: 'selected',
   current: 'selected',
+  checked: 'checked',
   ticked: 'checked',
+  disabled: 'disabled',
   open: 'expanded',
   opened: 'expanded',
+  expanded: 'expanded',
 };
 
 /** States that live only in a class, on the element or on the list item that holds nothing else. */
-export function guessStates(element: Element): string[] {
+export function guessStates(element: Element): OwnState[] {
   const parent = element.parentElement;
   const classes = `${classOf(element)} ${parent?.localName === 'li' && parent.childElementCount === 1 ? classOf(parent) : ''}`;
   if (!/select|activ|current|check|tick|disabl|open|expand/i.test(classes)) return [];
   const words = classes
     .split(/\s+/)
     .flatMap((name) => (DENIAL.test(name) ? [] : (STATE_CLASS.exec(name)?.[1]?.toLowerCase() ?? [])));
-  return [...new Set(words.map((word) => STATE_OF_WORD[word] ?? word))];
+  return [...new Set(words.flatMap((word) => STATE_OF_WORD[word] ?? []))];
 }

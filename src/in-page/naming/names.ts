@@ -1,4 +1,6 @@
 // Accessible names, as Chrome computes them. docs/architecture.md says why this is not a library's work.
+
+import { type Role, roleSet } from '../../protocol/roles.ts';
 import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, styleOf, tidy } from '../dom/tree.ts';
 import { generatedTextOf } from '../rendering/generated-text.ts';
 import { NAMED_BY_CONTENT, roleOf } from '../semantics/roles.ts';
@@ -16,8 +18,13 @@ interface Traversal {
 }
 
 /** These keep their contents out of an ancestor's name, as a submenu does from its menu item's. */
-const CLOSED_ROLES =
-  /^(menu|menubar|tree|treegrid|grid|tablist|toolbar|dialog|alertdialog|navigation|iframe|tabpanel)$/;
+// biome-ignore format: a list of words
+const CLOSED_ROLES = roleSet(
+  'menu', 'menubar', 'tree', 'treegrid', 'grid', 'tablist', 'toolbar', 'dialog', 'alertdialog', 'navigation', 'iframe',
+  'tabpanel',
+);
+/** These add their value to an ancestor's name, in place of their own name. */
+const VALUE_ROLES = roleSet('textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton');
 const UNREAD_TAGS = /^(script|style|noscript|template|title|desc|defs)$/;
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit' };
 const CAPTION_TAGS = new Map([
@@ -27,7 +34,7 @@ const CAPTION_TAGS = new Map([
   ['svg', 'title'],
 ]);
 
-export function nameOf(element: Element, role: string): string {
+export function nameOf(element: Element, role: Role): string {
   if (role === 'textbox' && isCodeEditor(element)) return tidy(inputOf(element).getAttribute('aria-label') ?? '');
   const traversal = { subject: element, includeHidden: false, followsLabelledBy: true };
   return (
@@ -82,13 +89,13 @@ function nativeName(element: Element, traversal: Traversal): string {
 /** What a descendant or a label adds to a name. */
 function textOf(element: Element, traversal: Traversal, style?: CSSStyleDeclaration): string {
   if (!element.hasAttributes() && element.localName === 'span') return contentOf(element, traversal, style);
-  const role = roleOf(element) ?? '';
-  if (/^(textbox|searchbox|combobox|listbox|slider|spinbutton)$/.test(role)) {
+  const role = roleOf(element);
+  if (VALUE_ROLES.has(role)) {
     return ` ${isSecret(element) ? '' : shownValueOf(element, role)} `;
   }
   const own = authoredName(element, traversal) || nativeName(element, traversal);
   if (own) return ` ${own} `;
-  if (CLOSED_ROLES.test(role) || (role === 'group' && element.hasAttribute('role'))) return '';
+  if (CLOSED_ROLES.has(role) || (role === 'group' && element.hasAttribute('role'))) return '';
   const content = contentOf(element, traversal, style);
   if (content.trim() || !role) return content;
   return traversal.includeHidden || isRendered(element) ? (element.getAttribute('title') ?? content) : content;

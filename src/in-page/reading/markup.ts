@@ -5,6 +5,7 @@ import { withoutLogin } from '../../parsers/address.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
 import type { FrameSlot } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Role } from '../../protocol/roles.ts';
 import { viewport } from '../dom/geometry.ts';
 import { forEachChild, isElement, isRendered, isText, parentOf, selectAll, styleOf } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
@@ -18,7 +19,7 @@ import { drawnTextOf, isCodeEditor } from '../widgets/code-editor.ts';
 import { shownValueOf } from '../widgets/values.ts';
 
 const KEPT_TAGS = /^(p|ul|ol|li|table|thead|tbody|tr|td|th|blockquote|code|strong|b|em|i|del|s|hr|br)$/;
-const TAGS_BY_ROLE: Record<string, string> = {
+const TAGS_BY_ROLE: Partial<Record<Role, string>> = {
   table: 'table',
   grid: 'table',
   row: 'tr',
@@ -87,14 +88,14 @@ function leafOf(element: Element, box: Box): string | undefined {
   if (element instanceof HTMLImageElement) return element.alt && shows(box) ? ` (image: ${escaped(element.alt)}) ` : '';
   if (!/^(input|select|textarea)$/.test(tag)) return undefined;
   if (!shows(box)) return '';
-  const role = roleOf(element) ?? '';
+  const role = roleOf(element);
   if (role === 'checkbox' || role === 'radio') return checkedOf(element) ? ' ☑ ' : ' ☐ ';
   return ` ${escaped(shownValueOf(element, role))} `;
 }
 
 function wrapped(element: Element, { display }: Box, content: string, urls: boolean | undefined): string {
   const role = element.hasAttribute('role') || /^h\d$/.test(element.localName) ? roleOf(element) : undefined;
-  const byRole = role === 'heading' ? `h${Math.min(6, headingLevelOf(element))}` : TAGS_BY_ROLE[role ?? ''];
+  const byRole = role === 'heading' ? `h${Math.min(6, headingLevelOf(element))}` : role && TAGS_BY_ROLE[role];
   const tag = byRole ?? (KEPT_TAGS.test(element.localName) && !isLayoutPart(element) ? element.localName : undefined);
   if (tag === 'br' || tag === 'hr') return `<${tag}>`;
   if (tag) return `<${tag}>${content}</${tag}>`;

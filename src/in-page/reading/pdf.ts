@@ -1,4 +1,5 @@
 // A PDF is drawn by the browser's viewer, whose text no script can read. Its bytes can be asked for again.
+
 import type { PageApi } from '../../protocol/page-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { elementOf } from '../refs/handles.ts';

@@ -11,7 +11,7 @@ export const property: PageApi['property'] = (handle, kind, name = '') => {
   if (kind === 'value' || (kind === 'attr' && /^value$/i.test(name) && isSecret(element))) {
     if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ value }) => value).join(', ');
     return isSecret(element) || !element.matches('input')
-      ? shownValueOf(element, roleOf(element) ?? '')
+      ? shownValueOf(element, roleOf(element))
       : rawValueOf(element);
   }
   if (kind === 'attr') return element.getAttribute(name);

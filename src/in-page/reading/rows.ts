@@ -1,4 +1,5 @@
 // A table, or a list of like items, as rows of named cells.
+
 import { withoutLogin } from '../../parsers/address.ts';
 import type { PageApi, Row } from '../../protocol/page-api.ts';
 import {
@@ -139,7 +140,7 @@ function itemCells(item: Element, urls: boolean | undefined): Row['cells'] {
         name,
         element.matches('[type=checkbox], [type=radio]')
           ? String(checkedOf(element))
-          : shownValueOf(element, roleOf(element) ?? ''),
+          : shownValueOf(element, roleOf(element)),
       ]);
       return;
     }

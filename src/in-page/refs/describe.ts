@@ -1,11 +1,12 @@
 import { areaOf } from '../../geometry/rects.ts';
-import { CELL_ROLES, CONTROL_ROLES, type PageNode } from '../../protocol/page-tree.ts';
+import type { PageNode } from '../../protocol/page-tree.ts';
+import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, RECORD_ROLES, type Role, type State } from '../../protocol/roles.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { activeElement, keyOf } from '../dom/tree.ts';
 import { WireReader } from '../naming/connectors.ts';
 import { guessName, guessStates } from '../naming/guesses.ts';
 import { nameOf, wordsIn } from '../naming/names.ts';
-import { CONTROLS, GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { CONTROLS, roleOf } from '../semantics/roles.ts';
 import { statesOf } from '../semantics/states.ts';
 import { shownValueOf } from '../widgets/values.ts';
 import { handleFor, type Identity } from './handles.ts';
@@ -13,6 +14,7 @@ import { labelOf, RecordReader } from './records.ts';
 
 /** A clickable box with more words than this is a container, and its words get lines of their own. */
 const LONGEST_GENERIC_NAME = 150;
+const CHOSEN_STATES = new Set<State>(['checked', 'checked=mixed', 'pressed', 'pressed=mixed', 'current']);
 
 export interface Naming extends Identity {
   guessed: boolean;
@@ -24,7 +26,7 @@ export class Describer {
   private readonly wires = new WireReader();
   private readonly focused = activeElement();
 
-  identify(element: Element, role: string): Naming {
+  identify(element: Element, role: Role): Naming {
     const isGeneric = GENERIC_ROLES.has(role);
     const isPlain = isGeneric || CELL_ROLES.has(role);
     const isStage = isGeneric && holdsWhateverComes(element);
@@ -35,7 +37,7 @@ export class Describer {
     const words = isPlain && !wordy && !isStage ? wordsIn(element) : '';
     let name =
       (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) || nameOf(element, role);
-    const isContainer = !name && (wordy || words !== '' || /^(row|listitem)$/.test(role));
+    const isContainer = !name && (wordy || words !== '' || RECORD_ROLES.has(role));
     const mayGuess = !name && !isContainer && !isStage && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
     if (mayGuess) name = guessName(element, role, this.wires);
     const record = isContainer && !isStage ? this.records.asRecord(element) : this.records.recordOf(element);
@@ -43,14 +45,16 @@ export class Describer {
   }
 
   /** An element's own line. */
-  describe(element: Element, role = roleOf(element) ?? 'generic', naming = this.identify(element, role)): PageNode {
+  describe(
+    element: Element,
+    role: Role = roleOf(element) ?? 'generic',
+    naming = this.identify(element, role),
+  ): PageNode {
     const node: PageNode = { key: keyOf(element), role, handle: handleFor(element, naming, this.records) };
     const value = shownValueOf(element, role);
     const states = statesOf(element, role);
     const guessed =
-      CONTROL_ROLES.has(role) || role === 'row' || role === 'listitem'
-        ? unstated(guessStates(element), element, states)
-        : [];
+      CONTROL_ROLES.has(role) || RECORD_ROLES.has(role) ? unstated(guessStates(element), element, states) : [];
     const record = labelOf(naming.record, naming.name);
     if (element === this.focused || (role === 'textbox' && this.focused && element.contains(this.focused)))
       states.push('focused');
@@ -65,8 +69,8 @@ export class Describer {
 }
 
 /** A guess gives way to anything that the element says for itself. */
-function unstated(guesses: string[], element: Element, states: string[]): string[] {
-  const isChosen = states.some((state) => /^(checked|pressed|current)/.test(state));
+function unstated(guesses: State[], element: Element, states: State[]): State[] {
+  const isChosen = states.some((state) => CHOSEN_STATES.has(state));
   return guesses.filter(
     (guess) =>
       !states.includes(guess) &&

@@ -1,13 +1,13 @@
 // A handle names an element as it was seen: its role, its name and its record. When those change, it gets a new one.
 
 import { Refusal } from '../../protocol/refusal.ts';
+import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
 import { sameMeaning } from '../../text/meaning.ts';
-import { GENERIC_ROLES } from '../semantics/roles.ts';
 import { watch } from '../state/change-log.ts';
 import type { LiveRecord, RecordReader, RecordReading } from './records.ts';
 
 export interface Identity {
-  role: string;
+  role: Role;
   name: string;
   record: LiveRecord | undefined;
 }
@@ -16,7 +16,7 @@ export interface Sighting {
   handle: number;
   element: WeakRef<Element>;
   tag: string;
-  role: string;
+  role: Role;
   name: string;
   record: RecordReading | undefined;
   /** The document's count of changes when the element was last seen. */

@@ -1,4 +1,6 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
+
+import { isAriaRole, roleSet } from '../../protocol/roles.ts';
 import { meaningOf } from '../../text/meaning.ts';
 import { childElementsOf, classOf, parentOf, shadowOf, tidy } from '../dom/tree.ts';
 import { DIALOGS } from '../semantics/roles.ts';
@@ -23,7 +25,7 @@ export interface LiveRecord extends RecordReading {
 }
 
 const ITEM_TAGS = /^(tr|li|article)$/;
-const ITEM_ROLES = /^(row|listitem|article|treeitem|option)$/;
+const ITEM_ROLES = roleSet('row', 'listitem', 'article', 'treeitem', 'option');
 const ITEM_CLASS = /(?:^|[\s_-])(?:item|tile|entry|result|record)(?:\s|$)|[_-]row(?:\s|$)/;
 const PART_TAGS = /^(section|form|fieldset|aside)$/;
 const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
@@ -131,7 +133,8 @@ export function labelOf(record: RecordReading | undefined, ownName: string): str
 }
 
 function isItem(element: Element): boolean {
-  if (ITEM_TAGS.test(element.localName) || ITEM_ROLES.test(element.getAttribute('role') ?? '')) return true;
+  const declared = element.getAttribute('role') ?? '';
+  if (ITEM_TAGS.test(element.localName) || (isAriaRole(declared) && ITEM_ROLES.has(declared))) return true;
   if (wereItems.has(element)) return true;
   const parent = element.parentNode;
   if (!parent || !(element.firstElementChild || shadowOf(element))) return false;

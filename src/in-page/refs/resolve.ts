@@ -1,15 +1,16 @@
 import type { Resolution } from '../../protocol/page-api.ts';
 import type { PageNode } from '../../protocol/page-tree.ts';
+import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
 import { elementsWhere, isRendered } from '../dom/tree.ts';
 import { surfaceOf } from '../rendering/surface.ts';
-import { GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { roleOf } from '../semantics/roles.ts';
 import { watch } from '../state/change-log.ts';
 import { Describer } from './describe.ts';
 import { fits, hadTwin, type Sighting, sightingOf } from './handles.ts';
 import { labelOf } from './records.ts';
 
 /** Whether an element is a bare `div` or a `clickable` one depends on listeners and styles, which are no part of it. */
-function roleNow(element: Element, seen: Sighting): string {
+function roleNow(element: Element, seen: Sighting): Role {
   return GENERIC_ROLES.has(seen.role) && !element.hasAttribute('role') ? seen.role : (roleOf(element) ?? 'generic');
 }
 

@@ -2,6 +2,7 @@ import { areaOf } from '../../geometry/rects.ts';
 import type { Matches, PageApi } from '../../protocol/page-api.ts';
 import { nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { isGenericRole, type Role } from '../../protocol/roles.ts';
 import type { TextMatch } from '../../protocol/target.ts';
 import { holdsMatch, matchesText } from '../../text/match.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
@@ -26,7 +27,7 @@ import { elementOf } from '../refs/handles.ts';
 import { isVisibleAt, locate } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { affordanceOf } from '../semantics/affordance.ts';
-import { GENERIC_ROLES, roleOf } from '../semantics/roles.ts';
+import { roleOf } from '../semantics/roles.ts';
 import { walk } from '../snapshot/walk.ts';
 import { hasUnprobed } from '../state/probes.ts';
 
@@ -41,7 +42,7 @@ export function query(selector: Selector): Matches {
   const frames = framesInDocument();
   const elements = new Set(elementsFor(selector, describer));
   const matches: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
-  const role = selector.kind === 'role' && GENERIC_ROLES.has(selector.role) ? selector.role : undefined;
+  const role = selector.kind === 'role' && isGenericRole(selector.role) ? selector.role : undefined;
   for (const element of elements) {
     const list = isSeen(element) ? matches.visible : matches.hidden;
     if (list.length < MOST_MATCHES)
@@ -51,7 +52,7 @@ export function query(selector: Selector): Matches {
   return { ...matches, unprobed: hasUnprobed() };
 }
 
-function looseRoleOf(element: Element): string {
+function looseRoleOf(element: Element): Role {
   const affordance = affordanceOf(element, styleOf(element).cursor, () => rectOf(element));
   return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
 }
@@ -150,13 +151,14 @@ function byText(match: TextMatch): Element[] {
 }
 
 function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {
-  if (GENERIC_ROLES.has(role)) {
+  if (isGenericRole(role)) {
     const fits = (node: PageNode): boolean =>
       node.role === role && (!name || isNamed(elementOf(node.handle as number), node.name ?? '', name));
     return nodesWhere(walk({}).nodes, fits).map(({ handle }) => elementOf(handle as number));
   }
   return elementsWhere(document, (element) => {
-    if (roleOf(element) !== role) return false;
-    return !name || isNamed(element, describer.identify(element, role).name || wordsIn(element), name);
+    const own = roleOf(element);
+    if (own !== role) return false;
+    return !name || isNamed(element, describer.identify(element, own).name || wordsIn(element), name);
   });
 }

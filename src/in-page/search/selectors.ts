@@ -1,4 +1,5 @@
 // An element in terms that other tools can find it by.
+
 import type { PageApi } from '../../protocol/page-api.ts';
 import { childElementsOf, classOf, isRendered } from '../dom/tree.ts';
 import { nameOf } from '../naming/names.ts';
@@ -10,7 +11,7 @@ const GENERATED = /\d{3}|^[:«_]|[:-]r\w{1,3}[:_]|[-_]\d+$/;
 
 export const addressOf: PageApi['addressOf'] = (handle) => {
   const element = elementOf(handle);
-  const { name = '', role = '' } = sightingOf(handle) ?? {};
+  const { name = '', role = 'generic' } = sightingOf(handle) ?? {};
   const record = labelledRecord(new RecordReader().recordOf(element), name)?.element;
   const root = element.getRootNode() as Document | ShadowRoot;
   const testId = element.getAttribute('data-testid');

@@ -1,27 +1,16 @@
-import { CONTROL_ROLES } from '../../protocol/page-tree.ts';
+import { CONTROL_ROLES, isAriaRole, type Role, roleSet } from '../../protocol/roles.ts';
 import { isPdf } from '../reading/pdf.ts';
 import { isCodeEditor } from '../widgets/code-editor.ts';
 
-const words = (list: string): ReadonlySet<string> => new Set(list.split(' '));
-
-const ARIA_ROLES = words(
-  'alert alertdialog application article banner button cell checkbox columnheader combobox complementary contentinfo ' +
-    'dialog feed figure form grid gridcell group heading img link list listbox listitem log main menu menubar menuitem ' +
-    'menuitemcheckbox menuitemradio meter navigation option progressbar radio radiogroup region row rowheader search ' +
-    'searchbox slider spinbutton status switch tab table tablist tabpanel textbox toolbar tooltip tree treegrid treeitem',
-);
-
 /** Roles that are worth a line only when they have a name. */
-export const NAMED_ONLY = words('application article feed figure form group list region img');
+export const NAMED_ONLY = roleSet('application', 'article', 'feed', 'figure', 'form', 'group', 'list', 'region', 'img');
 
-export const NAMED_BY_CONTENT = words(
-  'button link heading option checkbox radio switch tab treeitem menuitem menuitemcheckbox menuitemradio',
+/** Roles that take their name from the words in the element. */
+// biome-ignore format: a list of words
+export const NAMED_BY_CONTENT = roleSet(
+  'button', 'link', 'heading', 'option', 'checkbox', 'radio', 'switch', 'tab', 'treeitem', 'menuitem',
+  'menuitemcheckbox', 'menuitemradio',
 );
-
-/** Our roles for elements that have none, which say what one can do with them. */
-export const GENERIC_ROLES = words('generic clickable draggable scrollable');
-
-export const FIELD_ROLES = words('textbox searchbox combobox listbox checkbox radio switch slider spinbutton');
 
 /** Matches elements that are controls by their tag or role. */
 export const CONTROLS = [
@@ -32,7 +21,7 @@ export const CONTROLS = [
 export const DIALOGS = 'dialog[open], [role=dialog], [role=alertdialog]';
 
 const BY_TAG = new Map(
-  Object.entries({
+  Object.entries<Role>({
     button: 'button',
     summary: 'button',
     textarea: 'textbox',
@@ -71,7 +60,7 @@ const BY_TAG = new Map(
 );
 
 const BY_INPUT_TYPE = new Map(
-  Object.entries({
+  Object.entries<Role>({
     button: 'button',
     submit: 'button',
     reset: 'button',
@@ -93,22 +82,22 @@ export function isFrame(element: Element): boolean {
 }
 
 /** The element's ARIA role, or nothing if it only holds text or other elements. */
-export function roleOf(element: Element): string | undefined {
+export function roleOf(element: Element): Role | undefined {
   if (isPdf(element)) return 'pdf';
   if (isFrame(element)) return 'iframe';
   if (element.localName === 'div' && isCodeEditor(element)) return 'textbox';
   const declared = element.getAttribute('role');
   if (!declared) return impliedRoleOf(element);
   const tokens = declared.toLowerCase().replace('image', 'img').split(/\s+/);
-  const role = tokens.find((token) => ARIA_ROLES.has(token));
+  const role = tokens.find(isAriaRole);
   if (role) return role;
   // Whatever its author says, a thing that takes the focus is no decoration.
   const implied = impliedRoleOf(element);
   const isDecoration = tokens.includes('presentation') || tokens.includes('none');
-  return isDecoration && !CONTROL_ROLES.has(implied ?? '') ? undefined : implied;
+  return isDecoration && !CONTROL_ROLES.has(implied) ? undefined : implied;
 }
 
-function impliedRoleOf(element: Element): string | undefined {
+function impliedRoleOf(element: Element): Role | undefined {
   const tag = element.localName;
   if (tag === 'a') return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : undefined;
   if (element instanceof HTMLInputElement) {

@@ -1,12 +1,12 @@
+import { FIELD_ROLES, type Role, roleSet, type State } from '../../protocol/roles.ts';
 import { closest } from '../dom/tree.ts';
-import { FIELD_ROLES } from './roles.ts';
 
-const TOGGLE_ROLES = /^(checkbox|radio|switch|menuitemcheckbox|menuitemradio)$/;
-/** Input types whose value has a form that must be known to fill them. */
-const TOLD_TYPES = /^(password|file|date|time|datetime-local|month|week|color)$/;
+const TOGGLE_ROLES = roleSet('checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio');
+/** The input types that a line tells, since their value has a form that must be known to fill them. */
+const TOLD_TYPES = ['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color'] as const;
 
-export function isToggle(element: Element, role: string | undefined): boolean {
-  return TOGGLE_ROLES.test(role ?? '') || element.hasAttribute('aria-checked') || element.hasAttribute('aria-pressed');
+export function isToggle(element: Element, role: Role | undefined): boolean {
+  return TOGGLE_ROLES.has(role) || element.hasAttribute('aria-checked') || element.hasAttribute('aria-pressed');
 }
 
 export function checkedOf(element: Element): boolean | 'mixed' {
@@ -43,13 +43,14 @@ export function headingLevelOf(element: Element): number {
   );
 }
 
-/** The states that the element itself declares. Every word here is ours: none comes from the page. */
-export function statesOf(element: Element, role: string): string[] {
+/** The states that the element itself declares. */
+export function statesOf(element: Element, role: Role): State[] {
   if (role === 'heading') return [`level=${headingLevelOf(element)}`];
   if (role === 'pdf') return ['read gives its text and file'];
   if (role === 'canvas') return ['needs screenshot'];
-  const states: string[] = [];
-  if (element instanceof HTMLInputElement && TOLD_TYPES.test(element.type)) states.push(`type=${element.type}`);
+  const states: State[] = [];
+  const type = element instanceof HTMLInputElement && TOLD_TYPES.find((told) => told === element.type);
+  if (type) states.push(`type=${type}`);
   if (isToggle(element, role)) {
     const checked = checkedOf(element);
     const word = element.hasAttribute('aria-pressed') ? 'pressed' : 'checked';
@@ -58,8 +59,8 @@ export function statesOf(element: Element, role: string): string[] {
   if (isSelected(element)) states.push('selected');
   if (isExpanded(element)) states.push('expanded');
   if (!/^(false)?$/.test(element.getAttribute('aria-current') ?? '')) states.push('current');
-  const sort = /^(ascending|descending)$/.exec(element.getAttribute('aria-sort') ?? '');
-  if (sort) states.push(`sorted=${sort[0]}`);
+  const sort = element.getAttribute('aria-sort');
+  if (sort === 'ascending' || sort === 'descending') states.push(`sorted=${sort}`);
   if (isMarkedDisabled(element)) states.push('disabled');
   if (FIELD_ROLES.has(role)) {
     if (isReadOnly(element)) states.push('readonly');

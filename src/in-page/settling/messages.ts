@@ -1,4 +1,5 @@
 // What a page says in passing: messages that are gone before anyone looks, and fields that hold a form back.
+
 import type { Remarks } from '../../protocol/page-api.ts';
 import { isElement, isRendered, styleOf, tidy } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';

@@ -1,4 +1,5 @@
 // Waiting for what an action started in this frame, and for nothing else.
+
 import type { Progress, Quiet, QuietOptions } from '../../protocol/page-api.ts';
 import { isElement, isRendered } from '../dom/tree.ts';
 import { watch } from '../state/change-log.ts';

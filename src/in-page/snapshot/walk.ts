@@ -3,7 +3,8 @@
 import { areaOf, encloses, heightOf } from '../../geometry/rects.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import type { Walk, WalkOptions } from '../../protocol/page-api.ts';
-import { CELL_ROLES, CONTROL_ROLES, type PageNode, type Rect } from '../../protocol/page-tree.ts';
+import { addState, hasState, type PageNode, type Rect } from '../../protocol/page-tree.ts';
+import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, type Role, roleSet } from '../../protocol/roles.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import {
   childElementsOf,
@@ -25,7 +26,7 @@ import { elementOf } from '../refs/handles.ts';
 import { type Box, boxOf, distanceOf, isVisibleAt, locate, type Place, rootPlace } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from '../semantics/affordance.ts';
-import { GENERIC_ROLES, NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from '../semantics/roles.ts';
+import { NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
 import { watch } from '../state/change-log.ts';
 import { hasUnprobed, suspectRoot } from '../state/probes.ts';
@@ -51,9 +52,15 @@ const UNRENDERED_TAGS = new Set(
   ),
 );
 /** Roles whose elements draw their own insides. */
-const LEAF_ROLES = /^(textbox|searchbox|slider|spinbutton|progressbar|meter|canvas|video|iframe|pdf)$/;
+// biome-ignore format: a list of words
+const LEAF_ROLES = roleSet(
+  'textbox', 'searchbox', 'slider', 'spinbutton', 'progressbar', 'meter', 'canvas', 'video', 'iframe', 'pdf',
+);
 /** Lines that only give structure. They have no ref unless they can be clicked. */
-const STRUCTURE_ROLES = /^(row|listitem|cell|gridcell|columnheader|rowheader|alert|status|tooltip)$/;
+// biome-ignore format: a list of words
+const STRUCTURE_ROLES = roleSet(
+  'row', 'listitem', 'cell', 'gridcell', 'columnheader', 'rowheader', 'alert', 'status', 'tooltip',
+);
 /** A closed list's later options count as far away, so that a tight budget leaves them for last. */
 const OPTIONS_AT_HAND = 6;
 const FAR = 100_000;
@@ -168,7 +175,7 @@ class Walker {
     const visible = style.visibility === 'visible';
     let role = visible ? roleOf(element) : undefined;
     if (role && NAMED_ONLY.has(role) && !nameOf(element, role)) role = undefined;
-    const affordance = visible && !CONTROL_ROLES.has(role ?? '') ? this.affordance(element, cursor, parent) : undefined;
+    const affordance = visible && !CONTROL_ROLES.has(role) ? this.affordance(element, cursor, parent) : undefined;
     const isPlain = !role && !affordance && element instanceof HTMLElement;
     const box = boxOf(element, style, display, parent.box.inside, isPlain ? parent.box : undefined);
     const step: Step = { box, cursor, visible, muted: parent.muted, holdsItems: affordance === 'items', admission };
@@ -177,7 +184,7 @@ class Walker {
 
     const usable = affordance === 'items' ? undefined : affordance;
     role ??= usable ?? (box.scrolls && visible ? 'scrollable' : undefined);
-    const isSaid = parent.muted && !usable && !CONTROL_ROLES.has(role ?? '');
+    const isSaid = parent.muted && !usable && !CONTROL_ROLES.has(role);
     if (role && !isSaid && surfaceOf(element) === element) return void flow.add(this.line(element, role, usable, step));
     if (element.localName === 'img' || element.localName === 'input') return;
     const isBlock = display !== 'inline' && display !== 'contents';
@@ -206,11 +213,16 @@ class Walker {
     step.muted ||= !isNamedOtherwise && areaOf(rectOf(surface)) > 4;
   }
 
-  private line(element: Element, role: string, affordance: Affordance | undefined, step: Step): PageNode {
-    const hasRef = affordance !== undefined || !STRUCTURE_ROLES.test(role);
+  private line(
+    element: Element,
+    role: Role,
+    affordance: Exclude<Affordance, 'items'> | undefined,
+    step: Step,
+  ): PageNode {
+    const hasRef = affordance !== undefined || !STRUCTURE_ROLES.has(role);
     const node: PageNode = hasRef ? this.describer.describe(element, role) : structureLine(element, role);
     if (affordance && role !== affordance) addState(node, affordance);
-    if (step.box.scrolls && role !== 'scrollable' && !LEAF_ROLES.test(role)) addState(node, 'scrollable');
+    if (step.box.scrolls && role !== 'scrollable' && !LEAF_ROLES.has(role)) addState(node, 'scrollable');
     if (role === 'iframe') node.frame = slotOf(element, step.box.place.view);
     if (this.options.urls && (role === 'link' || role === 'img' || role === 'iframe')) node.url = addressOf(element);
     if (hasRef) this.reach.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), true);
@@ -220,7 +232,7 @@ class Walker {
       node.value !== undefined || (isNamedByWords && node.name !== undefined && coversWords(node, element));
     if (element instanceof HTMLSelectElement) node.children = optionsOf(element, step.box);
     else if (
-      !LEAF_ROLES.test(role) &&
+      !LEAF_ROLES.has(role) &&
       element.localName !== 'input' &&
       (!saysItsWords || holdsControls(element) || role === 'scrollable')
     ) {
@@ -233,7 +245,7 @@ class Walker {
   }
 
   private placed(node: PageNode, rect: Rect, place: Place): PageNode {
-    const shown = node.children?.filter((child) => !child.states?.includes('hidden')) ?? [];
+    const shown = node.children?.filter((child) => !hasState(child, 'hidden')) ?? [];
     const state = stateAt(rect, place);
     if (state && (state === 'inert' || shown.length === 0 || node.role === 'combobox' || node.role === 'listbox'))
       addState(node, state);
@@ -259,11 +271,7 @@ function stateAt(rect: Rect, place: Place): 'hidden' | 'inert' | undefined {
   return place.inert ? 'inert' : undefined;
 }
 
-function addState(node: PageNode, state: string): void {
-  node.states = [...(node.states ?? []), state];
-}
-
-function structureLine(element: Element, role: string): PageNode {
+function structureLine(element: Element, role: Role): PageNode {
   const node: PageNode = { key: keyOf(element), role };
   if (role === 'row' && element.getAttribute('aria-selected') === 'true') node.states = ['selected'];
   return node;
@@ -301,11 +309,13 @@ function optionsOf(select: HTMLSelectElement, { rect, place }: Box): PageNode[] 
   const distance = distanceOf(rect, place);
   return [...select.options]
     .filter((option) => !option.hidden && tidy(option.label) !== '')
-    .map((option, index) => ({
-      key: keyOf(option),
-      role: 'option',
-      name: tidy(option.label),
-      states: [option.disabled ? 'disabled' : [], state ?? []].flat(),
-      distance: index < OPTIONS_AT_HAND ? distance : FAR,
-    }));
+    .map(
+      (option, index): PageNode => ({
+        key: keyOf(option),
+        role: 'option',
+        name: tidy(option.label),
+        states: [...(option.disabled ? ['disabled' as const] : []), ...(state ? [state] : [])],
+        distance: index < OPTIONS_AT_HAND ? distance : FAR,
+      }),
+    );
 }

@@ -1,7 +1,9 @@
+import { type Role, roleSet } from '../../protocol/roles.ts';
 import { styleOf, tidy } from '../dom/tree.ts';
 import { drawnTextOf, isCodeEditor } from './code-editor.ts';
 
 const MASK = '••••';
+const RANGE_ROLES = roleSet('slider', 'spinbutton', 'progressbar', 'meter');
 /** A "show password" button makes the field a plain one, and its value no less a secret. */
 const secrets = new WeakSet<Element>();
 
@@ -29,7 +31,7 @@ export function rawValueOf(element: Element): string {
 }
 
 /** The value to show on an element's line. */
-export function shownValueOf(element: Element, role: string): string {
+export function shownValueOf(element: Element, role: Role | undefined): string {
   if (secrets.has(element)) return rawValueOf(element) && MASK;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
@@ -39,7 +41,7 @@ export function shownValueOf(element: Element, role: string): string {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute('value') ? `${Math.round((element.value / element.max) * 100)}%` : '';
   }
-  if (/^(slider|spinbutton|progressbar|meter)$/.test(role)) {
+  if (RANGE_ROLES.has(role)) {
     return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
   }
   if (role === 'textbox' || role === 'searchbox' || element instanceof HTMLSelectElement) return rawValueOf(element);

@@ -1,12 +1,12 @@
-import {
-  DIALOG_ROLES,
-  hasState,
-  isControl,
-  type PageNode,
-  RECORD_ROLES,
-  SURROUNDING_ROLES,
-} from '../../protocol/page-tree.ts';
-import { lineOf, shortened } from '../line.ts';
+import { hasState, isControl, type PageNode } from '../../protocol/page-tree.ts';
+import { DIALOG_ROLES, RECORD_ROLES, roleSet, type State, SURROUNDING_ROLES } from '../../protocol/roles.ts';
+import { shortened } from '../../text/shorten.ts';
+import { lineOf } from '../line.ts';
+
+/** Lines that say where more content is, which every filter keeps. */
+const OPAQUE_ROLES = roleSet('fold', 'iframe', 'canvas');
+/** The lines without a value that a compact snapshot keeps for the sake of their structure. */
+const STRUCTURE_ROLES = roleSet('heading', 'dialog', 'alertdialog', 'row', 'listitem');
 
 /** Copies a tree. `rewrite` gets each node with its rewritten children, and returns what stands in its place. */
 function rewritten(nodes: PageNode[], rewrite: (node: PageNode, children: PageNode[]) => PageNode[]): PageNode[] {
@@ -16,7 +16,7 @@ function rewritten(nodes: PageNode[], rewrite: (node: PageNode, children: PageNo
 const withChildren = (node: PageNode, children: PageNode[]): PageNode => (node.children ? { ...node, children } : node);
 
 /** Leaves out the lines in any of these states. What is under them stays, unless it is in one too. */
-export function without(nodes: PageNode[], ...states: string[]): PageNode[] {
+export function without(nodes: PageNode[], ...states: State[]): PageNode[] {
   return rewritten(nodes, (node, children) =>
     node.states?.some((state) => states.includes(state)) ? children : [withChildren(node, children)],
   );
@@ -25,7 +25,7 @@ export function without(nodes: PageNode[], ...states: string[]): PageNode[] {
 /** Controls alone, under the dialogs, frames and records that tell one from another. */
 export function controlsOnly(nodes: PageNode[]): PageNode[] {
   return rewritten(nodes, (node, children) => {
-    if (isControl(node) || /^(fold|iframe|canvas)$/.test(node.role)) return [withChildren(node, children)];
+    if (isControl(node) || OPAQUE_ROLES.has(node.role)) return [withChildren(node, children)];
     if (children.length === 0) return [];
     if (DIALOG_ROLES.has(node.role)) return [{ ...node, children }];
     if (!RECORD_ROLES.has(node.role) || !node.value) return children;
@@ -38,7 +38,7 @@ export function compact(nodes: PageNode[]): PageNode[] {
   return rewritten(nodes, (node, children) => {
     if (isControl(node)) return [withChildren(node, children)];
     if (node.value) return [withChildren({ ...node, value: shortened(node.value, 80) }, children)];
-    const stays = /^(heading|fold|iframe|canvas|dialog|alertdialog|row|listitem)$/.test(node.role);
+    const stays = OPAQUE_ROLES.has(node.role) || STRUCTURE_ROLES.has(node.role);
     return stays ? [withChildren(node, children)] : children;
   });
 }
@@ -51,7 +51,7 @@ export function toDepth(nodes: PageNode[], depth: number): PageNode[] {
   });
 }
 
-function closed(node: PageNode, state: string): PageNode {
+function closed(node: PageNode, state: State): PageNode {
   return { ...node, states: [...(node.states ?? []), state], children: undefined };
 }
 

@@ -1,10 +1,20 @@
-import { CELL_ROLES, hasState, isControl, type PageNode } from '../../protocol/page-tree.ts';
+import { hasState, isControl, type PageNode } from '../../protocol/page-tree.ts';
+import { CELL_ROLES, roleSet } from '../../protocol/roles.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 
 /** Rewrites one list of siblings, whose own children have been rewritten already. */
 type Pass = (siblings: PageNode[], parent: PageNode | undefined) => PageNode[];
 
-const PASSES: Pass[] = [dropEchoes, foldRows, leadListItems, dropWrappers, splitLongText];
+const PASSES: Pass[] = [dropRepeatedText, foldRows, leadListItems, dropWrappers, splitLongText];
+
+/** Controls that carry their own words, where a field takes those of the text beside it. */
+const SELF_LABELLED_ROLES = roleSet('button', 'link');
+/** A cell that holds one of these is part of a layout. */
+const LAYOUT_ROLES = roleSet('table', 'row', 'heading', 'iframe', 'form', 'fold');
+/** Lines whose first words become their value. */
+const LED_BY_TEXT_ROLES = roleSet('listitem', 'alert', 'status');
+/** Lines that say something even without a name or children. */
+const STANDALONE_ROLES = roleSet('text', 'fold', 'iframe', 'pdf', 'canvas', 'progressbar', 'img', 'video');
 
 /** Turns a walk's tree into the lines that a model reads. It takes the tree over. */
 export function shape(nodes: PageNode[], parent?: PageNode): PageNode[] {
@@ -16,7 +26,7 @@ const isText = (node: PageNode | undefined): node is PageNode => node?.role === 
 const sameVisibility = (a: PageNode, b: PageNode): boolean => hasState(a, 'hidden') === hasState(b, 'hidden');
 
 /** Text that only repeats the name of its parent, or of the element beside it, goes. */
-function dropEchoes(siblings: PageNode[], parent: PageNode | undefined): PageNode[] {
+function dropRepeatedText(siblings: PageNode[], parent: PageNode | undefined): PageNode[] {
   const [only] = siblings;
   if (parent?.role === 'heading' && siblings.length === 1 && only?.name === parent.name) parent.name = undefined;
   const isSameControl =
@@ -29,7 +39,7 @@ function dropEchoes(siblings: PageNode[], parent: PageNode | undefined): PageNod
       other?.name !== undefined && (other.name === words || `${other.name}:` === words) && sameVisibility(node, other);
     // A button or link named like the text beside it is a coincidence, and both are on the page.
     const named = (other: PageNode | undefined): boolean =>
-      repeats(other) && other?.role !== 'img' && (node.role === 'img' || !/^(button|link)$/.test(other?.role ?? ''));
+      repeats(other) && other?.role !== 'img' && (node.role === 'img' || !SELF_LABELLED_ROLES.has(other?.role));
     return !(repeats(parent) || named(siblings[index + 1]) || named(siblings[index - 1]));
   });
 }
@@ -37,7 +47,7 @@ function dropEchoes(siblings: PageNode[], parent: PageNode | undefined): PageNod
 /** A cell that holds a whole layout is no value to put on a row's line. */
 function isLayoutCell(cell: PageNode): boolean {
   const children = cell.children ?? [];
-  return children.length > 12 || children.some(({ role }) => /^(table|row|heading|iframe|form|fold)$/.test(role));
+  return children.length > 12 || children.some(({ role }) => LAYOUT_ROLES.has(role));
 }
 
 /** A row's cells become its line, `a | b | c`, with the controls that were in them underneath. */
@@ -68,7 +78,7 @@ function foldRows(siblings: PageNode[]): PageNode[] {
 function leadListItems(siblings: PageNode[]): PageNode[] {
   for (const item of siblings) {
     const first = item.children?.[0];
-    if (!/^(listitem|alert|status)$/.test(item.role) || !isText(first) || !sameVisibility(first, item)) continue;
+    if (!LED_BY_TEXT_ROLES.has(item.role) || !isText(first) || !sameVisibility(first, item)) continue;
     item.value = first.value;
     item.children?.shift();
   }
@@ -80,10 +90,9 @@ function isWrapper(node: PageNode): boolean {
   if (node.value || isControl(node)) return false;
   if (CELL_ROLES.has(node.role)) return node.handle === undefined;
   if (node.role === 'listitem') return children.length < 2 || children.every(({ role }) => role === 'link');
-  if (node.role === 'row') return children.length < 2 || children.some(({ role }) => /^(table|row)$/.test(role));
-  return (
-    children.length === 0 && !node.name && !/^(text|fold|iframe|pdf|canvas|progressbar|img|video)$/.test(node.role)
-  );
+  if (node.role === 'row')
+    return children.length < 2 || children.some(({ role }) => role === 'table' || role === 'row');
+  return children.length === 0 && !node.name && !STANDALONE_ROLES.has(node.role);
 }
 
 /** A line that would say nothing of its own gives way to its children. */

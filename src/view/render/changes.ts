@@ -1,15 +1,17 @@
-import { DIALOG_ROLES, hasState, nodesWhere, type PageNode, RECORD_ROLES } from '../../protocol/page-tree.ts';
+import { hasState, nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
+import { RECORD_ROLES, type State, URGENT_ROLES } from '../../protocol/roles.ts';
 import { sameMeaning } from '../../text/meaning.ts';
+import { shortened } from '../../text/shorten.ts';
 import { roomIn } from '../budget.ts';
 import type { Change } from '../diff/diff.ts';
-import { anyRef, counted, mention, type RefOf, shortened } from '../line.ts';
+import { anyRef, counted, mention, type RefOf } from '../line.ts';
 import { dashAt, linesOf, Printer } from './layout.ts';
 
 /** States that come and go with every click and every modal dialog. */
-const INCIDENTAL = ['focused', 'inert'];
+const INCIDENTAL: State[] = ['focused', 'inert'];
 const MOST_REMOVALS = 6;
 
-const lastingStates = ({ states = [] }: PageNode): string[] => states.filter((state) => !INCIDENTAL.includes(state));
+const lastingStates = ({ states = [] }: PageNode): State[] => states.filter((state) => !INCIDENTAL.includes(state));
 
 function differsOnlyIncidentally(before: PageNode, node: PageNode): boolean {
   const sameRef = before.key !== node.key || before.handle === node.handle;
@@ -103,7 +105,7 @@ export function renderRevealed(
 }
 
 function urgentFirst(changes: Change[]): Change[] {
-  const isUrgent = ({ role }: PageNode): boolean => DIALOG_ROLES.has(role) || role === 'alert';
+  const isUrgent = ({ role }: PageNode): boolean => URGENT_ROLES.has(role);
   const urgency = (change: Change): number =>
     change.kind === 'added' && nodesWhere([change.node], isUrgent).length > 0 ? 0 : 1;
   return changes.toSorted((a, b) => urgency(a) - urgency(b));
@@ -136,7 +138,7 @@ function entriesOf(change: Change, indent: string): Entry[] {
       return [{ prefix: `- ${indent}`, node: { ...before, states: ['gone'], value }, gone: true }];
     }
     case 'moved': {
-      const states = [`moved to place ${change.index + 1}`];
+      const states: State[] = [`moved to place ${change.index + 1}`];
       return [{ prefix: `~ ${indent}`, node: { ...change.node, states } }];
     }
     case 'changed':
@@ -154,6 +156,6 @@ function withLossesNamed(before: PageNode, node: PageNode): PageNode {
   if (before.handle !== node.handle && before.key === node.key) return node;
   const kinds = new Set(node.states?.map((state) => state.split('=')[0]));
   const lost = lastingStates(before).filter((state) => state !== 'guessed' && !kinds.has(state.split('=')[0]));
-  const emptied = before.value && !node.value ? ['empty'] : [];
-  return { ...node, states: [...(node.states ?? []), ...lost.map((state) => `not ${state}`), ...emptied] };
+  const emptied: State[] = before.value && !node.value ? ['empty'] : [];
+  return { ...node, states: [...(node.states ?? []), ...lost.map((state): State => `not ${state}`), ...emptied] };
 }

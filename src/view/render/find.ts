@@ -1,4 +1,5 @@
-import { isControl, type PageNode, RECORD_ROLES } from '../../protocol/page-tree.ts';
+import { isControl, type PageNode } from '../../protocol/page-tree.ts';
+import { RECORD_ROLES } from '../../protocol/roles.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { roomIn } from '../budget.ts';
 import { anyRef, counted, mention, type RefOf } from '../line.ts';

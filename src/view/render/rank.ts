@@ -1,11 +1,5 @@
-import {
-  DIALOG_ROLES,
-  LANDMARK_ROLES,
-  NEAR_PIXELS,
-  type PageNode,
-  RECORD_ROLES,
-  SURROUNDING_ROLES,
-} from '../../protocol/page-tree.ts';
+import { NEAR_PIXELS, type PageNode } from '../../protocol/page-tree.ts';
+import { LANDMARK_ROLES, RECORD_ROLES, SURROUNDING_ROLES, URGENT_ROLES } from '../../protocol/roles.ts';
 import { ancestorsOf, type Line } from './layout.ts';
 
 /** A choice of lines that grows until its room is used. A line comes with those above it, and a record whole. */
@@ -59,7 +53,7 @@ function outlineLevel({ role, states }: PageNode): number | undefined {
  */
 export function chooseByRank(selection: Selection, lines: Line[], room: number): void {
   const content = lines.filter(({ node }) => node.role !== 'fold');
-  const urgent = content.filter((line) => isWithin(line, ({ role }) => DIALOG_ROLES.has(role) || role === 'alert'));
+  const urgent = content.filter((line) => isWithin(line, ({ role }) => URGENT_ROLES.has(role)));
   const outline = content
     .filter(({ node }) => node.distance && outlineLevel(node) !== undefined)
     .sort((a, b) => (outlineLevel(a.node) ?? 0) - (outlineLevel(b.node) ?? 0) || farness(a) - farness(b));

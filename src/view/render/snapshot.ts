@@ -1,4 +1,5 @@
-import { DIALOG_ROLES, type PageNode } from '../../protocol/page-tree.ts';
+import type { PageNode } from '../../protocol/page-tree.ts';
+import { DIALOG_ROLES } from '../../protocol/roles.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { roomIn } from '../budget.ts';
 import { counted, mention, type RefOf } from '../line.ts';
