@@ -5,7 +5,7 @@ import { build } from 'esbuild';
 import { devices } from 'playwright-core';
 import { writeLicenses } from './build/licenses.mjs';
 import { missingLoads } from './build/loads.mjs';
-import { catalogueModule, pageScripts } from './build/modules.mjs';
+import { catalogueModule, commandsModule, pageScripts } from './build/modules.mjs';
 import { constants, inRoot, root } from './build/project.mjs';
 import { writeTypes } from './build/types.mjs';
 
@@ -89,7 +89,7 @@ function bundle([source, output]) {
     outfile: `dist/${output}`,
     bundle: true,
     define: constants,
-    plugins: [...pageScripts, catalogueModule, lazyParts, zodInEnglish],
+    plugins: [...pageScripts, commandsModule, catalogueModule, lazyParts, zodInEnglish],
     logLevel: 'warning',
     metafile: true,
     ...optionsFor(output),

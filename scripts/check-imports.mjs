@@ -23,7 +23,7 @@ const MAY_IMPORT = {
   enforcement: ['sessions', 'policy'],
   oversight: ['enforcement'],
   programs: ['sessions', 'drivers', 'enforcement'],
-  commands: ['programs', 'oversight'],
+  commands: ['programs', 'oversight', 'tabyard:commands'],
   pipeline: ['commands'],
   daemon: ['pipeline', 'mcp'],
   client: ['protocol', 'platform', 'tabyard:catalogue'],

@@ -7,7 +7,7 @@ import { inRoot } from './build/project.mjs';
 const { argumentRows, catalogue, commandsByTopic, usageOf, SHARED_ROWS, TARGET_ROWS } = await evaluate(
   `export { default as catalogue } from 'tabyard:catalogue';
    export * from './src/cli/manual.ts';
-   export * from './src/protocol/usage.ts';`,
+   export * from './src/parsers/usage.ts';`,
   [catalogueModule],
 );
 

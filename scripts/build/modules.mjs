@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import { createRequire } from 'node:module';
 import { compileFunction } from 'node:vm';
 import { build } from 'esbuild';
-import { constants, inRoot, root } from './project.mjs';
+import { constants, inRoot, root, sourceFiles } from './project.mjs';
 
 const shared = { absWorkingDir: root, bundle: true, write: false, define: constants };
 
@@ -15,7 +15,7 @@ function virtualModule(name, makeSource) {
       bundler.onResolve({ filter: new RegExp(`^${name}$`) }, () => ({ path: name, namespace: name }));
       bundler.onLoad({ filter: /^/, namespace: name }, async () => {
         source ??= makeSource();
-        return { contents: await source };
+        return { contents: await source, resolveDir: root };
       });
     },
   };
@@ -43,8 +43,26 @@ export const pageScripts = [
   pageScript('tabyard:handoff-card', 'src/dashboard/card.ts'),
 ];
 
+/** Whether a file is one of those that declare commands. One that declares some and exports none stops the build. */
+function declaresCommands(file) {
+  if (!/^src\/commands\/.+\.ts$/.test(file)) return false;
+  const source = fs.readFileSync(inRoot(file), 'utf8');
+  if (/^export default /m.test(source)) return true;
+  if (!/\bdefine(Command|Tool)\(/.test(source)) return false;
+  throw new Error(`${file} declares a command or a tool, and needs a default export to be found.`);
+}
+
+export const commandsModule = virtualModule('tabyard:commands', async () => {
+  const files = sourceFiles().filter(declaresCommands);
+  const imports = files.map((file, index) => `import declared${index} from ${JSON.stringify(`./${file}`)};`);
+  const entries = files.map(
+    (file, index) => `${JSON.stringify(file.slice('src/commands/'.length, -3))}: declared${index}`,
+  );
+  return `${imports.join('\n')}\nexport default { ${entries.join(', ')} };`;
+});
+
 /** Bundles and runs `contents`, which may import the TypeScript sources, and returns its exports. */
-export async function evaluate(contents, plugins = pageScripts) {
+export async function evaluate(contents, plugins = [...pageScripts, commandsModule]) {
   const { outputFiles } = await build({
     ...shared,
     stdin: { contents, resolveDir: root },

@@ -106,4 +106,4 @@ function grantText(attachment: Attachment): string {
   return hasExpired(attachment) ? ': the grant has expired' : `, until ${new Date(attachment.expiresAt).toISOString()}`;
 }
 
-export const daemonCommands: CommandSet = { commands: [status, stop], tools: [] };
+export default { commands: [status, stop], tools: [] } satisfies CommandSet;

@@ -149,7 +149,7 @@ export interface Tool<Args extends z.ZodObject = z.ZodObject> {
   invocation(args: z.output<Args>): Invocation;
 }
 
-/** What each file in this folder exports for the registry. */
+/** The default export of a file that declares several commands, or whose tools need a shape of their own. */
 export interface CommandSet {
   commands: Command[];
   tools: Tool[];

@@ -182,7 +182,7 @@ const pdfTool = toolsOf('pdf').changes('pdf_save', 'Print the page to a PDF file
   { output: args.filename },
 ]);
 
-export const optionalTools: CommandSet = {
+export default {
   commands: [],
   tools: [...visionTools(), pdfTool, ...networkTools(), ...storageTools(), ...devtoolsTools(), ...testingTools()],
-};
+} satisfies CommandSet;

@@ -125,4 +125,4 @@ const handoffTool = defineTool({
   invocation: (args) => ({ command: 'handoff', args }),
 });
 
-export const oversightCommands: CommandSet = { commands: [dashboard, show, handoff], tools: [handoffTool] };
+export default { commands: [dashboard, show, handoff], tools: [handoffTool] } satisfies CommandSet;

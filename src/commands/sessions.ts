@@ -131,4 +131,4 @@ function durationText(seconds: number): string {
   return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Math.round(seconds / 3600)} h`;
 }
 
-export const sessionCommands: CommandSet = { commands: [list, rename, fork, end, receipt], tools: [] };
+export default { commands: [list, rename, fork, end, receipt], tools: [] } satisfies CommandSet;

@@ -203,7 +203,7 @@ const closeTool = defineTool({
   invocation: () => ({ command: 'tab close', args: { all: true } }),
 });
 
-export const tabCommands: CommandSet = {
+export default {
   commands: [list, open, select, close, claim, release],
   tools: [tabsTool, closeTool],
-};
+} satisfies CommandSet;

@@ -10,7 +10,7 @@ const MAX_CONCEALED = 100;
 const MAX_BLOCKS_TOLD = 10;
 
 /** What the policy has come across in one session. None of it is written down. */
-interface Dossier {
+interface SessionPolicyState {
   concealed: Set<string>;
   mask: Mask;
   /** The causes for which requests were blocked since the last receipt. */
@@ -21,7 +21,7 @@ interface Dossier {
 export class Enforcement {
   readonly policy: Policy;
   private readonly guards = new WeakMap<Browser, RequestGuard>();
-  private readonly dossiers = new WeakMap<Session, Dossier>();
+  private readonly states = new WeakMap<Session, SessionPolicyState>();
   private readonly blockedNavigations = new WeakMap<OwnedTab, string>();
 
   constructor(private readonly profile: Profile) {
@@ -51,19 +51,19 @@ export class Enforcement {
 
   /** A typed password is masked for its session alone, or one agent could blank words out of another's pages. */
   conceal(session: Session, text: string): void {
-    const dossier = this.dossierOf(session);
-    const [oldest = ''] = dossier.concealed.add(text.slice(0, LIMITS.secretLength));
-    if (dossier.concealed.size > MAX_CONCEALED) dossier.concealed.delete(oldest);
-    dossier.mask = new Mask(dossier.concealed);
+    const state = this.stateOf(session);
+    const [oldest = ''] = state.concealed.add(text.slice(0, LIMITS.secretLength));
+    if (state.concealed.size > MAX_CONCEALED) state.concealed.delete(oldest);
+    state.mask = new Mask(state.concealed);
   }
 
   typedMaskOf(session: Session): Mask | undefined {
-    return this.dossiers.get(session)?.mask;
+    return this.states.get(session)?.mask;
   }
 
   /** Why requests of a session's tabs were blocked, since this was last asked. */
   takeBlocks(session: Session): string[] {
-    const blocks = this.dossiers.get(session)?.blocks;
+    const blocks = this.states.get(session)?.blocks;
     const causes = [...(blocks ?? [])];
     blocks?.clear();
     return causes;
@@ -86,17 +86,17 @@ export class Enforcement {
     const owned = this.profile.allRunning.map(({ pages }) => pages.ownerOfFrame(frameId)).find(Boolean);
     if (!owned) return;
     if (isNavigation) this.blockedNavigations.set(owned, cause);
-    const { blocks } = this.dossierOf(owned.session);
+    const { blocks } = this.stateOf(owned.session);
     if (blocks.size < MAX_BLOCKS_TOLD) blocks.add(cause);
   }
 
-  private dossierOf(session: Session): Dossier {
-    let dossier = this.dossiers.get(session);
-    if (!dossier) {
-      dossier = { concealed: new Set(), mask: new Mask([]), blocks: new Set() };
-      this.dossiers.set(session, dossier);
+  private stateOf(session: Session): SessionPolicyState {
+    let state = this.states.get(session);
+    if (!state) {
+      state = { concealed: new Set(), mask: new Mask([]), blocks: new Set() };
+      this.states.set(session, state);
     }
-    return dossier;
+    return state;
   }
 }
 

@@ -171,7 +171,7 @@ export async function perform(
 ): Promise<Performed> {
   const { op, budget } = limits;
   const action = new Action(tab, limits, lingers);
-  const known = tab.sight.nodes;
+  const known = tab.lastSnapshot.nodes;
   const earlier = catchesUp ? await catchUp(op, tab, budget) : '';
   const { eventCount } = tab;
   tab.activity.beginAction();
@@ -185,7 +185,7 @@ export async function perform(
     const linesSoFar = (): string[] => [earlier, ...action.done].filter(Boolean);
     const unchanged = { value: action.value, steps: await Promise.all(action.steps), navigated: false, changed: false };
     if (refusal && !action.sent) {
-      if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.sight.nodes);
+      if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.lastSnapshot.nodes);
       return { ...unchanged, text: linesSoFar().join('\n'), refusal };
     }
 
@@ -247,13 +247,13 @@ async function aftermath(
   budget: number,
   settled: boolean,
 ): Promise<Report & { unanswered?: true }> {
-  const { state, activity, sight } = tab;
+  const { state, activity, lastSnapshot } = tab;
   const told = (text: string): Report => ({ text, navigated: false });
   if (state.dialog || state.cdp.closed) return told('');
   if (state.pending) return told(`! still waiting for ${plain(shortened(state.pending.url, 200))}: snapshot`);
   try {
     if (hung) throw state.obstruction();
-    const before = [...known, ...sight.nodes];
+    const before = [...known, ...lastSnapshot.nodes];
     const note = settled ? '' : unsettledNote(activity.outstanding);
     const [report] = await Promise.all([
       reportChanges(op, tab, Math.max(1, budget - estimateTokens(note))),

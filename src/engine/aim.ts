@@ -32,7 +32,7 @@ export async function aimAt(
     hasScrolled ||= aim.obstacle ? round > 0 : aim.scrolled;
     if (!aim.obstacle) {
       // The changes that matter will be around the element, where the last look may not have reached.
-      if (hasScrolled && !action.sent) await tab.sight.rebase(op);
+      if (hasScrolled && !action.sent) await tab.lastSnapshot.rebase(op);
       return { element, point: aim.points[0] as Point };
     }
     if (aim.obstacle === 'stale') element = await relocate(op, tab, element);

@@ -76,12 +76,12 @@ export async function look(op: Operation, tab: Tab, budget: number, options: Loo
   const allowance = options.depth ? WHOLE_PAGE : roomIn(budget) * (options.compact ? 3 : 1);
   const isBaseline = isBudgeted && !options.scope && !options.depth;
   const isPlain = !options.scope && !options.urls && !options.boxes && !options.interactive;
-  const known = isPlain ? await tab.sight.unchanged(op, allowance) : undefined;
+  const known = isPlain ? await tab.lastSnapshot.unchanged(op, allowance) : undefined;
   const reading = known ?? (await read(op, tab, options, isBudgeted ? allowance : undefined, isBaseline));
   if (isBaseline) {
-    if (!known) tab.sight.adopt(reading, isPlain ? allowance : undefined);
+    if (!known) tab.lastSnapshot.adopt(reading, isPlain ? allowance : undefined);
     tab.state.title = shortened(reading.title, 500);
-    tab.sight.url = tab.state.url;
+    tab.lastSnapshot.url = tab.state.url;
   }
   const nodes = filtered(tab, reading.nodes, options, isBudgeted);
   return print(tab, nodes, budget, { options, walks: reading.walks, printed: new Map() });
@@ -127,7 +127,7 @@ async function read(op: Operation, tab: Tab, options: LookOptions, allowance: nu
 
 function filtered(tab: Tab, all: PageNode[], options: LookOptions, isBudgeted: boolean): PageNode[] {
   let nodes = isBudgeted ? without(all, 'hidden', 'inert') : all;
-  if (options.foldsFamiliar) nodes = foldFamiliar(nodes, tab.sight.wasRead);
+  if (options.foldsFamiliar) nodes = foldFamiliar(nodes, tab.lastSnapshot.wasRead);
   if (options.interactive) nodes = controlsOnly(nodes);
   if (options.compact) nodes = compact(nodes);
   return options.depth ? toDepth(nodes, options.depth) : nodes;
@@ -142,7 +142,7 @@ function print(tab: Tab, nodes: PageNode[], budget: number, cursor: Cursor, cont
     inOrder: continues || cursor.options.scope !== undefined,
     alreadyShown: continues ? new Set(cursor.printed.keys()) : undefined,
   });
-  if (Number.isFinite(budget)) tab.sight.notePrinted(shown);
+  if (Number.isFinite(budget)) tab.lastSnapshot.notePrinted(shown);
   if (complete) return text;
   for (const node of shown) cursor.printed.set(node.key, wordingOf(node));
   tab.cursors.add(cursor);

@@ -7,8 +7,8 @@ import { mention } from '../view/line.ts';
 import { onlyLines, without, wordingOf } from '../view/passes/filters.ts';
 import { focusGainedIn, renderChanges, renderRevealed } from '../view/render/changes.ts';
 import { doubtListeners } from './hidden-parts.ts';
+import type { Comparison } from './last-snapshot.ts';
 import { headerOf, look, WHOLE_PAGE } from './look.ts';
-import type { Comparison } from './sight.ts';
 import type { Tab } from './tab.ts';
 
 export interface Report {
@@ -27,44 +27,45 @@ const linesIn = (nodes: PageNode[]): number => nodesWhere(nodes, () => true).len
 
 /** What the page did by itself since the last receipt. It also marks the start of an action in every frame. */
 export async function reportEarlier(op: Operation, tab: Tab, budget: number): Promise<string> {
-  const { sight } = tab;
-  if (!sight.isCurrent) {
-    const wasSeen = sight.url !== '';
-    await sight.rebase(op);
-    sight.url = tab.state.url;
+  const { lastSnapshot } = tab;
+  if (!lastSnapshot.isCurrent) {
+    const wasSeen = lastSnapshot.url !== '';
+    await lastSnapshot.rebase(op);
+    lastSnapshot.url = tab.state.url;
     await beginEverywhere(op, tab);
     return wasSeen ? `earlier: the tab went on to ${headerOf(tab)}` : '';
   }
-  if (!(await beginEverywhere(op, tab)) && !sight.hasLostFrame) return '';
-  const comparison = await sight.compare(op, allowanceFor(budget), true);
-  if (comparison?.scrolled) await sight.rebase(op);
+  if (!(await beginEverywhere(op, tab)) && !lastSnapshot.hasLostFrame) return '';
+  const comparison = await lastSnapshot.compare(op, allowanceFor(budget), true);
+  if (comparison?.scrolled) await lastSnapshot.rebase(op);
   if (!comparison?.news.length) return '';
-  sight.noteReported(comparison.news);
+  lastSnapshot.noteReported(comparison.news);
   return `earlier:\n${renderChanges(comparison.news, budget * EARLIER_SHARE, tab.refs.of).text}`;
 }
 
 /** Says whether any frame has changed since the baseline. A frame that is hung or gone is left to the next reading. */
-async function beginEverywhere(op: Operation, { sight }: Tab): Promise<boolean> {
-  const [main, ...frames] = sight.worlds;
-  const begin = async (world = main) => world !== undefined && sight.hasMoved(world, await world.call(op, 'begin'));
+async function beginEverywhere(op: Operation, { lastSnapshot }: Tab): Promise<boolean> {
+  const [main, ...frames] = lastSnapshot.worlds;
+  const begin = async (world = main) =>
+    world !== undefined && lastSnapshot.hasMoved(world, await world.call(op, 'begin'));
   const moved = await Promise.all([begin(main), ...frames.map((frame) => begin(frame).catch(() => true))]);
   return moved.includes(true);
 }
 
 export async function reportChanges(op: Operation, tab: Tab, budget: number): Promise<Report> {
-  const { sight, state } = tab;
-  for (const world of sight.worlds) doubtListeners(world);
-  const comparison = await sight.compare(op, allowanceFor(budget), false);
+  const { lastSnapshot, state } = tab;
+  for (const world of lastSnapshot.worlds) doubtListeners(world);
+  const comparison = await lastSnapshot.compare(op, allowanceFor(budget), false);
   if (!comparison || isNewPage(comparison)) {
     tab.cursors.clear();
     return { text: await look(op, tab, budget, { foldsFamiliar: true }), navigated: true };
   }
   const { news, changes, scrolled } = comparison;
-  const navigated = state.url !== sight.url;
-  sight.url = state.url;
-  if (navigated) state.title = sight.title;
+  const navigated = state.url !== lastSnapshot.url;
+  lastSnapshot.url = state.url;
+  if (navigated) state.title = lastSnapshot.title;
   if (news.length > 0) tab.cursors.clear();
-  sight.noteReported(news);
+  lastSnapshot.noteReported(news);
   const parts = [navigated ? headerOf(tab) : '', renderChanges(news, budget, tab.refs.of).text];
   if (scrolled) parts.push(await reportRevealed(op, tab, comparison.before, budget - estimateTokens(parts.join('\n'))));
   return { text: parts.filter(Boolean).join('\n'), navigated, focused: focusGainedIn(changes) };
@@ -81,21 +82,22 @@ function isNewPage({ news, before, after }: Comparison): boolean {
 /** The lines that scrolling has brought on screen, where the agent has not read them yet. */
 async function reportRevealed(
   op: Operation,
-  { sight, refs }: Tab,
+  { lastSnapshot, refs }: Tab,
   before: PageNode[],
   budget: number,
 ): Promise<string> {
   const wasOnScreen = new Set(nodesWhere(before, (node) => !node.distance).map(({ key }) => key));
-  await sight.rebase(op);
-  const isNew = (node: PageNode): boolean => !node.distance && !wasOnScreen.has(node.key) && !sight.wasPrinted(node);
-  const { text, shown } = renderRevealed(onlyLines(without(sight.nodes, 'inert'), isNew), budget, refs.of);
-  sight.notePrinted(shown);
+  await lastSnapshot.rebase(op);
+  const isNew = (node: PageNode): boolean =>
+    !node.distance && !wasOnScreen.has(node.key) && !lastSnapshot.wasPrinted(node);
+  const { text, shown } = renderRevealed(onlyLines(without(lastSnapshot.nodes, 'inert'), isNew), budget, refs.of);
+  lastSnapshot.notePrinted(shown);
   return text;
 }
 
 /** Hands the session what the frames said in passing. */
 export async function reportRemarks(op: Operation, tab: Tab, before: PageNode[]): Promise<void> {
-  const answers = await Promise.allSettled(tab.sight.worlds.map((world) => world.call(op, 'end')));
+  const answers = await Promise.allSettled(tab.lastSnapshot.worlds.map((world) => world.call(op, 'end')));
   const remarks = answers.flatMap((answer) => (answer.status === 'fulfilled' ? answer.value : []));
   const messages = remarks.flatMap((remark) => remark.messages);
   // A message that the last receipt showed has not been missed.

@@ -12,7 +12,7 @@ const SEARCH_LIMIT_MS = 2000;
 /** Searches all that can be seen of the page, however far it is from the screen. */
 export async function search(op: Operation, tab: Tab, pattern: RegExp, limit: number, budget: number) {
   const { nodes } =
-    (await tab.sight.unchanged(op, WHOLE_PAGE)) ?? (await readPage(op, tab.frames, { allowance: WHOLE_PAGE }));
+    (await tab.lastSnapshot.unchanged(op, WHOLE_PAGE)) ?? (await readPage(op, tab.frames, { allowance: WHOLE_PAGE }));
   const options = { search: (texts: string[]) => placesOf(pattern, texts), limit, budget, refOf: tab.refs.of };
   return renderHits(without(nodes, 'hidden', 'inert'), options);
 }

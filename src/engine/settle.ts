@@ -38,7 +38,7 @@ export async function settle(op: Operation, tab: Tab, options: SettleOptions): P
   for (;;) {
     if (!(await state.within(op, left(capped(NAVIGATION_CAP_MS)), () => state.isHeld || !state.pending))) return false;
     if (state.isHeld) return true;
-    if (!tab.sight.isCurrent && known?.gone !== false && documents++ < MOST_DOCUMENTS) {
+    if (!tab.lastSnapshot.isCurrent && known?.gone !== false && documents++ < MOST_DOCUMENTS) {
       expectsChange = false;
       await state.within(op, left(capped(PARSING_CAP_MS)), () => state.parsed || isInterrupted());
       deadline = capped(CAP_MS);

@@ -11,11 +11,11 @@ import { Emulation } from './inspect/emulation.ts';
 import { Environment } from './inspect/environment.ts';
 import { RequestLog } from './inspect/requests.ts';
 import { Keyboard } from './keyboard.ts';
+import { LastSnapshot } from './last-snapshot.ts';
 import { locate } from './locate.ts';
 import { Cursors } from './look.ts';
 import { Mouse } from './mouse.ts';
 import { Refs } from './refs.ts';
-import { Sight } from './sight.ts';
 import { type OpenDialog, TabState } from './state.ts';
 
 /** What a tab needs from the session that owns it. */
@@ -55,7 +55,7 @@ export class Tab {
   readonly activity: Activity;
   readonly frames: Frames;
   readonly refs: Refs;
-  readonly sight: Sight;
+  readonly lastSnapshot: LastSnapshot;
   readonly cursors = new Cursors();
   readonly keyboard: Keyboard;
   readonly mouse: Mouse;
@@ -82,7 +82,7 @@ export class Tab {
     this.activity = new Activity(this.state, targetId, (event) => this.reportFromPage(event));
     this.frames = new Frames(targetId, this.state, (session) => this.prepare(session));
     this.refs = new Refs(() => host.nextRef());
-    this.sight = new Sight(this.frames);
+    this.lastSnapshot = new LastSnapshot(this.frames);
     const { pretence, screen } = this.environment;
     this.emulation = new Emulation(this.state, { ...pretence }, screen);
     this.keyboard = new Keyboard(this.state);

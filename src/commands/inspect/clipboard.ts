@@ -65,4 +65,4 @@ const write = defineCommand({
   },
 });
 
-export const clipboardCommands: CommandSet = { commands: [read, write], tools: [] };
+export default { commands: [read, write], tools: [] } satisfies CommandSet;

@@ -70,4 +70,4 @@ const consoleTool = defineTool({
   invocation: ({ filename, ...args }) => ({ command: 'console', args: { ...args, output: filename } }),
 });
 
-export const consoleCommands: CommandSet = { commands: [consoleCommand, errors], tools: [consoleTool] };
+export default { commands: [consoleCommand, errors], tools: [consoleTool] } satisfies CommandSet;

@@ -100,4 +100,4 @@ const clear = defineCommand({
   },
 });
 
-export const cookieCommands: CommandSet = { commands: [list, set, clear], tools: [] };
+export default { commands: [list, set, clear], tools: [] } satisfies CommandSet;

@@ -138,7 +138,7 @@ const mediaTool = defineTool({
   invocation: (args) => ({ command: 'set media', args }),
 });
 
-export const emulationCommands: CommandSet = {
+export default {
   commands: [viewport, device, media, geo],
   tools: [resizeTool, mediaTool],
-};
+} satisfies CommandSet;

@@ -162,7 +162,7 @@ const clearScripts = defineCommand({
   },
 });
 
-export const environmentCommands: CommandSet = {
+export default {
   commands: [route, routes, unroute, addScript, clearScripts, offline],
   tools: [],
-};
+} satisfies CommandSet;

@@ -196,4 +196,4 @@ const requestTool = defineTool({
   invocation: ({ filename, ...args }) => ({ command: 'network request', args: { ...args, output: filename } }),
 });
 
-export const networkCommands: CommandSet = { commands: [requests, request, har], tools: [requestsTool, requestTool] };
+export default { commands: [requests, request, har], tools: [requestsTool, requestTool] } satisfies CommandSet;

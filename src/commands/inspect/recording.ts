@@ -115,4 +115,4 @@ const stopTrace = defineCommand({
   },
 });
 
-export const recordingCommands: CommandSet = { commands: [startVideo, stopVideo, startTrace, stopTrace], tools: [] };
+export default { commands: [startVideo, stopVideo, startTrace, stopTrace], tools: [] } satisfies CommandSet;

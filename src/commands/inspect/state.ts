@@ -209,4 +209,4 @@ const load = defineCommand({
   },
 });
 
-export const stateCommands: CommandSet = { commands: [save, load], tools: [] };
+export default { commands: [save, load], tools: [] } satisfies CommandSet;

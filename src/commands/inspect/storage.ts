@@ -84,4 +84,4 @@ const clear = defineCommand({
   },
 });
 
-export const storageCommands: CommandSet = { commands: [get, set, clear], tools: [] };
+export default { commands: [get, set, clear], tools: [] } satisfies CommandSet;

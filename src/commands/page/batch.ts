@@ -85,4 +85,4 @@ const batch = defineCommand({
   },
 });
 
-export const batchCommands: CommandSet = { commands: [batch], tools: [toolFor(batch, 'browser_batch')] };
+export default { commands: [batch], tools: [toolFor(batch, 'browser_batch')] } satisfies CommandSet;

@@ -34,4 +34,4 @@ const dialogTool = defineTool({
     accept ? { command: 'dialog accept', args: { text: promptText } } : { command: 'dialog dismiss', args: {} },
 });
 
-export const dialogCommands: CommandSet = { commands: [accept, dismiss], tools: [dialogTool] };
+export default { commands: [accept, dismiss], tools: [dialogTool] } satisfies CommandSet;

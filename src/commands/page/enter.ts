@@ -212,7 +212,7 @@ const uploadTool = defineTool({
   invocation: ({ paths, target = CHOOSER }) => ({ command: 'upload', args: { target, files: paths } }),
 });
 
-export const enterCommands: CommandSet = {
+export default {
   commands: [
     textCommand('fill', 'Replace the text of a field or editor', [
       'fill e5 "lost in transit" --submit',
@@ -226,4 +226,4 @@ export const enterCommands: CommandSet = {
     upload,
   ],
   tools: [typeTool, fillFormTool, pressTool, selectTool, uploadTool],
-};
+} satisfies CommandSet;

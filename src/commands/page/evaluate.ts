@@ -73,4 +73,4 @@ const evaluateTool = defineTool({
   }),
 });
 
-export const evaluateCommands: CommandSet = { commands: [evalCommand], tools: [evaluateTool] };
+export default { commands: [evalCommand], tools: [evaluateTool] } satisfies CommandSet;

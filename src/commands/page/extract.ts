@@ -53,10 +53,10 @@ const extract = defineCommand({
     let found: Extraction | undefined;
     const { url } = tab.info;
     const { refusal } = await perform(tab, call, { catchesUp: false, lingers: false }, async (action) => {
-      if (!tab.sight.isCurrent) await tab.sight.rebase(call.op);
+      if (!tab.lastSnapshot.isCurrent) await tab.lastSnapshot.rebase(call.op);
       found = await extractRows(action, await action.find(target, 'part'), { ...options, onProgress });
       // The rows are the report. The page that they ended on is a snapshot away.
-      if (action.sent) tab.sight.forget();
+      if (action.sent) tab.lastSnapshot.forget();
       action.sent = false;
     });
     if (!found) return { text: '', refusal };
@@ -106,4 +106,4 @@ const extractTool = defineTool({
   invocation: ({ filename, ...args }) => ({ command: 'extract', args: { ...args, output: filename } }),
 });
 
-export const extractCommands: CommandSet = { commands: [extract], tools: [extractTool] };
+export default { commands: [extract], tools: [extractTool] } satisfies CommandSet;

@@ -135,7 +135,7 @@ const title = defineCommand({
   },
 });
 
-export const getCommands: CommandSet = {
+export default {
   commands: [
     propertyCommand('text', 'An element’s text'),
     propertyCommand('value', 'A field’s value; never a password'),
@@ -148,4 +148,4 @@ export const getCommands: CommandSet = {
     title,
   ],
   tools: [],
-};
+} satisfies CommandSet;

@@ -100,4 +100,4 @@ const findTool = defineTool({
   }),
 });
 
-export const lookCommands: CommandSet = { commands: [snapshot, find], tools: [snapshotTool, findTool] };
+export default { commands: [snapshot, find], tools: [snapshotTool, findTool] } satisfies CommandSet;

@@ -23,7 +23,7 @@ async function leave(call: Call, url: string, go: (action: Action) => Promise<vo
     await revive(call.op, renewed);
     return perform(renewed, call, LEAVING, (action) => openUrl(action, url));
   }
-  tab.sight.forget();
+  tab.lastSnapshot.forget();
   return perform(tab, call, LEAVING, go);
 }
 
@@ -74,7 +74,7 @@ function historyCommand(way: 'back' | 'forward'): Command {
 
 const back = historyCommand('back');
 
-export const navigation: CommandSet = {
+export default {
   commands: [open, back, historyCommand('forward'), reload],
   tools: [toolFor(open, 'browser_navigate'), toolFor(back, 'browser_navigate_back')],
-};
+} satisfies CommandSet;

@@ -51,4 +51,4 @@ const pdf = defineCommand({
   },
 });
 
-export const pdfCommands: CommandSet = { commands: [pdf], tools: [] };
+export default { commands: [pdf], tools: [] } satisfies CommandSet;

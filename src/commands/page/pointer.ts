@@ -182,7 +182,7 @@ const scrollTool = defineTool({
   invocation: ({ direction, target }) => ({ command: 'scroll', args: { direction, scope: target } }),
 });
 
-export const pointerCommands: CommandSet = {
+export default {
   commands: [
     clickCommand('click', 'Click an element', ['click e12', `click 'button "Save"'`, 'click e12 --button right']),
     clickCommand('dblclick', 'Double-click an element', ['dblclick e12']),
@@ -195,4 +195,4 @@ export const pointerCommands: CommandSet = {
     drop,
   ],
   tools: [clickTool, hoverTool, dragTool, dropTool, scrollTool],
-};
+} satisfies CommandSet;

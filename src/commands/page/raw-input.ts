@@ -200,7 +200,7 @@ const keyboardType = defineCommand({
     }),
 });
 
-export const rawInputCommands: CommandSet = {
+export default {
   commands: [
     ...mouseCommands,
     tap,
@@ -209,4 +209,4 @@ export const rawInputCommands: CommandSet = {
     keyCommand('keyup', 'Release a key'),
   ],
   tools: [],
-};
+} satisfies CommandSet;

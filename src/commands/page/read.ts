@@ -101,4 +101,4 @@ const readTool = defineTool({
   invocation: (args) => ({ command: 'read', args }),
 });
 
-export const readCommands: CommandSet = { commands: [read], tools: [readTool] };
+export default { commands: [read], tools: [readTool] } satisfies CommandSet;

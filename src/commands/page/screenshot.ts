@@ -116,4 +116,4 @@ const screenshotTool = defineTool({
   }),
 });
 
-export const screenshotCommands: CommandSet = { commands: [screenshot], tools: [screenshotTool] };
+export default { commands: [screenshot], tools: [screenshotTool] } satisfies CommandSet;

@@ -138,4 +138,4 @@ const waitTool = defineTool({
   }),
 });
 
-export const waitCommands: CommandSet = { commands: [wait], tools: [waitTool] };
+export default { commands: [wait], tools: [waitTool] } satisfies CommandSet;

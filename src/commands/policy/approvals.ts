@@ -72,4 +72,4 @@ const revoke = defineCommand({
   },
 });
 
-export const approvalCommands: CommandSet = { commands: [approve, approvals, revoke], tools: [] };
+export default { commands: [approve, approvals, revoke], tools: [] } satisfies CommandSet;

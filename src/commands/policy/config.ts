@@ -126,4 +126,4 @@ async function applied(
   }
 }
 
-export const configCommands: CommandSet = { commands: [get, set, unset], tools: [] };
+export default { commands: [get, set, unset], tools: [] } satisfies CommandSet;

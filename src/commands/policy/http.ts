@@ -31,4 +31,4 @@ const stop = defineCommand({
   },
 });
 
-export const httpCommands: CommandSet = { commands: [start, stop], tools: [] };
+export default { commands: [start, stop], tools: [] } satisfies CommandSet;

@@ -94,4 +94,4 @@ const mask = defineCommand({
   },
 });
 
-export const secretCommands: CommandSet = { commands: [set, list, remove, mask], tools: [] };
+export default { commands: [set, list, remove, mask], tools: [] } satisfies CommandSet;

@@ -118,4 +118,4 @@ async function switchedFolder({ op, runtime: { cwd, wishes } }: Call, named: str
   return (await findSwitch(op, folders)).folder;
 }
 
-export const attachCommands: CommandSet = { commands: [attach, detach], tools: [] };
+export default { commands: [attach, detach], tools: [] } satisfies CommandSet;

@@ -63,4 +63,4 @@ function carryOut(changes: Change[], isDry: boolean | undefined, verb: string): 
   return { lines: [...places.map((place) => `${verb} ${place}`), ...notes], places };
 }
 
-export const extensionCommands: CommandSet = { commands: [install, uninstall], tools: [] };
+export default { commands: [install, uninstall], tools: [] } satisfies CommandSet;

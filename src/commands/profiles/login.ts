@@ -53,4 +53,4 @@ function webAddress(given: string): string {
   throw new Refusal('invalid_arguments', `${quoted(given)} is no web address.`);
 }
 
-export const loginCommands: CommandSet = { commands: [login], tools: [] };
+export default { commands: [login], tools: [] } satisfies CommandSet;

@@ -88,4 +88,4 @@ const tool = defineTool({
   invocation: (args) => ({ command: 'permission', args }),
 });
 
-export const permissionCommands: CommandSet = { commands: [answer, list], tools: [tool] };
+export default { commands: [answer, list], tools: [tool] } satisfies CommandSet;

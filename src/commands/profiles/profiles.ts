@@ -122,4 +122,4 @@ function lineOf(summary: Awaited<ReturnType<typeof summaryOf>>): string {
   return `- ${name}${label === name ? '' : ` ${quoted(label)}`}: ${facts.filter(Boolean).join(', ')}`;
 }
 
-export const profileListCommands: CommandSet = { commands: [add, list, remove], tools: [] };
+export default { commands: [add, list, remove], tools: [] } satisfies CommandSet;

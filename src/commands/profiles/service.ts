@@ -40,4 +40,4 @@ const uninstall = defineCommand({
   },
 });
 
-export const serviceCommands: CommandSet = { commands: [install, uninstall], tools: [] };
+export default { commands: [install, uninstall], tools: [] } satisfies CommandSet;

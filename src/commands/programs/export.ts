@@ -45,4 +45,4 @@ const exportSteps = defineCommand({
   },
 });
 
-export const exporting: CommandSet = { commands: [exportSteps], tools: [] };
+export default { commands: [exportSteps], tools: [] } satisfies CommandSet;

@@ -90,4 +90,4 @@ const runCode = defineTool({
   invocation: (args) => ({ command: 'run', args }),
 });
 
-export const running: CommandSet = { commands: [run], tools: [runCode] };
+export default { commands: [run], tools: [runCode] } satisfies CommandSet;

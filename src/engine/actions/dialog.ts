@@ -15,6 +15,6 @@ export async function answerDialog(action: Action, accept: boolean, text?: strin
   await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
   // The navigation that it held back starts a moment after it has closed.
   if (accept && dialog.kind === 'beforeunload')
-    await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.sight.isCurrent);
+    await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.lastSnapshot.isCurrent);
   did(`${accept ? 'accepted' : 'dismissed'} the ${dialog.kind} dialog`);
 }

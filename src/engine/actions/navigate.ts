@@ -40,7 +40,7 @@ export async function open(action: Action, url: string): Promise<void> {
   // For an error status without a body, the browser shows a page of its own. The receipt has the status.
   if (!cause || cause === 'ERR_HTTP_RESPONSE_CODE_FAILURE') return did('');
   action.sent = false;
-  tab.sight.forget();
+  tab.lastSnapshot.forget();
   op.throwIfStopped();
   const next = NETWORK_ADVICE.find(([pattern]) => pattern.test(cause))?.[1];
   throw new Refusal('navigation_failed', `${shown} did not load: ${cause}.`, next);

@@ -86,7 +86,7 @@ class Loading {
     if (state.isHeld) throw state.obstruction();
     if (state.failure && state.navigations > this.documentBefore)
       throw stop(`the next page failed: ${plain(shortened(state.failure, 80))}.`);
-    if (!tab.sight.isCurrent) await tab.sight.rebase(op);
+    if (!tab.lastSnapshot.isCurrent) await tab.lastSnapshot.rebase(op);
   }
 
   /** Asks until there is an answer, for `ms` and the time that a navigation takes. */

@@ -179,7 +179,7 @@ async function readBack(
     const held =
       secret || field.secret ? counted(field.value.length, 'character') : quoted(shortened(field.value, 200));
     if (likeness !== 'different') {
-      action.tab.sight.acknowledge(field.node);
+      action.tab.lastSnapshot.acknowledge(field.node);
       const differsInSpacing =
         field.kind === 'rich' && field.value.replace(/\s+/g, ' ') === text.trim().replace(/\s+/g, ' ');
       return likeness === 'same' || differsInSpacing ? '' : `, which holds it as ${held}`;

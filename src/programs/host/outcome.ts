@@ -74,7 +74,7 @@ function filesOf(host: ProgramHost, ...parts: Part[]): string[] {
 
 async function whereNow({ op, runtime }: Call, tab: Tab): Promise<string> {
   // Or else the next receipt would tell of the move again.
-  tab.sight.forget();
+  tab.lastSnapshot.forget();
   const listed = await (await runtime.tabs()).list(op, runtime.session).catch(() => []);
   return `page ${tabText(listed.find(({ id }) => id === tab.id) ?? tab.info)}`;
 }

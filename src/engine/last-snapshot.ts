@@ -24,7 +24,7 @@ export interface Comparison {
 }
 
 /** What the agent knows of a tab, so that a receipt can tell it the rest. */
-export class Sight {
+export class LastSnapshot {
   /** The page as of the last look or receipt. */
   private baseline: Reading | undefined;
   /** The same before anything was left out of it, while it covers what a new look with this allowance would. */
