@@ -14,6 +14,7 @@ const LAZY_PARTS = {
   'src/agent/index.ts': 'agent.cjs',
   'src/drivers/chromium/links/socket-client.ts': 'socket-client.cjs',
   'src/cli/agent.ts': 'agent-start.cjs',
+  'src/cli/completions.ts': 'completions.cjs',
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
   'src/cli/mcp/index.ts': 'mcp-start.cjs',
@@ -63,7 +64,8 @@ const zodInEnglish = {
 function optionsFor(output) {
   if (output.startsWith('dashboard/')) return { format: 'esm', target: 'es2023', minify: true };
   if (/^(extension|bridge)\//.test(output)) return { format: 'esm', target: 'es2023' };
-  const node = { platform: 'node', target: 'node20.19' };
+  // jsonc-parser's `main` loads its parts in a way that no bundler can follow.
+  const node = { platform: 'node', target: 'node20.19', alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' } };
   if (output.endsWith('.js')) return { ...node, format: 'esm' };
   // The CLI stays in CommonJS throughout, since starting Node's ES module loader would add to every call.
   return {

@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listIfPresent, writeAtomically } from '../platform/files.ts';
+import { listIfPresent } from '../platform/files.ts';
+import { FORMATS, type Stored } from '../platform/formats.ts';
+import { writeAtomically } from '../platform/write.ts';
 import type { Browser } from './browser.ts';
 import type { Plan } from './plan.ts';
 import type { Reply, ToolCall } from './requests.ts';
 import { type Result, waitingIn } from './result.ts';
 import type { AgentResult } from './types.ts';
 
-const FORMAT = 1;
 const KEPT_TRANSCRIPTS = 100;
 /** Only files with such a name are ever removed from the folder. */
 const FILE_NAME = /^\d{4}-\d\d-\d\dT[\d.]+Z-[\w-]*\.jsonl$/;
@@ -17,10 +18,7 @@ const MIN_MASKED_LENGTH = 3;
 const WITHHELD = '(withheld, since it could not be masked)';
 
 /** Whatever could hold a secret is in `text`. */
-interface Entry extends Record<string, unknown> {
-  type: 'task' | 'reply' | 'call' | 'result' | 'end';
-  text: string;
-}
+type Entry = Stored<'transcriptLine'>;
 
 /** It is written when the task ends, since a word in the task is known to be a password only once it is typed. */
 export class Transcript {
@@ -35,7 +33,14 @@ export class Transcript {
   ) {
     const { session } = browser;
     this.entries = [
-      { type: 'task', format: FORMAT, startedAt: this.startedAt, model: model.name, session, text: task },
+      {
+        type: 'task',
+        format: FORMATS.transcriptLine.version,
+        startedAt: this.startedAt,
+        model: model.name,
+        session,
+        text: task,
+      },
     ];
     this.secrets = [model, ...viewers].flatMap(({ apiKey }) => apiKey ?? []);
   }

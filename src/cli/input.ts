@@ -1,7 +1,8 @@
 import fs from 'node:fs';
-import { addAbortSignal, type Readable } from 'node:stream';
+import { addAbortSignal } from 'node:stream';
 import { valueFrom } from '../parsers/argument-values.ts';
 import { errorMessage } from '../platform/errors.ts';
+import { readBounded } from '../platform/streams.ts';
 import { decodeText } from '../platform/text.ts';
 import type { JsonSchema } from '../protocol/catalogue.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
@@ -15,7 +16,9 @@ export async function readText(file?: string, timeoutMs?: number): Promise<strin
   const deadline = AbortSignal.timeout(limitMs);
   try {
     const stream = addAbortSignal(deadline, file === undefined ? process.stdin : fs.createReadStream(file));
-    return decodeText(await readBounded(stream, source), source);
+    const bytes = await readBounded(stream, LIMITS.requestBytes);
+    if (!bytes) throw tooLarge(source, LIMITS.requestBytes);
+    return decodeText(bytes, source);
   } catch (error) {
     if (error instanceof Refusal) throw error;
     if (deadline.aborted) throw new Refusal('timeout', `${source} had not ended after ${limitMs} ms.`);
@@ -30,15 +33,4 @@ export function inputValue(text: string, schema: JsonSchema): unknown {
   if (text.trimStart().startsWith('[')) return valueFrom([text], { type: 'object' }, label);
   const lines = text.split(/\r?\n/).filter((line) => line.trim());
   return valueFrom(lines, schema, label);
-}
-
-async function readBounded(stream: Readable, source: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of stream) {
-    bytes += chunk.length;
-    if (bytes > LIMITS.requestBytes) throw tooLarge(source, LIMITS.requestBytes);
-    chunks.push(chunk);
-  }
-  return Buffer.concat(chunks);
 }

@@ -32,7 +32,7 @@ async function run(): Promise<Receipt | undefined> {
   if (command === 'help') return help((args.command as string[] | undefined) ?? []);
   if (command === 'setup') return localReceipt(await (await import('./setup/index.ts')).setup(args, options));
   if (command === 'doctor') return localReceipt(await (await import('./setup/index.ts')).doctor(options));
-  if (command === 'completions') return localReceipt((await import('./setup/index.ts')).completions(args, commands));
+  if (command === 'completions') return localReceipt((await import('./completions.ts')).completions(args, commands));
   if (command === 'agent') {
     const given = { ...args, ...(await inputArgument(command, args, options)) };
     return (await import('./agent.ts')).runAgentCommand(given, options);

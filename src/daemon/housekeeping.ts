@@ -1,5 +1,6 @@
 import fs from 'node:fs';
-import { readSettings, type Settings, settingsSchema } from '../platform/settings.ts';
+import { readSettings } from '../platform/settings.ts';
+import { type Settings, settingsSchema } from '../platform/settings-schema.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Attachment, hasExpired, isConsent } from '../sessions/attachment.ts';
 import { DAY_MS, expireSessions, MINUTE_MS, removeLeftovers } from '../sessions/upkeep.ts';

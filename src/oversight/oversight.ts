@@ -1,5 +1,6 @@
 import type { Enforcement } from '../enforcement/enforcement.ts';
-import { type Color, colorFor } from '../platform/settings.ts';
+import { colorFor } from '../platform/settings.ts';
+import type { Color } from '../platform/settings-schema.ts';
 import type { Approval } from '../protocol/dashboard.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { powerOf } from '../protocol/safety.ts';

@@ -1,19 +1,10 @@
 import fs from 'node:fs';
-import path from 'node:path';
 import { errorCode } from './errors.ts';
 
 export const PRIVATE_FILE = 0o600;
 
 export function makePrivateFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
-}
-
-/** Replaces a file in one step, so that a killed process leaves either the old content or the new. */
-export function writeAtomically(file: string, content: string): void {
-  const draft = `${file}.${process.pid}.tmp`;
-  makePrivateFolder(path.dirname(file));
-  fs.writeFileSync(draft, content, { mode: PRIVATE_FILE });
-  fs.renameSync(draft, file);
 }
 
 /** Writes a file that only its user can read, also where an older one was open to others. */

@@ -2,9 +2,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../protocol/refusal.ts';
-import { readIfPresent, writeAtomically } from './files.ts';
+import { readIfPresent } from './files.ts';
 import { digestOf, isEdited, setAside } from './installed-files.ts';
 import { type Environment, type ProfilePaths, userFolder } from './paths.ts';
+import { writeAtomically } from './write.ts';
 
 interface Service {
   file: string;

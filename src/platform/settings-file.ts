@@ -1,35 +1,32 @@
-import { evaluate, type MemberNode, type ObjectNode, parse, type Token } from '@humanwhocodes/momoa';
+import { getNodePath, getNodeValue, type Node, type ParseError, printParseErrorCode } from 'jsonc-parser';
 import { Refusal } from '../protocol/refusal.ts';
-import { errorMessage } from './errors.ts';
+import { parseJsonc, withValue } from './jsonc.ts';
 
 export interface Entry {
   /** With dots, also where the file nests objects. */
   key: string;
+  path: string[];
   value: unknown;
   line: number;
-  member: MemberNode;
 }
 
 /** Editors and chat windows put these in place of spaces. */
 const ODD_SPACE_OR_STRING = /"(?:[^"\\\r\n]|\\.)*"|([\u00a0\u2000-\u200b\u202f\u3000\ufeff])/g;
 
-/** JSON that a person keeps: with comments and trailing commas, and edited so that all of those stay. */
+/** A settings file as a list of keys, each with its line. Edits keep the user's comments and layout. */
 export class SettingsFile {
   readonly text: string;
   readonly entries: Entry[];
-  private readonly root: ObjectNode;
-  private readonly tokens: Token[];
 
   constructor(
     readonly path: string,
     text: string,
   ) {
     this.text = text.replace(ODD_SPACE_OR_STRING, (match, space) => (space ? ' ' : match));
-    const { body, tokens = [] } = this.parse();
-    if (body.type !== 'Object') throw this.fault(body.loc.start.line, 'expected { "key": value, … }');
-    this.root = body;
-    this.tokens = tokens.filter(({ type }) => !type.endsWith('Comment'));
-    this.entries = entriesOf(body, '');
+    const { root, fault } = parseJsonc(this.text);
+    if (fault) throw this.fault(this.lineAt(fault.offset), this.causeOf(fault));
+    if (root.type !== 'object') throw this.fault(this.lineAt(root.offset), 'expected { "key": value, … }');
+    this.entries = this.entriesOf(root);
   }
 
   fault(line: number, cause: string): Refusal {
@@ -39,61 +36,33 @@ export class SettingsFile {
   /** The file with one key changed, added, or for `undefined` removed. */
   with(key: string, value: unknown): SettingsFile {
     const [entry, repeat] = this.entries.filter((known) => known.key === key);
-    if (repeat) return this.without(repeat).with(key, value);
-    if (value === undefined) return entry ? this.without(entry) : this;
-    if (!entry) return this.appending(`${JSON.stringify(key)}: ${JSON.stringify(value)}`);
-    const { start, end } = entry.member.value.loc;
-    return this.replacing(start.offset, end.offset, JSON.stringify(value));
+    const edited = (path: string[], to: unknown) => new SettingsFile(this.path, withValue(this.text, path, to));
+    return repeat ? edited(repeat.path, undefined).with(key, value) : edited(entry?.path ?? [key], value);
   }
 
-  private parse() {
-    try {
-      return parse(this.text, { mode: 'jsonc', allowTrailingCommas: true, tokens: true });
-    } catch (error) {
-      throw this.fault((error as { line?: number }).line ?? 1, this.causeOf(error));
-    }
+  private entriesOf(object: Node): Entry[] {
+    return (object.children ?? []).flatMap(({ children: [, value] = [], offset }) => {
+      if (!value) return [];
+      if (value.type === 'object' && value.children?.length) return this.entriesOf(value);
+      const path = getNodePath(value).map(String);
+      return { key: path.join('.'), path, value: getNodeValue(value), line: this.lineAt(offset) };
+    });
   }
 
-  private causeOf(error: unknown): string {
-    const { offset = 0 } = error as { offset?: number };
+  private lineAt(offset: number): number {
+    return this.text.slice(0, offset).split(/\r\n?|\n/).length;
+  }
+
+  private causeOf({ error, offset, length }: ParseError): string {
+    const name = printParseErrorCode(error);
+    const found = this.text.slice(offset, offset + length);
     if (!this.text.trim()) return 'the file is empty, and needs at least {}';
-    if (this.text[offset] === '\\') return 'a backslash is written twice, as in "C:\\\\Users"';
-    if (/['‘’“”]/.test(this.text[offset] ?? '')) return 'text goes in straight double quotes (")';
-    if (/[\r\n]/.test(this.text[offset] ?? '')) return 'a closing quote is missing';
-    const said = errorMessage(error).replace(/( found)?\. \(\d+:\d+\)$/, '');
-    return /token/.test(said) ? `a comma or a bracket is missing or misplaced (${said})` : said;
+    if (name === 'InvalidEscapeCharacter' || name === 'InvalidUnicode')
+      return 'a backslash is written twice, as in "C:\\\\Users"';
+    if (name === 'UnexpectedEndOfString') return 'a closing quote is missing';
+    if (name === 'UnexpectedEndOfComment') return 'a comment is not closed';
+    if (name === 'InvalidSymbol' && /^['‘’“”\p{L}]/u.test(found)) return 'text goes in straight double quotes (")';
+    const said = name.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+    return name.endsWith('Expected') ? `a comma or a bracket is missing or misplaced (${said})` : said;
   }
-
-  private without({ member: { loc } }: Entry): SettingsFile {
-    const next = this.tokens.find((token) => token.loc.start.offset >= loc.end.offset);
-    const end = next?.type === 'Comma' ? next.loc.end.offset : loc.end.offset;
-    const indent = /\r?\n[ \t]*$/.exec(this.text.slice(0, loc.start.offset))?.[0] ?? '';
-    const ownsLine = /^[ \t]*\r?\n/.test(this.text.slice(end));
-    const shorter = this.replacing(loc.start.offset - (ownsLine ? indent.length : 0), end, '');
-    // Plain JSON stays plain JSON.
-    const previous = this.tokens.findLast((token) => token.loc.end.offset <= loc.start.offset);
-    if (next?.type === 'Comma' || previous?.type !== 'Comma') return shorter;
-    return shorter.replacing(previous.loc.start.offset, previous.loc.end.offset, '');
-  }
-
-  private appending(member: string): SettingsFile {
-    const newline = this.text.includes('\r\n') ? '\r\n' : '\n';
-    const closing = this.root.loc.end.offset - 1;
-    const last = this.tokens.at(-2) as Token;
-    const comma = last.type === 'Comma' || last.type === 'LBrace' ? '' : ',';
-    const comments = this.text.slice(last.loc.end.offset, closing).trimEnd();
-    return this.replacing(last.loc.end.offset, closing, `${comma}${comments}${newline}  ${member}${newline}`);
-  }
-
-  private replacing(start: number, end: number, text: string): SettingsFile {
-    return new SettingsFile(this.path, this.text.slice(0, start) + text + this.text.slice(end));
-  }
-}
-
-function entriesOf({ members }: ObjectNode, prefix: string): Entry[] {
-  return members.flatMap((member) => {
-    const key = prefix + (member.name.type === 'String' ? member.name.value : member.name.name);
-    if (member.value.type === 'Object' && member.value.members.length > 0) return entriesOf(member.value, `${key}.`);
-    return [{ key, value: evaluate(member.value), line: member.loc.start.line, member }];
-  });
 }

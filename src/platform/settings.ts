@@ -1,69 +1,17 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import { z } from 'zod';
-import { PATTERN_FORMS, parseOriginPattern } from '../parsers/origin-pattern.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { nearest } from '../text/nearest.ts';
-import { readIfPresent, writeAtomically } from './files.ts';
+import { readIfPresent } from './files.ts';
+import { FORMATS } from './formats.ts';
 import type { ProfilePaths } from './paths.ts';
 import { SettingsFile } from './settings-file.ts';
+import { COLORS, type Color, SETTING_KEYS, type SettingKey, type Settings, settingsSchema } from './settings-schema.ts';
+import { isVersion, migrate } from './stored.ts';
 import { decodeText } from './text.ts';
+import { writeAtomically } from './write.ts';
 
-const FORMAT = 1;
-
-/** The colours that Chrome has for tab groups. */
-export const COLORS = ['blue', 'red', 'yellow', 'green', 'pink', 'purple', 'cyan', 'orange', 'grey'] as const;
-export type Color = (typeof COLORS)[number];
-
-const proxy = z.string().refine(isProxyUrl, 'expected http[s]://[user:password@]host:port or socks5://host:port');
-const flag = z
-  .string()
-  .regex(/^--/, 'a browser flag begins with "--"')
-  .refine((text) => !/^--(user-data-dir|remote-debugging-)/.test(text), 'tabyard sets this flag itself');
-const absolutePath = z.string().refine(path.isAbsolute, 'expected an absolute path');
-const verdict = z.enum(['allow', 'ask', 'deny']).optional();
-const origins = z.array(z.string().refine(parseOriginPattern, `expected an origin such as ${PATTERN_FORMS}`));
-
-/** The schemes beside http and https that a policy may open. */
-export const OPTIONAL_SCHEMES = ['file', 'data', 'blob', 'chrome'] as const;
-
-export const settingsSchema = z.strictObject({
-  browser: z.string().min(1).optional(),
-  headless: z.boolean().default(true),
-  proxy: proxy.optional(),
-  flags: z.array(flag).default([]),
-  label: z.string().min(1).max(60).optional(),
-  color: z.enum(COLORS).optional(),
-  temporary: z.boolean().default(false),
-  'files.folder': absolutePath.optional(),
-  'files.keepDays': z.number().positive().default(7),
-  'sessions.idleMinutes': z.number().positive().default(1440),
-  'claims.idleMinutes': z.number().positive().default(10),
-  'programs.idleMinutes': z.number().positive().default(10),
-  'daemon.idleMinutes': z.number().positive().default(30),
-  'grid.login': absolutePath.optional(),
-  'grid.idleMinutes': z.number().positive().default(15),
-  'grid.keepAliveSeconds': z.number().min(0.05).max(3600).default(30),
-  'policy.mode': z.enum(['standard', 'bounded', 'unrestricted']).default('standard'),
-  'policy.personal': z.boolean().default(false),
-  'policy.read': verdict,
-  'policy.act': verdict,
-  'policy.evaluate': verdict,
-  'policy.program': verdict,
-  'policy.files': verdict,
-  'policy.storage': verdict,
-  'policy.clipboard': verdict,
-  'policy.claim': verdict,
-  'policy.allowedOrigins': origins.default([]),
-  'policy.blockedOrigins': origins.default([]),
-  'policy.allowedSchemes': z.array(z.enum(OPTIONAL_SCHEMES)).default([]),
-  'policy.allowedFolders': z.array(absolutePath).default([]),
-});
-
-export type Settings = z.output<typeof settingsSchema>;
-export type SettingKey = keyof Settings;
-export const SETTING_KEYS = settingsSchema.keyof().options;
+const { version: VERSION } = FORMATS.settings;
 
 export function isSettingKey(key: string): key is SettingKey {
   return Object.hasOwn(settingsSchema.shape, key);
@@ -80,17 +28,17 @@ export function unknownKeyText(key: string): string {
 /** One fault anywhere fails the whole file, since the line that is not understood may be the one that forbids. */
 export function readSettings(paths: ProfilePaths): Settings {
   const file = openSettings(paths);
-  const given: Partial<Record<SettingKey, unknown>> = {};
-  for (const { key, value, line } of file.entries) {
-    const isEmptyGroup = JSON.stringify(value) === '{}' && SETTING_KEYS.some((known) => known.startsWith(`${key}.`));
-    if (key === 'version' || isEmptyGroup) continue;
-    if (!isSettingKey(key)) throw file.fault(line, unknownKeyText(key));
-    if (key in given) throw file.fault(line, `${key} is set twice`);
-    const fault = faultIn(key, value);
-    if (fault) throw file.fault(line, fault);
-    given[key] = value;
+  const lines = new Map<string, number>();
+  for (const { key, line } of file.entries) {
+    if (lines.has(key) && isSettingKey(key)) throw file.fault(line, `${key} is set twice`);
+    lines.set(key, line);
   }
-  return settingsSchema.parse(given);
+  const given = Object.entries(valuesIn(file)).filter(([key, value]) => !isEmptyGroup(key, value));
+  for (const [key, value] of given) {
+    const fault = isSettingKey(key) ? faultIn(key, value) : unknownKeyText(key);
+    if (fault) throw file.fault(lines.get(key) ?? 1, fault);
+  }
+  return settingsSchema.parse(Object.fromEntries(given));
 }
 
 /** Checks only what changes, so that a bad value in the file can be replaced. Undefined restores a default. */
@@ -101,8 +49,7 @@ export function changeSettings(paths: ProfilePaths, changes: Partial<Record<Sett
     if (fault) throw new Refusal('invalid_arguments', `${fault}.`);
     file = file.with(key, value);
   }
-  // People link the file from a folder of their own, and a rename would replace the link.
-  writeAtomically(fs.existsSync(file.path) ? fs.realpathSync(file.path) : file.path, file.text);
+  writeAtomically(file.path, file.text);
 }
 
 export function openSettings({ settings: location }: ProfilePaths): SettingsFile {
@@ -111,12 +58,22 @@ export function openSettings({ settings: location }: ProfilePaths): SettingsFile
     throw new Refusal('invalid_arguments', `${location} is a link to a file that is missing.`, 'mend that link');
   }
   if (bytes && bytes.length > LIMITS.settingsBytes) throw tooLarge(location, LIMITS.settingsBytes);
-  const file = new SettingsFile(location, bytes ? decodeText(bytes, location) : `{\n  "version": ${FORMAT}\n}\n`);
-  const { value: version = FORMAT, line = 1 } = file.entries.find(({ key }) => key === 'version') ?? {};
-  if (version === FORMAT) return file;
-  if (typeof version !== 'number') throw file.fault(line, `version: expected the number ${FORMAT}`);
-  const message = `${location} is in format ${JSON.stringify(version)}, and this tabyard reads format ${FORMAT}.`;
-  throw new Refusal('unsupported', message, 'upgrade tabyard');
+  const file = new SettingsFile(location, bytes ? decodeText(bytes, location) : `{\n  "version": ${VERSION}\n}\n`);
+  // A file of a later version must not be edited either.
+  valuesIn(file);
+  return file;
+}
+
+/** The values by key, in the current version of the format. */
+function valuesIn(file: SettingsFile): Record<string, unknown> {
+  const { value: version = 1, line = 1 } = file.entries.find(({ key }) => key === 'version') ?? {};
+  if (!isVersion(version)) throw file.fault(line, `version: expected the number ${VERSION}`);
+  const values = file.entries.filter(({ key }) => key !== 'version').map(({ key, value }) => [key, value]);
+  return migrate(file.path, 'settings', version, Object.fromEntries(values));
+}
+
+function isEmptyGroup(key: string, value: unknown): boolean {
+  return JSON.stringify(value) === '{}' && SETTING_KEYS.some((known) => known.startsWith(`${key}.`));
 }
 
 /** The settings as they may be shown. */
@@ -138,13 +95,6 @@ function faultIn(key: SettingKey, value: unknown): string | undefined {
   if (!issue) return undefined;
   const item = issue.path.length > 0 ? `${JSON.stringify(issue.input).slice(0, 80)} in ` : '';
   return `${item}${key}: ${issue.message.replace(/^Invalid \w+: /, '')}`;
-}
-
-function isProxyUrl(text: string): boolean {
-  if (!URL.canParse(text)) return false;
-  const { protocol, host, username } = new URL(text);
-  // Chrome cannot log in to a SOCKS proxy.
-  return host !== '' && (/^https?:$/.test(protocol) || (/^socks[45]:$/.test(protocol) && !username));
 }
 
 /** False if the settings cannot be read: stopping must still work, and must then remove nothing. */

@@ -1,6 +1,7 @@
 import { Refusal } from '../protocol/refusal.ts';
+import { readIfPresent } from './files.ts';
 
-/** Text as people's tools save it. Windows PowerShell and Notepad's "Unicode" write UTF-16. */
+/** Decodes text as people's tools save it, and drops a byte order mark. Windows PowerShell and Notepad's "Unicode" write UTF-16. */
 export function decodeText(bytes: Buffer, source: string): string {
   const encoding = encodingOf(bytes);
   try {
@@ -14,6 +15,12 @@ export function decodeText(bytes: Buffer, source: string): string {
       'save it as UTF-8',
     );
   }
+}
+
+/** Undefined if there is no such file. */
+export function readTextIfPresent(file: string): string | undefined {
+  const bytes = readIfPresent(file);
+  return bytes && decodeText(bytes, file);
 }
 
 /** Without a byte order mark, UTF-16 shows in the zero bytes of its first two characters. */

@@ -1,20 +1,15 @@
+import type { Stored } from '../platform/formats.ts';
 import { followFile, readStored, writeStored } from '../platform/stored.ts';
-import type { ApprovalClass } from '../protocol/safety.ts';
 import { isWithin } from './hidden-files.ts';
 
-const FORMAT = 1;
-
-export interface Grant {
-  class: ApprovalClass;
-  site: string;
-}
+export type Grant = Stored<'approvals'>['grants'][number];
 
 /** What a person has approved, by site and class. The approval of a hidden folder covers all that is in it. */
 export class Grants {
   readonly list: () => Grant[];
 
   constructor(private readonly file: string) {
-    this.list = followFile(file, () => readStored<{ grants: Grant[] }>(file, FORMAT)?.grants ?? []);
+    this.list = followFile(file, () => readStored(file, 'approvals')?.grants ?? []);
   }
 
   has(wanted: Grant): boolean {
@@ -23,14 +18,14 @@ export class Grants {
   }
 
   add(grant: Grant): void {
-    if (!this.has(grant)) writeStored(this.file, FORMAT, { grants: [...this.list(), grant] });
+    if (!this.has(grant)) writeStored(this.file, 'approvals', { grants: [...this.list(), grant] });
   }
 
   /** Withdraws the grants that fit all that is given, and returns them. */
   revoke({ class: safety, site }: Partial<Grant>): Grant[] {
     const fits = (grant: Grant) => grant.class === (safety ?? grant.class) && grant.site === (site ?? grant.site);
     const all = this.list();
-    if (all.some(fits)) writeStored(this.file, FORMAT, { grants: all.filter((grant) => !fits(grant)) });
+    if (all.some(fits)) writeStored(this.file, 'approvals', { grants: all.filter((grant) => !fits(grant)) });
     return all.filter(fits);
   }
 }

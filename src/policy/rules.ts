@@ -1,5 +1,5 @@
 import { type Destination, matchesOrigin, type OriginPattern, parseOriginPattern } from '../parsers/origin-pattern.ts';
-import { OPTIONAL_SCHEMES, type Settings } from '../platform/settings.ts';
+import { OPTIONAL_SCHEMES, type Settings } from '../platform/settings-schema.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 
 export type Verdict = 'allow' | 'ask' | 'deny';

@@ -1,4 +1,5 @@
 import { quoted } from '../parsers/argument-values.ts';
+import type { Stored } from '../platform/formats.ts';
 import { followFile, readStored, writeStored } from '../platform/stored.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -6,17 +7,10 @@ import { nearest } from '../text/nearest.ts';
 import { Mask, MIN_MASKED_LENGTH } from './mask.ts';
 import { parseSeed } from './one-time-code.ts';
 
-const FORMAT = 1;
 const NAMES_OFFERED = 10;
 
 /** One value. A name can have several, for different origins. */
-export interface Secret {
-  name: string;
-  origins: string[];
-  /** For `totp`, the value is the seed of one-time codes. */
-  kind: 'text' | 'totp';
-  value: string;
-}
+export type Secret = Stored<'secrets'>['secrets'][number];
 
 /** Values that agents may have typed, and never see. */
 export class Secrets {
@@ -24,7 +18,7 @@ export class Secrets {
 
   constructor(private readonly file: string) {
     this.current = followFile(file, () => {
-      const secrets = readStored<{ secrets: Secret[] }>(file, FORMAT)?.secrets ?? [];
+      const secrets = readStored(file, 'secrets')?.secrets ?? [];
       return { secrets, mask: new Mask(secrets.flatMap(maskedValuesOf)) };
     });
   }
@@ -76,7 +70,7 @@ export class Secrets {
     const others = this.without(secret.name, secret.origins);
     if (others.length >= LIMITS.secrets)
       throw new Refusal('too_large', `A profile may have ${LIMITS.secrets} secrets.`);
-    writeStored(this.file, FORMAT, { secrets: [...others, secret] });
+    writeStored(this.file, 'secrets', { secrets: [...others, secret] });
     return originsOf(others.filter(({ name }) => name === secret.name));
   }
 
@@ -98,7 +92,7 @@ export class Secrets {
       throw new Refusal('ambiguous', `Secret ${quoted(name)} has ${named.length} values. Nothing was removed.`, next);
     const absent = origins?.find((origin) => !held.includes(origin));
     if (absent) throw new Refusal('not_found', `Secret ${quoted(name)} has no value for ${absent}.`, next);
-    writeStored(this.file, FORMAT, { secrets: this.without(name, origins ?? held) });
+    writeStored(this.file, 'secrets', { secrets: this.without(name, origins ?? held) });
   }
 
   private named(name: string): Secret[] {

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
 import type { OriginPattern } from '../parsers/origin-pattern.ts';
-import { writeAtomically } from '../platform/files.ts';
+import { writeAtomically } from '../platform/write.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Rules } from './rules.ts';
 

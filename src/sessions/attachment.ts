@@ -1,31 +1,24 @@
 // Which browser a profile works in, where that is not one that tabyard launches. It is on disk for the next daemon.
+
 import fs from 'node:fs';
 import { placeOf } from '../drivers/chromium/links/http.ts';
+import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Remote } from '../protocol/wire.ts';
 
-const FORMAT = 1;
+export type Attachment = Stored<'attachment'>;
 
 /** A person's grant of their own browser. */
-export interface Consent {
-  kind: 'switch' | 'extension';
-  /** For the switch: the browser's user data folder. */
-  folder?: string;
-  expiresAt: number;
-  /** Whether `policy.personal` was off before, and so goes off again with the grant. */
-  setPolicy: boolean;
-}
-
-export type Attachment = Remote | Consent;
+export type Consent = Exclude<Attachment, Remote>;
 
 export function readAttachment(paths: ProfilePaths): Attachment | undefined {
-  return readStored<Attachment>(paths.attachment, FORMAT);
+  return readStored(paths.attachment, 'attachment');
 }
 
 export function writeAttachment(paths: ProfilePaths, attachment: Attachment | undefined): void {
-  if (attachment) writeStored(paths.attachment, FORMAT, attachment);
+  if (attachment) writeStored(paths.attachment, 'attachment', attachment);
   else fs.rmSync(paths.attachment, { force: true });
 }
 

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { listIfPresent, makePrivateFolder, removeTree } from '../platform/files.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
-import type { Settings } from '../platform/settings.ts';
+import type { Settings } from '../platform/settings-schema.ts';
 import { folderNameOf } from './record.ts';
 import { WrittenFiles } from './written-files.ts';
 

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { makePrivateFolder, PRIVATE_FILE, readIfPresent } from '../platform/files.ts';
+import type { Stored } from '../platform/formats.ts';
+import { parseStoredLine, storedLine } from '../platform/stored.ts';
 import type { Receipt } from '../protocol/receipt.ts';
-import { Refusal } from '../protocol/refusal.ts';
 
-const FORMAT = 1;
 const NEWLINE = 0x0a;
 const MAX_STORED_RECEIPT_LENGTH = 512 * 1024;
 const KEPT_TEXT_LENGTH = 32 * 1024;
@@ -24,11 +24,7 @@ export interface Entry extends JournaledCall {
   stored?: { offset: number; length: number };
 }
 
-interface Line extends JournaledCall {
-  v: number;
-  at: number;
-  receipt?: Receipt;
-}
+type Line = Stored<'journalLine'>;
 
 /** One file of the journal, and what is in it. */
 interface Volume {
@@ -71,7 +67,7 @@ export class Journal {
     } finally {
       fs.closeSync(descriptor);
     }
-    return parseLine(bytes)?.receipt;
+    return this.parse(volume, bytes)?.receipt;
   }
 
   /** Once this returns, the line outlives any killed process. Only `flush` makes it outlive the machine. */
@@ -97,12 +93,11 @@ export class Journal {
   private append({ id, command, digest }: JournaledCall, receipt?: Receipt): void {
     const { entries, bytes } = this.current;
     if (!entries.has(id) && (entries.size >= this.limits.calls || bytes >= this.limits.bytes)) this.turnOver();
-    const line: Line = { v: FORMAT, id, command, digest, at: Date.now(), receipt };
-    let text = JSON.stringify(line);
+    const line: Line = { id, command, digest, at: Date.now(), receipt };
+    let text = storedLine('journalLine', line);
     if (receipt && text.length > MAX_STORED_RECEIPT_LENGTH)
-      text = JSON.stringify({ ...line, receipt: abridged(receipt) });
-    // The newline comes first, so that a line torn by a crash cannot spoil the next one.
-    const written = Buffer.from(`\n${text}`);
+      text = storedLine('journalLine', { ...line, receipt: abridged(receipt) });
+    const written = Buffer.from(text);
     try {
       fs.writeFileSync(this.open(), written);
     } catch (error) {
@@ -135,10 +130,7 @@ export class Journal {
     for (let start = 0; start < content.length; ) {
       const found = content.indexOf(NEWLINE, start);
       const end = found < 0 ? content.length : found;
-      const line = parseLine(content.subarray(start, end));
-      if (line && line.v !== FORMAT) {
-        throw new Refusal('unsupported', `${this.fileOf(volume)} was written by a later tabyard.`, 'upgrade tabyard');
-      }
+      const line = this.parse(volume, content.subarray(start, end));
       if (line) this.index(volume, line, start, end - start);
       start = end + 1;
     }
@@ -150,17 +142,12 @@ export class Journal {
     if (!receipt) this.latest = id;
   }
 
+  private parse(volume: Volume, bytes: Buffer): Line | undefined {
+    return parseStoredLine(this.fileOf(volume), 'journalLine', bytes.toString());
+  }
+
   private fileOf({ name }: Volume): string {
     return path.join(this.folder, name);
-  }
-}
-
-function parseLine(bytes: Buffer): Line | undefined {
-  try {
-    const line = JSON.parse(bytes.toString());
-    return typeof line.id === 'string' && typeof line.v === 'number' ? line : undefined;
-  } catch {
-    return undefined;
   }
 }
 

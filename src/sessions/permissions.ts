@@ -1,3 +1,4 @@
+import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
 import { type PermissionName, SESSION_PERMISSIONS, standardName } from '../protocol/hooks.ts';
@@ -6,13 +7,12 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { Pages } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
 
-const FORMAT = 1;
 const WITHDRAW_LIMIT_MS = 10_000;
 const SETTINGS = { allow: 'granted', deny: 'denied', ask: 'prompt' } as const;
 
 export type PermissionAnswer = keyof typeof SETTINGS;
 /** By origin. What is not there is asked. */
-export type Answers = Record<string, Partial<Record<PermissionName, 'allow' | 'deny'>>>;
+export type Answers = Stored<'permissions'>['sites'];
 
 interface OpenRequest {
   origin: string;
@@ -26,14 +26,8 @@ export interface Grant {
   name: PermissionName;
 }
 
-/** Version 0.1.0 also stored the yeses that end with a session. Those are passed over. */
 export function storedAnswers(paths: ProfilePaths): Answers {
-  const sites = Object.entries(readStored<{ sites: Answers }>(paths.permissions, FORMAT)?.sites ?? {});
-  const lasting = sites.flatMap(([origin, site]) => {
-    const answers = Object.entries(site).filter(([name, answer]) => !isForSession(name as PermissionName, answer));
-    return answers.length > 0 ? [[origin, Object.fromEntries(answers)]] : [];
-  });
-  return Object.fromEntries(lasting);
+  return readStored(paths.permissions, 'permissions')?.sites ?? {};
 }
 
 export function isForSession(name: PermissionName, answer: PermissionAnswer): boolean {
@@ -136,7 +130,7 @@ export class Permissions {
       else site[name] = answer;
     }
     const sites = Object.keys(site).length > 0 ? { ...others, [origin]: site } : others;
-    writeStored(this.paths.permissions, FORMAT, { sites });
+    writeStored(this.paths.permissions, 'permissions', { sites });
   }
 
   private set(op: Operation, origin: string, name: PermissionName, answer: PermissionAnswer, contextId?: string) {

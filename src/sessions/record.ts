@@ -1,36 +1,14 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
+import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
-import type { Remote } from '../protocol/wire.ts';
 
-const FORMAT = 1;
 export const RECORD_FILE = 'session.json';
 
-export interface TabRecord {
-  id: string;
-  targetId: string;
-  url: string;
-  claimed: boolean;
-}
-
 /** What a session needs in order to go on under the next daemon. */
-export interface SessionRecord {
-  name: string;
-  /** An ended session keeps its counters and journal, so that its name can be used again without misdirecting a ref. */
-  ended: boolean;
-  isolated: boolean;
-  /** The endpoint or grid that the session has named. */
-  remote?: Remote;
-  lastUsed: number;
-  /** No ref above this has been given. */
-  refCeiling: number;
-  lastTabNumber: number;
-  currentTab?: string;
-  tabs: TabRecord[];
-  /** The browser's ids of the session's throw-away cookie jars, by name. */
-  contexts: [name: string, id: string][];
-}
+export type SessionRecord = Stored<'session'>;
+export type TabRecord = SessionRecord['tabs'][number];
 
 /** A folder name that is safe and distinct on every file system, and readable where the name allows. */
 export function folderNameOf(session: string): string {
@@ -57,9 +35,9 @@ export function blankRecord(name: string): SessionRecord {
 }
 
 export function readRecord(folder: string): SessionRecord | undefined {
-  return readStored(path.join(folder, RECORD_FILE), FORMAT);
+  return readStored(path.join(folder, RECORD_FILE), 'session');
 }
 
 export function writeRecord(folder: string, record: SessionRecord): void {
-  writeStored(path.join(folder, RECORD_FILE), FORMAT, record);
+  writeStored(path.join(folder, RECORD_FILE), 'session', record);
 }

@@ -5,6 +5,7 @@ import type { Browser } from '../drivers/chromium/links/link.ts';
 import { errorCode } from '../platform/errors.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
+import { decodeText } from '../platform/text.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { withStandIns } from './stand-in.ts';
@@ -51,10 +52,15 @@ export async function seedLogin(op: Operation, { cdp }: Browser, paths: ProfileP
 
 async function loginIn(file: string): Promise<z.output<typeof loginSchema>> {
   try {
-    return loginSchema.parse(JSON.parse(await fs.readFile(file, 'utf8')));
+    return loginSchema.parse(JSON.parse(decodeText(await fs.readFile(file), file)));
   } catch (error) {
     // A parser's message would quote the file.
-    throw unusable(file, errorCode(error) ? `it cannot be read (${errorCode(error)})` : 'it is no storage state');
+    throw unusable(
+      file,
+      errorCode(error) && !(error instanceof Refusal)
+        ? `it cannot be read (${errorCode(error)})`
+        : 'it is no storage state',
+    );
   }
 }
 

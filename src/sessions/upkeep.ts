@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { listIfPresent, removeTree } from '../platform/files.ts';
-import type { Settings } from '../platform/settings.ts';
+import type { Settings } from '../platform/settings-schema.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { hasExpired } from './attachment.ts';
 import { filesFolderOf, removeUnusedFiles } from './files.ts';

@@ -8,7 +8,6 @@ import { webOriginOf } from './permissions.ts';
 import type { OwnedTab } from './session.ts';
 import type { Tabs } from './tabs.ts';
 
-const FORMAT = 1;
 const MOST_ORIGINS = 200;
 const NOTE_LIMIT_MS = 10_000;
 
@@ -17,7 +16,7 @@ const fileOf = (paths: ProfilePaths): string => path.join(paths.browserData, 'ta
 
 /** Those of the profile's launched browser, the latest last. */
 export function visitedOrigins(paths: ProfilePaths): string[] {
-  return readStored<{ origins: string[] }>(fileOf(paths), FORMAT)?.origins ?? [];
+  return readStored(fileOf(paths), 'visitedSites')?.origins ?? [];
 }
 
 /** Notes each origin that a session's tab shows, in the session and for the profile. */
@@ -44,6 +43,6 @@ export class VisitedSites implements PageWatcher {
     const known = visitedOrigins(this.paths);
     if (known.at(-1) === origin) return;
     const latest = [...known.filter((other) => other !== origin), origin].slice(-MOST_ORIGINS);
-    writeStored(fileOf(this.paths), FORMAT, { origins: latest });
+    writeStored(fileOf(this.paths), 'visitedSites', { origins: latest });
   }
 }

@@ -4,18 +4,9 @@ import path from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { errorCode } from '../platform/errors.ts';
 import { listIfPresent } from '../platform/files.ts';
+import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
-
-const FORMAT = 1;
-
-interface WrittenFile {
-  /** The real path, without symbolic links. */
-  path: string;
-  sha256: string;
-  /** `scratch` is a file that tabyard named itself, and `output` one that a caller named. */
-  kind: 'scratch' | 'output';
-}
 
 /**
  * The record of the files that tabyard has written, and of their content. Only a file that still matches its record may
@@ -24,14 +15,14 @@ interface WrittenFile {
 export class WrittenFiles {
   constructor(private readonly paths: ProfilePaths) {}
 
-  add(file: string, sha256: string, kind: WrittenFile['kind']): void {
+  add(file: string, sha256: string, kind: Stored<'writtenFile'>['kind']): void {
     const real = fs.realpathSync.native(file);
-    writeStored<WrittenFile>(this.recordFor(real), FORMAT, { path: real, sha256, kind });
+    writeStored(this.recordFor(real), 'writtenFile', { path: real, sha256, kind });
   }
 
   /** Whether tabyard last wrote this very content there. */
   matches(file: string, sha256: string): boolean {
-    return readRecord(this.recordFor(fs.realpathSync.native(file)))?.sha256 === sha256;
+    return readStored(this.recordFor(fs.realpathSync.native(file)), 'writtenFile')?.sha256 === sha256;
   }
 
   has(realPath: string): boolean {
@@ -67,7 +58,7 @@ export async function sha256Of(file: string): Promise<string | undefined> {
 async function sweep(recordFile: string, cutoff: number): Promise<void> {
   // There can be thousands of records, and calls must not wait for all of them.
   await setImmediate();
-  const record = readRecord(recordFile);
+  const record = readStored(recordFile, 'writtenFile');
   if (!record) return;
   const found = fs.lstatSync(record.path, { throwIfNoEntry: false });
   if (found?.isFile()) {
@@ -77,12 +68,4 @@ async function sweep(recordFile: string, cutoff: number): Promise<void> {
     if (isUnchanged) fs.rmSync(record.path);
   }
   fs.rmSync(recordFile);
-}
-
-function readRecord(file: string): WrittenFile | undefined {
-  try {
-    return readStored<WrittenFile>(file, FORMAT);
-  } catch {
-    return undefined;
-  }
 }

@@ -23,6 +23,18 @@ async function takeOver() {
   };
 }
 
+test('an isolated session that the person has ended is still isolated when its agent comes back', async () => {
+  const url = yard.site.page('');
+  await yard.must('batch', { commands: [`open ${url}`, `eval "document.cookie = 'login=ann; max-age=60'"`] });
+  const session = `${yard.session}-isolated`;
+  await yard.must('open', { url }, { session, isolated: true });
+  (await dashboard()).send({ type: 'end', session });
+  await expect.poll(async () => (await yard.must('session list')).text).not.toContain(session);
+  await yard.must('open', { url }, { session });
+  expect((await yard.must('eval', { code: 'document.cookie' }, { session })).value).toBe('');
+  await yard.must('session end', {}, { session });
+});
+
 describe('while a person has a tab', () => {
   test('the agent can neither act in it nor read it, but works on elsewhere, and can send the call again', async () => {
     await yard.open(`<button onclick="log('saved')">Save</button>`);

@@ -119,8 +119,19 @@ describe('setup', () => {
     expect(fs.readdirSync(extension).sort()).toEqual(['notes.txt', 'worker.js.bak']);
   });
 
-  test('leaves alone a skill that is not its own, and settings with comments', async () => {
-    const own = { '.cursor/skills/tabyard/SKILL.md': 'mine', '.cursor/mcp.json': '{ // mine\n}' };
+  test('edits settings with comments and a byte order mark, and keeps the comments and the file’s mode', async () => {
+    const text = '// mine\r\n{\r\n\t"mcpServers": {\r\n\t\t"other": {} // keep\r\n\t}\r\n}\r\n';
+    install({ '.cursor/mcp.json': `\ufeff${text}` });
+    fs.chmodSync(inHome('.cursor/mcp.json'), 0o640);
+    expect((await home.cli(['setup', '--write-mcp'])).status).toBe(0);
+    expect(read('.cursor/mcp.json')).toContain('"other": {}, // keep\r\n\t\t"tabyard": {\r\n\t\t\t"command"');
+    await home.cli(['setup', '--undo']);
+    expect(read('.cursor/mcp.json')).toBe(text);
+    expect(fs.statSync(inHome('.cursor/mcp.json')).mode & 0o777).toBe(0o640);
+  });
+
+  test('leaves alone a skill that is not its own, and settings that are not well formed', async () => {
+    const own = { '.cursor/skills/tabyard/SKILL.md': 'mine', '.cursor/mcp.json': '{ // mine\n' };
     install(own);
     const { status, stderr } = await home.cli(['setup', '--write-mcp']);
     expect(status).toBe(1);

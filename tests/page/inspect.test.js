@@ -198,6 +198,9 @@ describe('stored state', () => {
     await yard.must('open', { url: `${yard.site.otherUrl}/slow` });
     const [filename] = (await yard.must('state save')).files;
     expect(fs.statSync(filename).mode & 0o077).toBe(0);
+    const earlier = yard.home.write('earlier.json', '{}');
+    await yard.must('state save', { output: earlier });
+    expect(fs.statSync(earlier).mode & 0o077).toBe(0);
     const copy = yard.home.write('state.json', `\ufeff${fs.readFileSync(filename, 'utf8')}`);
     const check = async (other) => {
       expect(await run('document.cookie', other)).toBe('');

@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { parseChord } from '../../src/engine/keys.ts';
 import { destinationOf, matchesOrigin, parseOriginPattern } from '../../src/parsers/origin-pattern.ts';
 import { parseTarget } from '../../src/parsers/target.ts';
-import { settingsSchema } from '../../src/platform/settings.ts';
+import { settingsSchema } from '../../src/platform/settings-schema.ts';
 import { Mask } from '../../src/policy/mask.ts';
 import { Rules } from '../../src/policy/rules.ts';
 import { socketRulesOf } from '../../src/policy/socket-filter.ts';

@@ -3,7 +3,8 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { ProfilePaths } from '../../src/platform/paths.ts';
-import { changeSettings, readSettings, SETTING_KEYS } from '../../src/platform/settings.ts';
+import { changeSettings, readSettings } from '../../src/platform/settings.ts';
+import { SETTING_KEYS } from '../../src/platform/settings-schema.ts';
 import { createHome } from '../support/home.js';
 import { refused } from './fixtures.js';
 

@@ -1,11 +1,8 @@
 // The commands with which a person installs tabyard and checks it.
 import { Client } from '../../client/client.ts';
 import { profileIn } from '../../platform/paths.ts';
-import type { CommandGrammar } from '../../protocol/catalogue.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
-import { Refusal } from '../../protocol/refusal.ts';
 import { connectOptions, type SharedOptions } from '../shared-flags.ts';
-import { completionsFor, SCRIPTS } from './completions.ts';
 import { examine } from './doctor.ts';
 import { Setup, type SetupOptions } from './setup.ts';
 
@@ -28,11 +25,4 @@ export async function doctor(shared: SharedOptions): Promise<Outcome> {
   const failed = value.filter(({ state }) => state === 'failed').map(({ check }) => check);
   const refusal = { code: 'browser_unavailable', message: `These checks failed: ${failed.join(', ')}.` } as const;
   return { text: lines.join('\n'), value, refusal: failed.length > 0 ? refusal : undefined };
-}
-
-export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Outcome {
-  const text = line === undefined ? SCRIPTS[shell ?? ''] : completionsFor(line, commands).join('\n');
-  if (text === undefined)
-    throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);
-  return { text };
 }

@@ -1,8 +1,10 @@
 // tabyard's entry in an agent product's file of MCP servers.
 import fs from 'node:fs';
-import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { readIfPresent } from '../../platform/files.ts';
+import { findNodeAtLocation, parse } from 'jsonc-parser';
+import { parseJsonc, withValue } from '../../platform/jsonc.ts';
+import { readTextIfPresent } from '../../platform/text.ts';
+import { writeAtomically } from '../../platform/write.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 
 export interface Place {
@@ -45,25 +47,26 @@ export function entryText(place: Place, entry: Entry): string {
 
 /** The file's text with the entry, or without it. Nothing if that is how it is already. */
 export function rewritten(place: Place, entry: Entry | undefined): string | undefined {
-  const text = readIfPresent(place.file)?.toString() ?? '';
+  const text = readTextIfPresent(place.file) ?? '';
   return isToml(place) ? rewrittenToml(text, place, entry) : rewrittenJson(text, place, entry);
 }
 
 /** Whether the file has an entry that differs from the `written` one, layout aside. */
 export function isEditedEntry(place: Place, written: string): boolean {
-  const text = readIfPresent(place.file)?.toString() ?? '';
+  let text: string;
+  try {
+    text = readTextIfPresent(place.file) ?? '';
+  } catch {
+    // `rewritten` refuses a file that it cannot read, with the cause.
+    return false;
+  }
   if (isToml(place)) {
     // Codex itself notes each tool's approval in a table below the entry.
     const tables = (text.match(tomlTables(place)) ?? []).filter((table) => !/^\s*\[[^\]]*\.tools\./.test(table));
     return tables.length > 0 && tables.join('').replace(/\s/g, '') !== written.replace(/\s/g, '');
   }
-  try {
-    const found = JSON.parse(text)[place.key].tabyard;
-    return found !== undefined && !isDeepStrictEqual(found, JSON.parse(written)[place.key].tabyard);
-  } catch {
-    // `rewritten` refuses a file that it cannot read, with the cause.
-    return false;
-  }
+  const found = parse(text)?.[place.key]?.tabyard;
+  return found !== undefined && !isDeepStrictEqual(found, parse(written)[place.key].tabyard);
 }
 
 function tomlName({ key }: Place): string {
@@ -89,31 +92,20 @@ function rewrittenToml(text: string, place: Place, entry: Entry | undefined): st
   );
 }
 
-function rewrittenJson(text: string, place: Place, entry: Entry | undefined): string | undefined {
-  let settings: Record<string, Record<string, unknown> | undefined>;
-  try {
-    settings = JSON.parse(text.trim() || '{}');
-  } catch {
-    // Writing it back would lose its comments.
-    throw byHand(place);
-  }
-  const isObject = (value: unknown): boolean => typeof value === 'object' && value !== null && !Array.isArray(value);
-  if (!isObject(settings) || !isObject(settings[place.key] ?? {})) throw byHand(place);
-  const servers = settings[place.key] ?? {};
-  if ('tabyard' in servers === (entry !== undefined)) return undefined;
-  const indent = /^[ \t]+/m.exec(text)?.[0] ?? '  ';
-  return `${JSON.stringify({ ...settings, [place.key]: { ...servers, tabyard: entry } }, undefined, indent)}\n`;
+function rewrittenJson(given: string, place: Place, entry: Entry | undefined): string | undefined {
+  const text = given.trim() ? given : '{}\n';
+  const { root } = parseJsonc(text);
+  const servers = root && findNodeAtLocation(root, [place.key]);
+  if (root?.type !== 'object' || (servers && servers.type !== 'object')) throw byHand(place);
+  const hasEntry = findNodeAtLocation(root, [place.key, 'tabyard']) !== undefined;
+  return hasEntry === (entry !== undefined) ? undefined : withValue(text, [place.key, 'tabyard'], entry);
 }
 
 function byHand({ file }: Place): Refusal {
   return new Refusal('unsupported', `${file} is not in a form that can be rewritten without loss: edit it by hand.`);
 }
 
-/** All at once, through any link, and with the file's own permissions. */
+/** Replaces the user's file, which keeps its permissions. */
 export function replaceFile(file: string, text: string): void {
-  const existing = fs.statSync(file, { throwIfNoEntry: false });
-  const real = existing ? fs.realpathSync(file) : file;
-  const draft = path.join(path.dirname(real), `.tabyard-${process.pid}.tmp`);
-  fs.writeFileSync(draft, text, { mode: existing?.mode ?? 0o600 });
-  fs.renameSync(draft, real);
+  writeAtomically(file, text, fs.statSync(file, { throwIfNoEntry: false })?.mode);
 }

@@ -2,10 +2,10 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Client } from '../../client/client.ts';
 import { errorMessage } from '../../platform/errors.ts';
-import { readIfPresent } from '../../platform/files.ts';
-import type { Digests } from '../../platform/installed-files.ts';
+import type { Stored } from '../../platform/formats.ts';
 import { type Environment, homeFolder, ProfilePaths } from '../../platform/paths.ts';
 import { readStored, writeStored } from '../../platform/stored.ts';
+import { readTextIfPresent } from '../../platform/text.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Entry, entryText, isEditedEntry, type Place, replaceFile, rewritten } from './mcp-entry.ts';
 import { isInstalled, type Product, productsOf } from './products.ts';
@@ -20,24 +20,11 @@ export interface SetupOptions {
   extension?: boolean;
 }
 
-/** What setup has done, and so may undo. */
-interface Done {
-  skills: string[];
-  /** What was written into each of those folders. */
-  skillFiles: Record<string, Digests>;
-  /** `written` is the entry's text, where it was noted. */
-  entries: (Place & { written?: string })[];
-  headedProfiles: string[];
-  extension: boolean;
-}
-
-const FORMAT = 1;
-
 export class Setup {
   readonly lines: string[] = [];
   failed = false;
   private readonly record: string;
-  private readonly done: Done;
+  private readonly done: Stored<'setup'>;
 
   constructor(
     private readonly clientFor: (profile: string) => Client,
@@ -45,14 +32,8 @@ export class Setup {
     private readonly env: Environment,
   ) {
     this.record = path.join(homeFolder(env), 'setup.json');
-    this.done = {
-      skills: [],
-      skillFiles: {},
-      entries: [],
-      headedProfiles: [],
-      extension: false,
-      ...readStored<Done>(this.record, FORMAT),
-    };
+    const nothing = { skills: [], skillFiles: {}, entries: [], headedProfiles: [], extension: false };
+    this.done = readStored(this.record, 'setup') ?? nothing;
   }
 
   async install(): Promise<void> {
@@ -126,7 +107,7 @@ export class Setup {
   private async makeProfile(): Promise<void> {
     const { profile, headless = !hasDisplay(this.env) } = this.options;
     const paths = new ProfilePaths(homeFolder(this.env), profile);
-    if (readIfPresent(paths.settings)?.includes('"headless"'))
+    if (readTextIfPresent(paths.settings)?.includes('"headless"'))
       return void this.lines.push(`profile ${profile} is set up already`);
     await this.step(
       `make profile ${profile}, ${headless ? 'headless' : 'with a window that stays out of the way'}`,
@@ -185,7 +166,7 @@ export class Setup {
     if (this.options.dryRun) return false;
     try {
       await work();
-      writeStored(this.record, FORMAT, this.done);
+      writeStored(this.record, 'setup', this.done);
       return true;
     } catch (error) {
       this.failed = true;

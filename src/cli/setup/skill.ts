@@ -2,6 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { contentsOf, type Digests, digestOf, isEdited, removeEmptyFolders } from '../../platform/installed-files.ts';
+import { writeAtomically } from '../../platform/write.ts';
 
 export const SKILL = path.join(import.meta.dirname, '..', 'skill');
 
@@ -22,7 +23,7 @@ export function renewSkill(folder: string, written: Digests): { digests: Digests
   for (const [name, content] of contents) {
     if (edited.includes(name)) continue;
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    fs.writeFileSync(path.join(folder, name), content);
+    writeAtomically(path.join(folder, name), content, 0o666);
   }
   return { digests, edited };
 }

@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { isPersonal } from '../../drivers/chromium/links/link.ts';
+import { writePrivately } from '../../platform/files.ts';
 import { decodeText } from '../../platform/text.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
@@ -77,7 +78,7 @@ const save = defineCommand({
       );
     }
     const file = output ?? (await call.newFile('state.json'));
-    await fs.writeFile(file, `${JSON.stringify(state, undefined, 2)}\n`, { mode: 0o600 });
+    await writePrivately(file, `${JSON.stringify(state, undefined, 2)}\n`);
     const note = skipped
       ? `\n! the localStorage of ${counted(skipped, 'more origin')} was not read: open the site first`
       : '';

@@ -4,13 +4,10 @@ import {
   isSettingKey,
   openSettings,
   readSettings,
-  SETTING_KEYS,
-  type SettingKey,
-  type Settings,
-  settingsSchema,
   unknownKeyText,
   withoutSecrets,
 } from '../../platform/settings.ts';
+import { SETTING_KEYS, type SettingKey, type Settings, settingsSchema } from '../../platform/settings-schema.ts';
 import { Rules } from '../../policy/rules.ts';
 import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { z } from 'zod';
+import { decodeText } from '../../platform/text.ts';
 import { accountOfFailure, accountOfStop } from '../../programs/host/failure.ts';
 import { ProgramHost } from '../../programs/host/host.ts';
 import { outcomeOfFailure, outcomeOfSuccess } from '../../programs/host/outcome.ts';
@@ -70,7 +71,10 @@ function programIn({ code, filename }: { code?: string; filename?: string }): st
     if (!found.isFile()) throw new Refusal('invalid_arguments', `${filename} is no file.`);
     if (found.size > LIMITS.programBytes) throw tooLarge('The program', LIMITS.programBytes);
   }
-  const program = (filename === undefined ? code : fs.readFileSync(filename, 'utf8'))?.replace(/^\uFEFF?(#!.*)?/, '');
+  const program = (filename === undefined ? code : decodeText(fs.readFileSync(filename), filename))?.replace(
+    /^\uFEFF?(#!.*)?/,
+    '',
+  );
   if (program?.trim()) return program;
   throw new Refusal('invalid_arguments', 'The program is empty.', 'return await page.title()');
 }

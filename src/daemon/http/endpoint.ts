@@ -6,6 +6,7 @@ import type { Endpoint, EndpointOptions, OpenEndpoint } from '../../commands/def
 import type { Caller, Services } from '../../pipeline/call.ts';
 import { dispatch } from '../../pipeline/pipeline.ts';
 import { errorMessage } from '../../platform/errors.ts';
+import type { Stored } from '../../platform/formats.ts';
 import { readStored, writeStored } from '../../platform/stored.ts';
 import { newRequestId } from '../../protocol/identity.ts';
 import { type Receipt, refusedReceipt } from '../../protocol/receipt.ts';
@@ -17,13 +18,7 @@ import { isSameToken } from './guard.ts';
 import { mcpRoute } from './mcp-route.ts';
 import { GuardedServer } from './server.ts';
 
-const FORMAT = 1;
 const ADVICE = 'tabyard http start, which prints it';
-
-interface Stored extends EndpointOptions {
-  port: number;
-  token: string;
-}
 
 /** What the endpoint needs of the daemon. */
 interface Host extends Services {
@@ -34,7 +29,7 @@ interface Host extends Services {
 export class HttpEndpoint implements Endpoint {
   readonly dashboard: DashboardServer;
   private readonly file: string;
-  private listening: { server: GuardedServer; stored: Stored } | undefined;
+  private listening: { server: GuardedServer; stored: Stored<'endpoint'> } | undefined;
   private changing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly host: Host) {
@@ -51,7 +46,7 @@ export class HttpEndpoint implements Endpoint {
   /** Listens again where the last daemon did. */
   async resume(): Promise<void> {
     await this.inTurn(async () => {
-      const stored = readStored<Stored>(this.file, FORMAT);
+      const stored = readStored(this.file, 'endpoint');
       if (stored) await this.listen(stored);
     }).catch((error) => this.host.profile.log(`the HTTP endpoint stays closed: ${errorMessage(error)}`));
     await this.dashboard.resume();
@@ -59,10 +54,10 @@ export class HttpEndpoint implements Endpoint {
 
   open(options: EndpointOptions): Promise<OpenEndpoint> {
     return this.inTurn(async () => {
-      const known = this.listening?.stored ?? readStored<Stored>(this.file, FORMAT);
+      const known = this.listening?.stored ?? readStored(this.file, 'endpoint');
       const token = known?.token ?? randomBytes(24).toString('base64url');
       const stored = await this.listen({ ...options, token, port: options.port || (known?.port ?? 0) });
-      writeStored(this.file, FORMAT, stored);
+      writeStored(this.file, 'endpoint', stored);
       return { url: `http://127.0.0.1:${stored.port}`, token };
     });
   }
@@ -80,7 +75,7 @@ export class HttpEndpoint implements Endpoint {
     return done;
   }
 
-  private async listen(wanted: Stored): Promise<Stored> {
+  private async listen(wanted: Stored<'endpoint'>): Promise<Stored<'endpoint'>> {
     if (this.listening?.stored.port === wanted.port) return Object.assign(this.listening.stored, wanted);
     const stored = { ...wanted };
     const door = { passFor: (token: string) => isSameToken(token, stored.token) || undefined, advice: ADVICE };

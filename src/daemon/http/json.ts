@@ -1,24 +1,17 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { errorMessage } from '../../platform/errors.ts';
+import { readBounded } from '../../platform/streams.ts';
 import { decodeText } from '../../platform/text.ts';
 import { LIMITS, tooLarge } from '../../protocol/limits.ts';
 import { HttpRefusal } from './guard.ts';
 
 export async function readJson(request: IncomingMessage): Promise<unknown> {
-  const assertSize = (bytes: number): void => {
-    if (bytes > LIMITS.requestBytes)
-      throw new HttpRefusal(413, 'too_large', tooLarge('The request', LIMITS.requestBytes).message);
-  };
-  assertSize(Number(request.headers['content-length'] ?? 0));
-  const chunks: Buffer[] = [];
-  let bytes = 0;
+  const limit = LIMITS.requestBytes;
+  const mayFit = Number(request.headers['content-length'] ?? 0) <= limit;
   // The connection must outlive a refusal, to carry it.
-  for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-    bytes += chunk.length;
-    assertSize(bytes);
-    chunks.push(chunk);
-  }
-  const text = decodeText(Buffer.concat(chunks), 'The body');
+  const bytes = mayFit && (await readBounded(request.iterator({ destroyOnReturn: false }), limit));
+  if (!bytes) throw new HttpRefusal(413, 'too_large', tooLarge('The request', limit).message);
+  const text = decodeText(bytes, 'The body');
   try {
     return JSON.parse(text);
   } catch (error) {

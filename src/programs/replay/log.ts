@@ -1,13 +1,14 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { PRIVATE_FILE, readIfPresent, writeAtomically } from '../../platform/files.ts';
-import { Refusal } from '../../protocol/refusal.ts';
+import { PRIVATE_FILE, readIfPresent } from '../../platform/files.ts';
+import { parseStoredLine, storedLine } from '../../platform/stored.ts';
+import { writeAtomically } from '../../platform/write.ts';
 import type { Session } from '../../sessions/session.ts';
 import type { Entry } from './entry.ts';
 
-const FORMAT = 1;
 const MAX_BYTES = 16 * 2 ** 20;
 const MAX_ENTRY_LENGTH = 256 * 1024;
+const TORN: Entry = { type: 'gap', what: 'a step that a crash cut short' };
 
 const fileOf = (session: Session): string => path.join(session.folder, 'steps.jsonl');
 
@@ -17,21 +18,21 @@ export function appendEntry(session: Session, entry: Entry): void {
   beginAnewAfterEnd(session);
   const size = fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
   if (size > MAX_BYTES) return;
-  const given = lineOf(entry);
+  const given = storedLine('step', entry);
   const line =
-    given.length > MAX_ENTRY_LENGTH ? lineOf({ type: 'gap', what: 'a step with very long arguments' }) : given;
+    given.length > MAX_ENTRY_LENGTH
+      ? storedLine('step', { type: 'gap', what: 'a step with very long arguments' })
+      : given;
   const isLast = size + Buffer.byteLength(line) > MAX_BYTES;
-  const end = isLast ? lineOf({ type: 'gap', what: 'all later steps, for which the journal had no room' }) : '';
+  const end = isLast
+    ? storedLine('step', { type: 'gap', what: 'all later steps, for which the journal had no room' })
+    : '';
   fs.appendFileSync(file, line + end, { mode: PRIVATE_FILE });
 }
 
 export function readEntries(session: Session): Entry[] {
   const lines = (readIfPresent(fileOf(session))?.toString() ?? '').split('\n').filter(Boolean);
-  return lines.map((line) => {
-    const { v, ...entry } = parse(line);
-    if (v === FORMAT) return entry;
-    throw new Refusal('unsupported', `${fileOf(session)} was written by a later tabyard.`, 'upgrade tabyard');
-  });
+  return lines.map((line) => parseStoredLine(fileOf(session), 'step', line) ?? TORN);
 }
 
 export function clearEntries(session: Session): void {
@@ -44,17 +45,4 @@ function beginAnewAfterEnd(session: Session): void {
   if (fs.existsSync(mark)) return;
   clearEntries(session);
   writeAtomically(mark, '');
-}
-
-/** The newline comes first, so that a line torn by a crash cannot spoil the next one. */
-function lineOf(entry: Entry): string {
-  return `\n${JSON.stringify({ v: FORMAT, ...entry })}`;
-}
-
-function parse(line: string): Entry & { v: number } {
-  try {
-    return JSON.parse(line);
-  } catch {
-    return { v: FORMAT, type: 'gap', what: 'a step that a crash cut short' };
-  }
 }

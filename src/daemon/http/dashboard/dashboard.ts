@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Dashboard, DashboardOptions, TabLink } from '../../../oversight/dashboard.ts';
 import type { Services } from '../../../pipeline/call.ts';
 import { errorMessage } from '../../../platform/errors.ts';
+import type { Stored } from '../../../platform/formats.ts';
 import { readStored, writeStored } from '../../../platform/stored.ts';
 import type { OwnedTab } from '../../../sessions/session.ts';
 import type { Tabs } from '../../../sessions/tabs.ts';
@@ -14,15 +15,9 @@ import { showAtHome } from './home-tab.ts';
 import { type Pass, Passes } from './passes.ts';
 import { ASSETS, dashboardRoute, PAGE_PATH } from './route.ts';
 
-const FORMAT = 1;
 const ADVICE = 'ask for a new link, or run tabyard dashboard';
 
-interface Stored {
-  port: number;
-  key: string;
-}
-
-interface Listening extends Stored {
+interface Listening extends Stored<'dashboard'> {
   server: GuardedServer<Pass>;
   passes: Passes;
 }
@@ -50,7 +45,7 @@ export class DashboardServer implements Dashboard {
   /** Listens again if an earlier daemon did, for the pages and links that are still about. */
   async resume(): Promise<void> {
     try {
-      if (readStored<Stored>(this.file, FORMAT)) await this.ready();
+      if (readStored(this.file, 'dashboard')) await this.ready();
     } catch (error) {
       this.services.profile.log(`the dashboard stays closed: ${errorMessage(error)}`);
     }
@@ -87,12 +82,12 @@ export class DashboardServer implements Dashboard {
     const before = this.listening;
     const stays = before !== undefined && (port ?? before.port) === before.port;
     if (stays && !reset) return before;
-    const known = before ?? readStored<Stored>(this.file, FORMAT);
+    const known = before ?? readStored(this.file, 'dashboard');
     const server = stays ? before.server : this.newServer();
     const bound = stays ? before.port : await listen(server, port, known?.port);
     // Whatever has the old port now is sent the old tokens by every page that was left open.
     const key = known?.port === bound && !reset ? known.key : randomBytes(32).toString('base64url');
-    writeStored<Stored>(this.file, FORMAT, { port: bound, key });
+    writeStored(this.file, 'dashboard', { port: bound, key });
     this.listening = { port: bound, key, server, passes: new Passes(key) };
     this.audience.dismiss();
     if (!stays) before?.server.close();

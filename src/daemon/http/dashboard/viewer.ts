@@ -136,7 +136,7 @@ export class Viewer {
   /** Not by `session end`, which a policy can deny. */
   private async end(session: Session): Promise<void> {
     session.cancelCalls(new Refusal('cancelled', 'A person ended the session.'));
-    await this.services.profile.end(session);
+    await this.services.profile.end(session, { mayReturn: true });
   }
 
   private async approve(args: Record<string, unknown>): Promise<void> {

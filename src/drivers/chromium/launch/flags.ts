@@ -1,5 +1,6 @@
 import type { ProfilePaths } from '../../../platform/paths.ts';
-import { type Color, colorFor, type Settings } from '../../../platform/settings.ts';
+import { colorFor } from '../../../platform/settings.ts';
+import type { Color, Settings } from '../../../platform/settings-schema.ts';
 
 export const VIEWPORT = { width: 1280, height: 800 };
 

@@ -13,7 +13,6 @@ import { startFailure } from './failure.ts';
 import { plainFlags } from './flags.ts';
 import { prepareUserData, userDataHolder } from './user-data.ts';
 
-const FORMAT = 1;
 /** A plain browser tells nobody that it is up, but one that cannot start has exited by then. */
 const FAILURE_WINDOW_MS = 2000;
 const CLOSE_GRACE_MS = 8000;
@@ -44,7 +43,7 @@ export async function openPlainBrowser(
     child.on('error', (error) => resolve(`could not be run (${error.message})`));
     child.on('exit', (status, signal) => resolve(`exited with ${signal ?? `status ${status}`}`));
   });
-  writeStored(noteOf(paths), FORMAT, { pid: child.pid });
+  writeStored(noteOf(paths), 'login', { pid: child.pid });
   const cause = await op.attempt(FAILURE_WINDOW_MS, (wait) => wait.race(ended));
   if (cause || !child.pid)
     throw startFailure(executable, cause ?? 'could not be run', fs.readFileSync(logFile, 'utf8'));
@@ -69,5 +68,5 @@ export async function closePlainBrowser(op: Operation, paths: ProfilePaths): Pro
 }
 
 function notedPid(paths: ProfilePaths): number | undefined {
-  return readStored<{ pid?: number }>(noteOf(paths), FORMAT)?.pid;
+  return readStored(noteOf(paths), 'login')?.pid;
 }

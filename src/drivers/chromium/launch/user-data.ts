@@ -1,8 +1,9 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { makePrivateFolder, removeTree, writeAtomically } from '../../../platform/files.ts';
+import { makePrivateFolder, removeTree } from '../../../platform/files.ts';
 import type { ProfilePaths } from '../../../platform/paths.ts';
 import { isRunning } from '../../../platform/processes.ts';
+import { writeAtomically } from '../../../platform/write.ts';
 
 /** What no flag can set. */
 const PREFERENCES = {

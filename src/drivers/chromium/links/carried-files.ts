@@ -2,6 +2,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Protocol } from 'devtools-protocol';
+import { lookup } from 'mrmime';
 import { tooLarge } from '../../../protocol/limits.ts';
 import type { Operation } from '../../../protocol/operation.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
@@ -11,35 +12,13 @@ import type { CdpSession } from '../cdp/session.ts';
 const MAX_CARRIED_BYTES = 100 * 2 ** 20;
 const CHUNK_BYTES = 2 ** 20;
 
-/** Sites check an upload's type, which a browser takes from the file's name. */
-const TYPES = new Map(
-  Object.entries({
-    csv: 'text/csv',
-    doc: 'application/msword',
-    docx: 'application/vnd.openxmlformats-officedocument.wordprocessingml.document',
-    gif: 'image/gif',
-    html: 'text/html',
-    jpeg: 'image/jpeg',
-    jpg: 'image/jpeg',
-    json: 'application/json',
-    md: 'text/markdown',
-    mov: 'video/quicktime',
-    mp3: 'audio/mpeg',
-    mp4: 'video/mp4',
-    pdf: 'application/pdf',
-    png: 'image/png',
-    pptx: 'application/vnd.openxmlformats-officedocument.presentationml.presentation',
-    svg: 'image/svg+xml',
-    txt: 'text/plain',
-    wav: 'audio/wav',
-    webm: 'video/webm',
-    webp: 'image/webp',
-    xls: 'application/vnd.ms-excel',
-    xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
-    xml: 'text/xml',
-    zip: 'application/zip',
-  }),
-);
+/** Sites check an upload's type, which a browser takes from the file's name. mrmime lists no vendor's types. */
+const OFFICE_TYPES = new Map([
+  ['.docx', 'application/vnd.openxmlformats-officedocument.wordprocessingml.document'],
+  ['.pptx', 'application/vnd.openxmlformats-officedocument.presentationml.presentation'],
+  ['.xls', 'application/vnd.ms-excel'],
+  ['.xlsx', 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet'],
+]);
 
 // These three run in the page: the first on the field, and the others on what the first gives.
 const BEGIN = 'function () { return { field: this, parts: {} }; }';
@@ -95,6 +74,7 @@ async function factsOf(file: string) {
     const cause = `${file} is a folder, and this browser cannot read this machine’s files.`;
     throw new Refusal('unsupported', cause, 'upload the files in it');
   }
-  const type = TYPES.get(path.extname(file).slice(1).toLowerCase()) ?? '';
+  const extension = path.extname(file).toLowerCase();
+  const type = OFFICE_TYPES.get(extension) ?? lookup(extension) ?? '';
   return { name: path.basename(file), type, size: found.size, lastModified: Math.round(found.mtimeMs) };
 }

@@ -13,7 +13,6 @@ import type { Browser, BrowserLink } from './link.ts';
 import { visitBrowser } from './visit.ts';
 import { openWebSocket } from './web-socket.ts';
 
-const FORMAT = 1;
 const ANSWER_LIMIT_MS = 10_000;
 const PROBE_LIMIT_MS = 3000;
 const SHOWN_CAUSE_LENGTH = 300;
@@ -62,7 +61,7 @@ export class GridLink implements BrowserLink {
       const { sessionId, capabilities } = granted.data.value;
       const slot = this.at(`session/${sessionId}`);
       this.slot = slot;
-      writeStored(this.note(), FORMAT, { url: slot.href });
+      writeStored(this.note(), 'gridSlot', { url: slot.href });
       if (!capabilities['se:cdp']) throw new Error('its browser offers no DevTools connection (se:cdp)');
       return await this.connect(op, slot);
     } catch (error) {
@@ -84,7 +83,7 @@ export class GridLink implements BrowserLink {
   }
 
   private notedSlot(): URL | undefined {
-    const noted = readStored<{ url: string }>(this.note(), FORMAT);
+    const noted = readStored(this.note(), 'gridSlot');
     return noted && new URL(noted.url);
   }
 

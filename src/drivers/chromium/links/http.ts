@@ -1,5 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import { errorCode, errorMessage } from '../../../platform/errors.ts';
+import { readBounded } from '../../../platform/streams.ts';
+import { decodeText } from '../../../platform/text.ts';
 import type { Operation } from '../../../protocol/operation.ts';
 
 const MAX_BODY_BYTES = 4 * 2 ** 20;
@@ -43,15 +45,9 @@ export async function requestJson(op: Operation, url: URL, { method, headers, bo
 
 /** Undefined for a body that is no JSON, or too long to be what we asked for. */
 async function jsonOf(response: IncomingMessage): Promise<unknown> {
-  const chunks: Buffer[] = [];
-  let bytes = 0;
-  for await (const chunk of response) {
-    bytes += chunk.length;
-    if (bytes > MAX_BODY_BYTES) return undefined;
-    chunks.push(chunk);
-  }
+  const bytes = await readBounded(response, MAX_BODY_BYTES);
   try {
-    return JSON.parse(Buffer.concat(chunks).toString());
+    return bytes && JSON.parse(decodeText(bytes, 'The answer'));
   } catch {
     return undefined;
   }

@@ -1,21 +1,15 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { readIfPresent, writeAtomically } from '../../../../platform/files.ts';
-import {
-  contentsOf,
-  type Digests,
-  digestOf,
-  isEdited,
-  removeEmptyFolders,
-  setAside,
-} from '../../../../platform/installed-files.ts';
+import { readIfPresent } from '../../../../platform/files.ts';
+import type { Stored } from '../../../../platform/formats.ts';
+import { contentsOf, digestOf, isEdited, removeEmptyFolders, setAside } from '../../../../platform/installed-files.ts';
 import type { BridgePaths } from '../../../../platform/paths.ts';
 import { readStored, writeStored } from '../../../../platform/stored.ts';
+import { writeAtomically } from '../../../../platform/write.ts';
 import { BRIDGE_EXTENSION_ID, NATIVE_HOST_NAME } from '../../../../protocol/bridge.ts';
 import { REGISTRY_NAMES } from '../../launch/personal-data.ts';
 
-const FORMAT = 1;
 const REGISTRY_LIMIT_MS = 10_000;
 const isWindows = process.platform === 'win32';
 const REGISTRY_KEYS = REGISTRY_NAMES.map(
@@ -28,12 +22,6 @@ export interface Change {
   apply(): string[];
 }
 
-interface Installed {
-  manifests: string[];
-  /** Of the files that were written, by absolute path. Version 0.1.0 noted none. */
-  digests?: Digests;
-}
-
 /**
  * What makes the native host known to the browsers on `dataFolders`. No browser profile is among the places.
  * The parts work only in one version, so a file that the user has edited is set aside and replaced.
@@ -43,7 +31,7 @@ export function installation(paths: BridgePaths, dataFolders: string[]): Change[
   const write = (file: string, content: string): string[] => {
     const { digests, ...record } = readRecord(paths);
     const notes = isEdited(file, digests?.[file], digestOf(content)) ? [setAside(file)] : [];
-    writeStored<Installed>(recordOf(paths), FORMAT, {
+    writeStored(recordOf(paths), 'bridge', {
       manifests: [...new Set([...record.manifests, ...manifests])],
       digests: { ...digests, [file]: digestOf(content) },
     });
@@ -124,8 +112,8 @@ function recordOf(paths: BridgePaths): string {
   return path.join(paths.folder, 'installed.json');
 }
 
-function readRecord(paths: BridgePaths): Installed {
-  return { manifests: [], ...readStored<Installed>(recordOf(paths), FORMAT) };
+function readRecord(paths: BridgePaths): Stored<'bridge'> {
+  return readStored(recordOf(paths), 'bridge') ?? { manifests: [] };
 }
 
 /** A browser starts it with its own environment, in which neither Node nor tabyard's home need be found. */

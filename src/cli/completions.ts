@@ -1,9 +1,11 @@
-import { kebabCase } from '../../parsers/usage.ts';
-import type { CommandGrammar, JsonSchema } from '../../protocol/catalogue.ts';
-import { SHARED_FLAGS } from '../shared-flags.ts';
+import { kebabCase } from '../parsers/usage.ts';
+import type { CommandGrammar, JsonSchema } from '../protocol/catalogue.ts';
+import type { Outcome } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { SHARED_FLAGS } from './shared-flags.ts';
 
 /** Each asks tabyard itself, so that it never goes out of date, and falls back to file names. */
-export const SCRIPTS: Record<string, string> = {
+const SCRIPTS: Record<string, string> = {
   bash: `_tabyard() { COMPREPLY=($(tabyard completions --line="\${COMP_LINE:0:COMP_POINT}")); }
 complete -o default -F _tabyard tabyard`,
   zsh: `_tabyard() { local found=(\${(f)"$(tabyard completions --line="\${words[1,CURRENT]}")"}); (( $#found )) && compadd -a found || _files }
@@ -23,7 +25,7 @@ complete -c tabyard -n __tabyard_finds -f -a '$__tabyard_found'`,
 };
 
 /** The words that the last one of a command line could become. */
-export function completionsFor(line: string, commands: CommandGrammar[]): string[] {
+function completionsFor(line: string, commands: CommandGrammar[]): string[] {
   const [, ...words] = line.trimStart().split(/\s+/);
   const begun = words.pop() ?? '';
   const firstWords = commands.map(({ name }) => name.replace(/ .*/, ''));
@@ -53,4 +55,11 @@ export function completionsFor(line: string, commands: CommandGrammar[]): string
     return [...seconds, ...choicesOf(args?.properties?.[positionals[position] ?? ''])];
   };
   return [...new Set(candidates())].filter((word) => word.startsWith(begun)).sort();
+}
+
+export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Outcome {
+  const text = line === undefined ? SCRIPTS[shell ?? ''] : completionsFor(line, commands).join('\n');
+  if (text === undefined)
+    throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);
+  return { text };
 }
