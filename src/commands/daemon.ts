@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { isPlainBrowserOpen } from '../drivers/chromium/launch/plain.ts';
 import type { BrowserFacts } from '../drivers/chromium/links/link.ts';
-import type { ProfilePaths } from '../platform/paths.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { type Attachment, attachmentText, hasExpired, isConsent } from '../sessions/attachment.ts';
+import { type DownloadTotal, downloadsOf } from '../sessions/files.ts';
 import { type KeptTab, keptRefusal, tabsToKeep } from '../sessions/kept-tabs.ts';
 import type { Profile } from '../sessions/profile.ts';
+import { sizeText } from '../view/events.ts';
 import { counted } from '../view/line.ts';
 import { type CommandSet, defineCommand, type Runtime } from './define.ts';
 import { summaryOf } from './sessions.ts';
@@ -30,15 +31,17 @@ const status = defineCommand({
     const pid = profile.isDaemon ? process.pid : null;
     const sessions = profile.sessions.live.map(summaryOf);
     const tabs = sessions.reduce((sum, session) => sum + session.tabs, 0);
+    const downloads = await op.race(downloadsOf(profile.paths));
     const lines = [
       `profile ${profile.paths.name}: ${profile.paths.folder}`,
       `daemon: ${pid ? `tabyard ${VERSION}, process ${pid}` : 'not running'}`,
       `browser: ${browser ? browserText(browser) : absenceText(profile, attachment)}`,
       ...(isAttached ? [`attached to ${attachmentText(attachment)}${grantText(attachment)}`] : []),
       `${counted(sessions.length, 'session')}, ${counted(tabs, 'tab')}`,
+      ...(downloads.files > 0 ? [downloadsText(downloads)] : []),
     ];
     const daemon = { pid, version: VERSION };
-    return { text: lines.join('\n'), value: { daemon, browser: browser ?? { pid: null }, sessions } };
+    return { text: lines.join('\n'), value: { daemon, browser: browser ?? { pid: null }, sessions, downloads } };
   },
 });
 
@@ -80,25 +83,20 @@ async function othersWork(op: Operation, { profile, session: own, lineage = [] }
   );
 }
 
+function downloadsText({ files, bytes, folders }: DownloadTotal): string {
+  return `downloads: ${counted(files, 'file')}, ${sizeText(bytes)}, in ${folders.join(' and ')}`;
+}
+
 function browserText({ product, pid, headless, sandboxed }: BrowserFacts): string {
   const sandbox = sandboxed === false ? ', without its sandbox since this user is root' : '';
   return `${product}, ${headless ? 'headless' : 'headed'}${pid ? `, process ${pid}` : ''}${sandbox}`;
 }
 
 function absenceText({ allRunning, paths }: Profile, attachment: Attachment | undefined): string {
-  if (isOpenForLogin(paths)) return 'open for a person to log in, and closed to agents until they quit it';
+  if (isPlainBrowserOpen(paths)) return 'open for a person to log in, and closed to agents until they quit it';
   if (attachment?.kind === 'grid')
     return `${counted(allRunning.filter(({ browser }) => browser.link === 'grid').length, 'slot')} held`;
   return attachment ? 'not connected' : 'not running';
-}
-
-/** A damaged note must not keep `status` from answering. The calls that need the note name the damage. */
-function isOpenForLogin(paths: ProfilePaths): boolean {
-  try {
-    return isPlainBrowserOpen(paths);
-  } catch {
-    return false;
-  }
 }
 
 function grantText(attachment: Attachment): string {

@@ -24,7 +24,7 @@ export function startHousekeeping(daemon: Daemon, { exitWhenIdle }: { exitWhenId
     await expireSessions(op, profile, settings);
     if (Date.now() - filesSweptAt > Math.min(FILE_PAUSE_MS, (settings['files.keepDays'] * DAY_MS) / 4)) {
       filesSweptAt = Date.now();
-      removeLeftovers(profile, settings);
+      await removeLeftovers(profile, settings);
     }
     if (exitWhenIdle && (await isUnused(op, daemon, settings))) daemon.stop();
   }

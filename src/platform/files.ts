@@ -35,3 +35,11 @@ export function listIfPresent(folder: string): string[] {
 export function removeTree(folder: string): void {
   fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
 }
+
+export function removeIfEmpty(folder: string): void {
+  try {
+    fs.rmdirSync(folder);
+  } catch {
+    // It holds something, or is not there.
+  }
+}

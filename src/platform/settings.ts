@@ -97,11 +97,16 @@ function faultIn(key: SettingKey, value: unknown): string | undefined {
   return `${item}${key}: ${issue.message.replace(/^Invalid \w+: /, '')}`;
 }
 
-/** False if the settings cannot be read: stopping must still work, and must then remove nothing. */
-export function isTemporary(paths: ProfilePaths): boolean {
+/** Undefined if the settings cannot be read, for what must work even then, such as `status` and `stop`. */
+export function readableSettings(paths: ProfilePaths): Settings | undefined {
   try {
-    return readSettings(paths).temporary;
+    return readSettings(paths);
   } catch {
-    return false;
+    return undefined;
   }
+}
+
+/** False if the settings cannot be read, so that stopping then removes nothing. */
+export function isTemporary(paths: ProfilePaths): boolean {
+  return readableSettings(paths)?.temporary ?? false;
 }

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { listIfPresent, makePrivateFolder, removeTree } from '../platform/files.ts';
+import { makePrivateFolder } from '../platform/files.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
+import { readableSettings } from '../platform/settings.ts';
 import type { Settings } from '../platform/settings-schema.ts';
 import { folderNameOf } from './record.ts';
 import { WrittenFiles } from './written-files.ts';
@@ -50,12 +51,18 @@ export function unusedPath(folder: string, wantedName: string): string {
   }
 }
 
+export interface DownloadTotal {
+  files: number;
+  bytes: number;
+  folders: string[];
+}
+
 /** How much the files in sessions' folders take that are neither tabyard's own output nor copies of replaced files. */
-export async function downloadsOf(paths: ProfilePaths, settings: Settings) {
-  const chosen = settings['files.folder'];
+export async function downloadsOf(paths: ProfilePaths): Promise<DownloadTotal> {
+  const chosen = readableSettings(paths)?.['files.folder'];
   const folders = [...new Set([...(chosen ? [path.join(chosen, paths.name)] : []), paths.files])];
   const written = new WrittenFiles(paths);
-  const total = { files: 0, bytes: 0, folders: [] as string[] };
+  const total: DownloadTotal = { files: 0, bytes: 0, folders: [] };
   for (const folder of folders.filter((known) => fs.existsSync(known))) {
     const before = total.files;
     for await (const file of filesIn(fs.realpathSync.native(folder))) {
@@ -83,21 +90,4 @@ async function* filesIn(folder: string): AsyncGenerator<string> {
     if (entry.isDirectory()) yield* filesIn(path.join(folder, entry.name));
     else yield path.join(folder, entry.name);
   }
-}
-
-/** Removes what has been neither written nor read since `cutoff`, and the folder with it. True if nothing is left. */
-export function removeUnusedFiles(folder: string, cutoff: number): boolean {
-  const names = listIfPresent(folder);
-  const removed = names.filter((name) => {
-    const entry = path.join(folder, name);
-    const found = fs.lstatSync(entry, { throwIfNoEntry: false });
-    if (!found) return true;
-    const isUnused = found.isDirectory()
-      ? removeUnusedFiles(entry, cutoff)
-      : Math.max(found.mtimeMs, found.atimeMs) < cutoff;
-    if (isUnused) removeTree(entry);
-    return isUnused;
-  });
-  if (names.length > 0 && removed.length === names.length) removeTree(folder);
-  return removed.length === names.length;
 }

@@ -1,12 +1,13 @@
 import path from 'node:path';
-import { listIfPresent, removeTree } from '../platform/files.ts';
+import { listIfPresent, removeIfEmpty, removeTree } from '../platform/files.ts';
 import type { Settings } from '../platform/settings-schema.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { hasExpired } from './attachment.ts';
-import { filesFolderOf, removeUnusedFiles } from './files.ts';
+import { filesFolderOf } from './files.ts';
 import { tabsToKeep } from './kept-tabs.ts';
 import type { Profile } from './profile.ts';
 import { RECORD_FILE, stateFolderOf } from './record.ts';
+import { WrittenFiles } from './written-files.ts';
 
 export const MINUTE_MS = 60_000;
 export const DAY_MS = 24 * 60 * MINUTE_MS;
@@ -40,13 +41,12 @@ export async function expireSessions(op: Operation, profile: Profile, settings: 
   profile.sessions.unloadEnded();
 }
 
-/** Removes unused files and the records of sessions long ended. It looks only in the folders of known sessions. */
-export function removeLeftovers({ paths, sessions }: Profile, settings: Settings): void {
-  const keptMs = settings['files.keepDays'] * DAY_MS;
+/** Removes unused scratch files, and the records of sessions long ended. Downloads and named outputs stay. */
+export async function removeLeftovers({ paths, sessions }: Profile, settings: Settings): Promise<void> {
+  await new WrittenFiles(paths).removeScratch(Date.now() - settings['files.keepDays'] * DAY_MS);
   for (const { name, ended, lastUsed, isolated, remote } of sessions.records()) {
-    const emptied = removeUnusedFiles(filesFolderOf(paths, settings, name), Date.now() - keptMs);
-    const forgotten = ended && Date.now() - lastUsed > KEPT_RECORD_MS && !sessions.isLoaded(name);
-    if (!emptied || !forgotten) continue;
+    if (!ended || Date.now() - lastUsed <= KEPT_RECORD_MS || sessions.isLoaded(name)) continue;
+    removeIfEmpty(filesFolderOf(paths, settings, name));
     const folder = stateFolderOf(paths, name);
     // Without its record, such a session would come back with the profile's own logins.
     const kept = isolated || remote ? RECORD_FILE : undefined;

@@ -120,7 +120,7 @@ test('a hand-off is waited for in short calls, and is not done by the tab’s cl
   for (const args of [{}, { message: 'Please sign in' }]) {
     expect((await yard.must('handoff', args, { timeout: 500 })).value).toEqual(value);
   }
-  await yard.must('tab close');
+  await yard.must('tab close', { force: true });
   expect((await yard.call('handoff')).refusal.message).toBe('Tab t1 closed before the person was done.');
 });
 

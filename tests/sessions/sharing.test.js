@@ -225,15 +225,30 @@ describe('files', () => {
     expect(path.dirname((await yard.must('screenshot')).files[0])).toBe(folder);
   });
 
-  test('go when they have been unused for seven days, from a folder that is a setting', async () => {
+  test('that are scratch go after seven unused days, from a folder that is a setting, and all others stay', async () => {
     await setFor('files.folder', path.join(yard.home.dir, 'chosen'));
-    const [old, recent] = [await download('old.txt'), await download('recent.txt')];
-    expect(old).toBe(path.join(yard.home.dir, 'chosen/default', yard.session, 'old.txt'));
+    const invoice = await download('invoice.txt');
+    const folder = path.join(yard.home.dir, 'chosen/default', yard.session);
+    expect(invoice).toBe(path.join(folder, 'invoice.txt'));
+    const picture = async (output) => (await yard.must('screenshot', { output })).files[0];
+    const [edited, named, recent, old] = [
+      await picture(),
+      await picture(path.join(folder, 'named.png')),
+      await picture(),
+      await picture(),
+    ];
+    fs.appendFileSync(edited, 'mine');
+    const added = path.join(folder, 'notes.txt');
+    fs.writeFileSync(added, 'mine');
     const age = (file, days) => fs.utimesSync(file, ...Array(2).fill(new Date(Date.now() - days * 86_400_000)));
-    age(old, 7.1);
+    for (const file of [invoice, edited, named, added, old]) age(file, 7.1);
     age(recent, 6.9);
     await setFor('files.keepDays', '7');
-    await expect.poll(() => fs.readdirSync(path.dirname(old))).toEqual(['recent.txt']);
+    await expect.poll(() => fs.existsSync(old)).toBe(false);
+    expect([invoice, edited, named, added, recent].filter((file) => !fs.existsSync(file))).toEqual([]);
+    const { text, value } = await yard.must('status');
+    expect(value.downloads.folders).toContain(path.dirname(folder));
+    expect(text).toMatch(/^downloads: \d+ files, [\d.]+ kB, in .*chosen/m);
   });
 });
 
