@@ -103,8 +103,8 @@ export interface Quiet {
   changed: boolean;
 }
 
-/** What the page said in passing. */
-export interface Remarks {
+/** The messages that came and went during an action, and the fields that held a form back. */
+export interface PageMessages {
   messages: string[];
   invalid: { field: PageNode; message: string }[];
 }
@@ -252,8 +252,8 @@ export interface PageApi {
   quiet(options: QuietOptions): Promise<Quiet>;
   /** Waits for the document to change, at most this long. */
   nextChange(maxMs: number): Promise<void>;
-  /** Marks the end of an action. Each remark is given once. */
-  end(): Remarks;
+  /** Marks the end of an action. Each message is given once. */
+  end(): PageMessages;
 }
 
 /** The global `tabyard` in the isolated world: the API, and the calls that pass DOM nodes, which JSON cannot. */

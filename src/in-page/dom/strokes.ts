@@ -1,7 +1,7 @@
 // Lines in a drawing, such as wires and a chart's curves. Their boxes leave the stroke out, and may be mostly empty.
 
 import type { Point } from '../../protocol/page-tree.ts';
-import { styleOf } from './tree.ts';
+import { styleOf } from './style.ts';
 
 const MOST_PARTS = 8;
 /** A box of one pixel counts as hidden, but a line that thin is there to be seen. */

@@ -1,5 +1,6 @@
 // The tree as it is rendered: through shadow roots and slots.
 // Attributes are read with getAttribute throughout, since a form's fields shadow its properties (`form.id`).
+import { styleOf } from './style.ts';
 
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 
@@ -128,46 +129,4 @@ export function isRendered(element: Element): boolean {
   if (element.checkVisibility({ visibilityProperty: true })) return true;
   const parent = element.isConnected && styleOf(element).display === 'contents' && parentOf(element);
   return parent ? isRendered(parent) : false;
-}
-
-/** One space between words. Icon fonts' private characters and zero-width ones go. */
-export function tidy(text: string): string {
-  if (/^[ -~\n\t]*$/.test(text)) return text.trim().replace(/\s+/g, ' ');
-  return text
-    .replace(/[\u00ad\u200b\ufeff\p{Co}]/gu, '')
-    .replace(/\s+/g, ' ')
-    .trim();
-}
-
-let keys = new WeakMap<Node, number>();
-let lastKey = 0;
-
-export function restartKeys(base: number): void {
-  keys = new WeakMap();
-  lastKey = base;
-}
-
-export function keyOf(node: Node): number {
-  let key = keys.get(node);
-  if (key === undefined) {
-    key = ++lastKey;
-    keys.set(node, key);
-  }
-  return key;
-}
-
-const styles = {
-  '': new WeakMap<Element, CSSStyleDeclaration>(),
-  '::before': new WeakMap<Element, CSSStyleDeclaration>(),
-  '::after': new WeakMap<Element, CSSStyleDeclaration>(),
-};
-
-/** A computed style is live, so each is made once. */
-export function styleOf(element: Element, pseudo: keyof typeof styles = ''): CSSStyleDeclaration {
-  let style = styles[pseudo].get(element);
-  if (!style) {
-    style = window.getComputedStyle(element, pseudo || undefined);
-    styles[pseudo].set(element, style);
-  }
-  return style;
 }

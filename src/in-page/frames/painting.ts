@@ -3,9 +3,9 @@
 import { areaOf } from '../../geometry/rects.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
 import { viewport } from '../dom/geometry.ts';
-import { later, nextFrame, runsCallbacks } from '../state/clock.ts';
-import { hasUnprobed } from '../state/probes.ts';
-import { framesInDocument, ownerOf } from './slots.ts';
+import { runsCallbacks } from '../state/clock.ts';
+import { doc } from '../state/document-state.ts';
+import { framesInDocument } from './slots.ts';
 
 const LIMIT_MS = 2000;
 /** What one frame has painted is handed to the screen during the next. */
@@ -13,12 +13,12 @@ const FRAMES_TO_THE_SCREEN = 3;
 
 export const drawn: PageApi['drawn'] = async () => {
   const frames = framesInDocument();
-  if (hasUnprobed() || !runsCallbacks()) return { frames, unprobed: hasUnprobed() };
+  if (doc.probes.pending || !runsCallbacks()) return { frames, unprobed: doc.probes.pending };
   const deadline = performance.now() + LIMIT_MS;
-  const isShown = await Promise.all(frames.map(({ owner }) => isOnScreen(ownerOf(owner))));
+  const isShown = await Promise.all(frames.map(({ owner }) => isOnScreen(doc.frameOwners.get(owner))));
   const isInvolved = window.parent !== window || isShown.includes(true);
   for (let frame = 0; isInvolved && frame < FRAMES_TO_THE_SCREEN; frame++)
-    await nextFrame(deadline - performance.now());
+    await doc.clock.nextFrame(deadline - performance.now());
   return { frames: frames.filter((_, index) => isShown[index]), unprobed: false };
 };
 
@@ -26,7 +26,7 @@ export const extent: PageApi['extent'] = () => ({
   origin,
   rect: viewport(),
   frames: framesInDocument(),
-  unprobed: hasUnprobed(),
+  unprobed: doc.probes.pending,
 });
 
 /** By the browser's own measure, which is the one that lets a frame draw. */
@@ -37,7 +37,7 @@ function isOnScreen(element: Element): Promise<boolean> {
       observer.disconnect();
       resolve(isShown);
     };
-    const cancel = later(LIMIT_MS, () => answer(false));
+    const cancel = doc.clock.later(LIMIT_MS, () => answer(false));
     const observer = new IntersectionObserver(([entry]) =>
       answer(entry !== undefined && areaOf(entry.intersectionRect) > 0),
     );

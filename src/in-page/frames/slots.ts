@@ -1,28 +1,16 @@
 import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../../geometry/rects.ts';
 import type { FrameSlot, Point, Rect } from '../../protocol/page-tree.ts';
-import { Refusal } from '../../protocol/refusal.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
-import { eachElement, elementsWhere, isRendered, keyOf, lineageOf, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { eachElement, elementsWhere, isRendered, lineageOf } from '../dom/tree.ts';
 import { isFrame } from '../semantics/roles.ts';
-import { watch } from '../state/change-log.ts';
-import { frameIdOf, suspectRoot } from '../state/probes.ts';
-
-const owners = new Map<number, { element: WeakRef<Element>; seenAt: number }>();
-
-export function ownerOf(key: number): Element {
-  const element = owners.get(key)?.element.deref();
-  if (!element?.isConnected)
-    throw new Refusal('ref_stale', 'The frame that held the element has left the page.', 'snapshot');
-  return element;
-}
+import { doc } from '../state/document-state.ts';
 
 /** Where a frame sits in this one, once the engine has told its id. `view` is what is on screen around it. */
 export function slotOf(owner: Element, view: Rect): FrameSlot | undefined {
-  const key = keyOf(owner);
-  const seenAt = owners.get(key)?.seenAt;
-  for (const [other, { element }] of owners) if (!element.deref()?.isConnected && other !== key) owners.delete(other);
-  owners.set(key, { element: new WeakRef(owner), seenAt: watch.changes });
-  const id = frameIdOf(owner, seenAt === undefined || watch.wasAddedSince(owner, seenAt));
+  const key = doc.keys.of(owner);
+  const seenAt = doc.frameOwners.note(key, owner, doc.changes.count);
+  const id = doc.probes.frameIdOf(owner, seenAt === undefined || doc.changes.wasAddedSince(owner, seenAt));
   if (!id) return undefined;
   const matrix = matrixOf(owner);
   const onScreen = overlap(rectOf(owner), view);
@@ -31,7 +19,7 @@ export function slotOf(owner: Element, view: Rect): FrameSlot | undefined {
 }
 
 export function framesInDocument(): FrameSlot[] {
-  eachElement(document, suspectRoot);
+  eachElement(document, (element) => doc.probes.suspectRoot(element));
   return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap(
     (frame) => slotOf(frame, viewport()) ?? [],
   );

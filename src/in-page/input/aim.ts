@@ -3,15 +3,16 @@ import type { Aim, AimOptions, Obstacle, PageApi } from '../../protocol/page-api
 import type { Point, Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import { pointsAlong } from '../dom/strokes.ts';
-import { contains, elementAt, isRendered, lineageOf, styleOf } from '../dom/tree.ts';
-import { ownerOf, pointsOutside } from '../frames/slots.ts';
+import { styleOf } from '../dom/style.ts';
+import { contains, elementAt, isRendered, lineageOf } from '../dom/tree.ts';
+import { pointsOutside } from '../frames/slots.ts';
 import { unchangedElement } from '../refs/resolve.ts';
 import { locate } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isDisabled } from '../semantics/states.ts';
-import { movesOrFades, remainingMsOf, wasJustStyled } from '../settling/quiet.ts';
-import { watch } from '../state/change-log.ts';
-import { nextFrame, runsCallbacks } from '../state/clock.ts';
+import { movesOrFades, remainingMsOf } from '../settling/quiet.ts';
+import { runsCallbacks } from '../state/clock.ts';
+import { doc } from '../state/document-state.ts';
 import { guardFrame, guardPointer } from './guard.ts';
 import { blockerOf, coveredBy, fillsTheScreen, judgeHit } from './hit-test.ts';
 
@@ -48,7 +49,7 @@ export async function aim(handle: number, options: AimOptions): Promise<Aim> {
 }
 
 export const project: PageApi['project'] = async (key, points, { hitTest, guardUntil }) => {
-  const owner = ownerOf(key);
+  const owner = doc.frameOwners.get(key);
   if (hitTest && (await isMoving(owner))) return { obstacle: 'not_stable' };
   const outside = pointsOutside(owner, points);
   if (!hitTest) return { points: outside, scrolled: false };
@@ -132,9 +133,9 @@ async function scrollTo(element: Element, { round, position }: AimOptions): Prom
   if (point && !elementAt(point.x, point.y)) {
     scrollBy({ left: point.x - innerWidth / 2, top: point.y - innerHeight / 2, behavior: 'instant' });
   }
-  watch.noteScroll();
+  doc.changes.noteScroll();
   // The page hears of a scroll with the next frame, and a virtual list then fills its rows anew.
-  if (runsCallbacks()) await nextFrame();
+  if (runsCallbacks()) await doc.clock.nextFrame();
 }
 
 /** Watching an element for two frames is the larger part of a click's time, so it is done only on a suspicion. */
@@ -147,11 +148,12 @@ async function isMoving(element: Element): Promise<boolean> {
     .getAnimations()
     .concat(lineage.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
   const isAnimated = running.some((animation) => willEnd(animation) && movesOrFades(animation));
-  if (!isAnimated && !watch.scrolledWithin(100) && !lineage.some(wasJustStyled)) return false;
+  if (!isAnimated && !doc.changes.scrolledWithin(100) && !lineage.some((step) => doc.activity.wasJustStyled(step)))
+    return false;
   const boxes = new Set<string>();
   // An animation that has only just been started stands still for its first frame.
   for (let frame = 0; frame < 3 && boxes.size < 2; frame++) {
-    if (frame > 0) await nextFrame();
+    if (frame > 0) await doc.clock.nextFrame();
     boxes.add(JSON.stringify(rectOf(element)));
   }
   return boxes.size > 1;

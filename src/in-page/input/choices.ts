@@ -4,16 +4,8 @@ import { areaOf, heightOf } from '../../geometry/rects.ts';
 import type { Choice, Choices } from '../../protocol/page-api.ts';
 import { shortened } from '../../text/shorten.ts';
 import { rectOf } from '../dom/geometry.ts';
-import {
-  activeElement,
-  contains,
-  isRendered,
-  labelsOf,
-  lineageOf,
-  referencedBy,
-  selectAll,
-  tidy,
-} from '../dom/tree.ts';
+import { tidy } from '../dom/text.ts';
+import { activeElement, contains, isRendered, labelsOf, lineageOf, referencedBy, selectAll } from '../dom/tree.ts';
 import { guessStates } from '../naming/guesses.ts';
 import { wordingsOf } from '../naming/phrases.ts';
 import { Describer } from '../refs/describe.ts';
@@ -22,7 +14,7 @@ import { locate } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { checkedOf, isDisabled, isSelected } from '../semantics/states.ts';
-import { nextFrame } from '../state/clock.ts';
+import { doc } from '../state/document-state.ts';
 import { rawValueOf } from '../widgets/values.ts';
 import { announceChange } from './fields.ts';
 
@@ -31,9 +23,6 @@ const LIKELY_OPTIONS = 'li, a, button, [class*=option i], [class*=item i], [data
 const MOST_OPTIONS = 10_000;
 const LISTS = '[role=listbox], [role=menu], [role=radiogroup], [role=tree]';
 const TEXT_INPUTS = 'input:is(:not([type]), [type=text], [type=search]):not([readonly])';
-
-/** What could be taken for an option before a widget was opened, and so is none of its own. */
-let standingBefore = new WeakSet<Element>();
 
 const isShowing = (element: Element): boolean => {
   const surface = surfaceOf(element);
@@ -77,7 +66,7 @@ export function choices(handle: number, fresh: boolean): Choices {
     };
   }
   if (fresh)
-    standingBefore = new WeakSet(
+    doc.optionsBeforeOpening = new WeakSet(
       selectAll(document, `${OPTIONS}, ${LIKELY_OPTIONS}`).filter(
         (element) => isRendered(element) && isShowing(element),
       ),
@@ -111,12 +100,12 @@ function optionsOf(widget: Element): Element[] {
   const showing = (selector: string): Element[] =>
     selectAll(document, selector).filter((element) => isRendered(element) && isShowing(element));
   const declared = showing(OPTIONS);
-  const appeared = declared.filter((option) => !standingBefore.has(option));
+  const appeared = declared.filter((option) => !doc.optionsBeforeOpening.has(option));
   if (appeared.length > 0) return appeared;
   if (isExpanded && declared.length > 0)
     return declared.filter((option) => !option.matches('[role=radio], input, [role=treeitem]'));
   const likely = showing(LIKELY_OPTIONS).filter(
-    (option) => !standingBefore.has(option) && tidy(option.textContent ?? '') !== '',
+    (option) => !doc.optionsBeforeOpening.has(option) && tidy(option.textContent ?? '') !== '',
   );
   return likely.filter((option) => !likely.some((inner) => inner !== option && option.contains(inner)));
 }
@@ -151,6 +140,6 @@ export async function scrollChoices(handle: number): Promise<boolean> {
   if (!list) return false;
   const before = list.scrollTop;
   list.scrollBy({ top: list.clientHeight * 0.9, behavior: 'instant' });
-  await nextFrame();
+  await doc.clock.nextFrame();
   return list.scrollTop !== before;
 }

@@ -4,12 +4,13 @@ import { areaOf, heightOf, overlap, widthOf } from '../../geometry/rects.ts';
 import type { Obstacle } from '../../protocol/page-api.ts';
 import { shortened } from '../../text/shorten.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
-import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll, styleOf, tidy } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { tidy } from '../dom/text.ts';
+import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
 import { listens } from '../semantics/affordance.ts';
 import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
-import { watch } from '../state/change-log.ts';
-import { signposts } from '../state/landmarks.ts';
+import { doc } from '../state/document-state.ts';
 
 const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
 const CLOSING_WORDS = [
@@ -88,7 +89,7 @@ export function coveredBy(hit: Element, element: Element): Obstacle {
 
 /** The modal dialog, or the inert region, that keeps an element from taking the focus. */
 export function blockerOf(element: Element): Obstacle | undefined {
-  const dialogs = watch.hasShadowRoots ? selectAll(document, 'dialog') : signposts();
+  const dialogs = doc.hasShadowRoots ? selectAll(document, 'dialog') : doc.landmarks.all();
   const modal = dialogs.findLast((dialog) => dialog.matches('dialog:modal'));
   if (modal && !contains(modal, element)) return coveredBy(modal, element);
   return closest(element, '[inert]') ? { obstacle: 'disabled' } : undefined;

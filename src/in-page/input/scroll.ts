@@ -1,9 +1,10 @@
 import type { PageApi } from '../../protocol/page-api.ts';
-import { elementAt, isRendered, lineageOf, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { elementAt, isRendered, lineageOf } from '../dom/tree.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
-import { watch } from '../state/change-log.ts';
-import { nextFrame, runsCallbacks } from '../state/clock.ts';
+import { runsCallbacks } from '../state/clock.ts';
+import { doc } from '../state/document-state.ts';
 
 type Axis = 'x' | 'y';
 
@@ -37,13 +38,13 @@ export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {
   // A little of the last screen stays in view, under whatever sticks to the top.
   const pixels = unit === 'pages' ? amount * (axis === 'y' ? box.clientHeight : box.clientWidth) * 0.9 : amount;
   box.scrollBy({ [axis === 'y' ? 'top' : 'left']: pixels, behavior: 'instant' });
-  watch.noteScroll();
+  doc.changes.noteScroll();
   return { position: positionOf(), limit: Math.max(0, rangeOf(box, axis)), moved: Math.abs(positionOf() - before) };
 };
 
 export async function scrollEnd(): Promise<void> {
-  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || watch.scrolledWithin(50)); frame++)
-    await nextFrame();
+  for (let frame = 0; frame < 60 && runsCallbacks() && (frame < 3 || doc.changes.scrolledWithin(50)); frame++)
+    await doc.clock.nextFrame();
 }
 
 export function scrollIntoView(handle: number, ifNeeded = false): boolean {
@@ -51,6 +52,6 @@ export function scrollIntoView(handle: number, ifNeeded = false): boolean {
   if (!isRendered(element)) return false;
   const block = ifNeeded ? 'nearest' : element.getBoundingClientRect().height > innerHeight * 0.8 ? 'start' : 'center';
   element.scrollIntoView({ block, inline: 'nearest', behavior: 'instant' });
-  watch.noteScroll();
+  doc.changes.noteScroll();
   return true;
 }

@@ -2,7 +2,8 @@
 
 import { FIELD_ROLES, type OwnState, type Role, roleSet } from '../../protocol/roles.ts';
 import { shortened } from '../../text/shorten.ts';
-import { classOf, isElement, isRendered, isText, lineageOf, parentOf, tidy } from '../dom/tree.ts';
+import { tidy } from '../dom/text.ts';
+import { classOf, isElement, isRendered, isText, lineageOf, parentOf } from '../dom/tree.ts';
 import type { WireReader } from './connectors.ts';
 import { wordsIn } from './names.ts';
 

@@ -1,7 +1,9 @@
 // Accessible names, as Chrome computes them. docs/architecture.md says why this is not a library's work.
 
 import { type Role, roleSet } from '../../protocol/roles.ts';
-import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy, styleOf, tidy } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { tidy } from '../dom/text.ts';
+import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy } from '../dom/tree.ts';
 import { generatedTextOf } from '../rendering/generated-text.ts';
 import { NAMED_BY_CONTENT, roleOf } from '../semantics/roles.ts';
 import { inputOf, isCodeEditor } from '../widgets/code-editor.ts';

@@ -3,17 +3,8 @@
 import { areaOf, heightOf } from '../../geometry/rects.ts';
 import type { Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
-import {
-  classOf,
-  closest,
-  contains,
-  forEachChild,
-  isElement,
-  isRendered,
-  isText,
-  parentOf,
-  styleOf,
-} from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { classOf, closest, contains, forEachChild, isElement, isRendered, isText, parentOf } from '../dom/tree.ts';
 
 /** One text node. */
 interface Piece {

@@ -7,14 +7,15 @@ import type { FrameSlot } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Role } from '../../protocol/roles.ts';
 import { viewport } from '../dom/geometry.ts';
-import { forEachChild, isElement, isRendered, isText, parentOf, selectAll, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { forEachChild, isElement, isRendered, isText, parentOf, selectAll } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
 import { elementOf } from '../refs/handles.ts';
 import { type Box, boxOf, isVisibleAt, locate } from '../rendering/box.ts';
 import { isFrame, roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
 import { checkedOf, headingLevelOf } from '../semantics/states.ts';
-import { hasUnprobed, suspectRoot } from '../state/probes.ts';
+import { doc } from '../state/document-state.ts';
 import { drawnTextOf, isCodeEditor } from '../widgets/code-editor.ts';
 import { shownValueOf } from '../widgets/values.ts';
 
@@ -57,7 +58,7 @@ export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
   const contentOf = (element: Element, box: Box): string => {
     const isClosed = element.localName === 'details' && !element.hasAttribute('open');
     let html = '';
-    suspectRoot(element);
+    doc.lookForShadowRoot(element);
     forEachChild(element, (child) => {
       if (!isClosed || child.nodeName === 'SUMMARY') html += written(child, box);
     });
@@ -68,7 +69,7 @@ export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
   const html = roots.map((root) => written(root, around)).join('');
   if (html.length > LONGEST)
     throw new Refusal('too_large', 'The page is too long to read at once.', 'read a part of it');
-  return { html, frames, mainOnly: main !== undefined, title: document.title, unprobed: hasUnprobed() };
+  return { html, frames, mainOnly: main !== undefined, title: document.title, unprobed: doc.probes.pending };
 };
 
 /** A box without area may still show what overflows it. */

@@ -2,6 +2,7 @@
 
 import { withoutLogin } from '../../parsers/address.ts';
 import type { PageApi, Row } from '../../protocol/page-api.ts';
+import { tidy } from '../dom/text.ts';
 import {
   childElementsOf,
   classOf,
@@ -13,7 +14,6 @@ import {
   lineageOf,
   selectAll,
   shadowOf,
-  tidy,
 } from '../dom/tree.ts';
 import { wordsIn } from '../naming/names.ts';
 import { elementOf } from '../refs/handles.ts';

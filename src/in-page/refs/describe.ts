@@ -2,12 +2,13 @@ import { areaOf } from '../../geometry/rects.ts';
 import type { PageNode } from '../../protocol/page-tree.ts';
 import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, RECORD_ROLES, type Role, type State } from '../../protocol/roles.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
-import { activeElement, keyOf } from '../dom/tree.ts';
+import { activeElement } from '../dom/tree.ts';
 import { WireReader } from '../naming/connectors.ts';
 import { guessName, guessStates } from '../naming/guesses.ts';
 import { nameOf, wordsIn } from '../naming/names.ts';
 import { CONTROLS, roleOf } from '../semantics/roles.ts';
 import { statesOf } from '../semantics/states.ts';
+import { doc } from '../state/document-state.ts';
 import { shownValueOf } from '../widgets/values.ts';
 import { handleFor, type Identity } from './handles.ts';
 import { labelOf, RecordReader } from './records.ts';
@@ -50,7 +51,7 @@ export class Describer {
     role: Role = roleOf(element) ?? 'generic',
     naming = this.identify(element, role),
   ): PageNode {
-    const node: PageNode = { key: keyOf(element), role, handle: handleFor(element, naming, this.records) };
+    const node: PageNode = { key: doc.keys.of(element), role, handle: handleFor(element, naming, this.records) };
     const value = shownValueOf(element, role);
     const states = statesOf(element, role);
     const guessed =

@@ -3,8 +3,9 @@
 import { Refusal } from '../../protocol/refusal.ts';
 import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
 import { sameMeaning } from '../../text/meaning.ts';
-import { watch } from '../state/change-log.ts';
-import type { LiveRecord, RecordReader, RecordReading } from './records.ts';
+import { doc } from '../state/document-state.ts';
+import type { HandleEntry, RecordReading } from '../state/handle-table.ts';
+import type { LiveRecord, RecordReader } from './records.ts';
 
 export interface Identity {
   role: Role;
@@ -12,55 +13,22 @@ export interface Identity {
   record: LiveRecord | undefined;
 }
 
-export interface Sighting {
-  handle: number;
-  element: WeakRef<Element>;
-  tag: string;
-  role: Role;
-  name: string;
-  record: RecordReading | undefined;
-  /** The document's count of changes when the element was last seen. */
-  seenAt: number;
-}
-
-const MOST_SIGHTINGS = 100_000;
-const sightings = new Map<number, Sighting>();
-let latest = new WeakMap<Element, Sighting>();
-let lastHandle = 0;
-
-export function restartHandles(base: number): void {
-  sightings.clear();
-  latest = new WeakMap();
-  lastHandle = base;
-}
-
+/** The element's handle: the one that it has, if it is still what that stands for, or else a new one. */
 export function handleFor(element: Element, identity: Identity, records: RecordReader): number {
-  const { role, name } = identity;
-  const record = identity.record?.kept;
-  const known = latest.get(element);
-  if (known && fits(known, element, identity, records)) {
-    known.name = name;
-    known.record = record;
-    known.seenAt = watch.changes;
-    return known.handle;
-  }
-  const sighting = {
-    handle: ++lastHandle,
-    element: new WeakRef(element),
-    tag: element.localName,
-    role,
-    name,
-    record,
-    seenAt: watch.changes,
-  };
-  latest.set(element, sighting);
-  sightings.set(sighting.handle, sighting);
-  sightings.delete(lastHandle - MOST_SIGHTINGS);
-  return sighting.handle;
+  const seen = { name: identity.name, record: identity.record?.kept, seenAt: doc.changes.count };
+  const known = doc.handles.latestOf(element);
+  if (known && fits(known, element, identity, records)) return Object.assign(known, seen).handle;
+  return doc.handles.add(element, { role: identity.role, ...seen });
 }
 
-/** Whether `element`, now known as `identity`, is what was sighted. `strict` is for an element other than that one. */
-export function fits(seen: Sighting, element: Element, now: Identity, records: RecordReader, strict = false): boolean {
+/** Whether `element`, now known as `identity`, is what was seen. `strict` is for an element other than that one. */
+export function fits(
+  seen: HandleEntry,
+  element: Element,
+  now: Identity,
+  records: RecordReader,
+  strict = false,
+): boolean {
   if (seen.role !== now.role && !(GENERIC_ROLES.has(seen.role) && GENERIC_ROLES.has(now.role))) return false;
   const sameName = sameMeaning(seen.name, now.name) || isWholeRecord(element, now);
   return sameName && records.isSame(seen.record, now.record, strict);
@@ -74,23 +42,19 @@ function isWholeRecord(element: Element, { role, record }: Identity): boolean {
   );
 }
 
-export function sightingOf(handle: number): Sighting | undefined {
-  return sightings.get(handle);
-}
-
-/** Other elements that could not have been told from this one when it was seen. */
-export function hadTwin(seen: Sighting): boolean {
+/** Whether another element could not have been told from this one when it was seen. */
+export function hadTwin(seen: HandleEntry): boolean {
   const chainOf = (record: RecordReading | undefined): string =>
     record ? `${record.texts.join('\0')}\n${chainOf(record.outer)}` : '';
   const chain = chainOf(seen.record);
-  for (const other of sightings.values()) {
+  for (const other of doc.handles.all()) {
     const isAlike =
       other !== seen && other.role === seen.role && other.name === seen.name && chainOf(other.record) === chain;
     const element = isAlike ? other.element.deref() : undefined;
     if (
       isAlike &&
       other.seenAt >= seen.seenAt &&
-      !(element && watch.wasAddedSince(element, seen.seenAt)) &&
+      !(element && doc.changes.wasAddedSince(element, seen.seenAt)) &&
       element !== seen.element.deref()
     ) {
       return true;
@@ -101,7 +65,7 @@ export function hadTwin(seen: Sighting): boolean {
 
 /** The element behind a handle, whatever it is called by now. */
 export function elementOf(handle: number): Element {
-  const element = sightings.get(handle)?.element.deref();
+  const element = doc.handles.get(handle)?.element.deref();
   if (!element?.isConnected) throw new Refusal('ref_stale', 'The element has left the page.', 'snapshot');
   return element;
 }

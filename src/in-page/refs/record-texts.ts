@@ -1,37 +1,14 @@
 // The first pieces of text in an element, by which a record is known.
-import { isElement, isText, shadowOf, tidy } from '../dom/tree.ts';
-import { watch } from '../state/change-log.ts';
+import { tidy } from '../dom/text.ts';
+import { isElement, isText, shadowOf } from '../dom/tree.ts';
+import { doc } from '../state/document-state.ts';
 import { isCodeEditor } from '../widgets/code-editor.ts';
 import { isSecret } from '../widgets/values.ts';
 
 const UNREAD_TAGS = /^(script|style|select|textarea|template|noscript|title)$/;
 
-/** Until the element changes. Nothing is kept of one with a field or a component in it, which can change unobserved. */
-let kept = new WeakMap<Node, { limit: number; texts: string[] }>();
-/** Typing in a row's field does not make it another row. */
-const typedOver = new WeakMap<EventTarget, { before: string; after?: string }>();
-
-watch.onRoot(() => {
-  kept = new WeakMap();
-});
-watch.subscribe((records) => {
-  // What was out of the page for a while may have been changed there.
-  const mayBringOne = ({ addedNodes }: MutationRecord): boolean => [...addedNodes].some(isElement);
-  if (records.length > 100 || records.some(mayBringOne)) kept = new WeakMap();
-  else
-    for (const { target } of records)
-      for (let step: Node | null = target; step; step = step.parentNode) kept.delete(step);
-});
-
-export function noteTyping({ type, target }: Event): void {
-  if (!(target instanceof HTMLInputElement)) return;
-  const known = typedOver.get(target);
-  if (type === 'beforeinput' && known?.after !== target.value) typedOver.set(target, { before: target.value });
-  if (type === 'input' && known) known.after = target.value;
-}
-
 export function leadingTexts(element: Element, limit: number): string[] {
-  const known = kept.get(element);
+  const known = doc.records.texts.get(element);
   // A copy, since records are told apart by the identity of their lists.
   if (known?.limit === limit) return [...known.texts];
   const texts: string[] = [];
@@ -63,7 +40,7 @@ export function leadingTexts(element: Element, limit: number): string[] {
     isLasting &&= !root && !parent.localName.includes('-');
   };
   if (!isUnread(element)) enter(element);
-  if (isLasting && element.getRootNode() === document) kept.set(element, { limit, texts });
+  if (isLasting && element.getRootNode() === document) doc.records.texts.set(element, { limit, texts });
   return texts;
 }
 
@@ -84,6 +61,5 @@ function steadyValueOf(input: HTMLInputElement): string {
     isSecret(input)
   )
     return '';
-  const typed = typedOver.get(input);
-  return typed?.after === input.value ? typed.before : input.value;
+  return doc.records.valueBeforeTyping(input);
 }

@@ -2,20 +2,12 @@
 
 import { isAriaRole, roleSet } from '../../protocol/roles.ts';
 import { meaningOf } from '../../text/meaning.ts';
-import { childElementsOf, classOf, parentOf, shadowOf, tidy } from '../dom/tree.ts';
+import { tidy } from '../dom/text.ts';
+import { childElementsOf, classOf, parentOf, shadowOf } from '../dom/tree.ts';
 import { DIALOGS } from '../semantics/roles.ts';
+import { doc } from '../state/document-state.ts';
+import type { RecordReading } from '../state/handle-table.ts';
 import { leadingTexts } from './record-texts.ts';
-
-/** A record as it read at one moment. */
-export interface RecordReading {
-  /** Its leading pieces of text, in order. */
-  texts: string[];
-  /** The texts of the siblings that were read with it, its own among them. */
-  siblings: string[][];
-  /** A titled part of the page is known by its title alone. */
-  titled: boolean;
-  outer: RecordReading | undefined;
-}
 
 export interface LiveRecord extends RecordReading {
   element: Element;
@@ -31,11 +23,6 @@ const PART_TAGS = /^(section|form|fieldset|aside)$/;
 const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
 const NEVER_ITEMS = /^(td|th|tbody|thead|tfoot|body|html|main|nav|button|label|span|code|em|strong|b|i|svg|slot)$/;
 const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
-
-/** A list that has shrunk to one card is still a list. */
-const shapeOfItemsIn = new WeakMap<Node, string>();
-/** A card that gets another class, or whose neighbours do, is still the card that it was. */
-const wereItems = new WeakSet<Element>();
 
 /** Reads records once each, so it is good for one moment only. */
 export class RecordReader {
@@ -135,18 +122,18 @@ export function labelOf(record: RecordReading | undefined, ownName: string): str
 function isItem(element: Element): boolean {
   const declared = element.getAttribute('role') ?? '';
   if (ITEM_TAGS.test(element.localName) || (isAriaRole(declared) && ITEM_ROLES.has(declared))) return true;
-  if (wereItems.has(element)) return true;
+  if (doc.records.items.has(element)) return true;
   const parent = element.parentNode;
   if (!parent || !(element.firstElementChild || shadowOf(element))) return false;
   if (ITEM_CLASS.test(classOf(element))) return true;
   const shape = shapeOf(element);
-  if (shapeOfItemsIn.get(parent) === shape) return true;
+  if (doc.records.itemShapes.get(parent) === shape) return true;
   const isRepeated = [element.previousElementSibling, element.nextElementSibling].some(
     (sibling) => sibling?.localName === element.localName && shapeOf(sibling) === shape,
   );
   if (!isRepeated) return false;
-  shapeOfItemsIn.set(parent, shape);
-  wereItems.add(element);
+  doc.records.itemShapes.set(parent, shape);
+  doc.records.items.add(element);
   return true;
 }
 

@@ -4,19 +4,20 @@ import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
 import { elementsWhere, isRendered } from '../dom/tree.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { roleOf } from '../semantics/roles.ts';
-import { watch } from '../state/change-log.ts';
+import { doc } from '../state/document-state.ts';
+import type { HandleEntry } from '../state/handle-table.ts';
 import { Describer } from './describe.ts';
-import { fits, hadTwin, type Sighting, sightingOf } from './handles.ts';
+import { fits, hadTwin } from './handles.ts';
 import { labelOf } from './records.ts';
 
 /** Whether an element is a bare `div` or a `clickable` one depends on listeners and styles, which are no part of it. */
-function roleNow(element: Element, seen: Sighting): Role {
+function roleNow(element: Element, seen: HandleEntry): Role {
   return GENERIC_ROLES.has(seen.role) && !element.hasAttribute('role') ? seen.role : (roleOf(element) ?? 'generic');
 }
 
 /** The element behind a handle, if it is still what it was. */
 export function unchangedElement(handle: number, describer = new Describer()): Element | undefined {
-  const seen = sightingOf(handle);
+  const seen = doc.handles.get(handle);
   const element = seen?.element.deref();
   if (!seen || !element?.isConnected) return undefined;
   return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records)
@@ -26,7 +27,7 @@ export function unchangedElement(handle: number, describer = new Describer()): E
 
 /** Whether the element is still in the record that it was seen in, whatever it is called by now. */
 export function keepsItsRecord(handle: number, element: Element): boolean {
-  const seen = sightingOf(handle);
+  const seen = doc.handles.get(handle);
   const describer = new Describer();
   return (
     seen !== undefined &&
@@ -35,7 +36,7 @@ export function keepsItsRecord(handle: number, element: Element): boolean {
 }
 
 export function resolve(handle: number): Resolution {
-  const seen = sightingOf(handle);
+  const seen = doc.handles.get(handle);
   if (!seen) return { is: 'stale', candidates: [] };
   const describer = new Describer();
   const describe = (element: Element): PageNode => describer.describe(element, roleNow(element, seen));
@@ -47,7 +48,7 @@ export function resolve(handle: number): Resolution {
   const [match] = matches;
   // Only a new element can be the old one rendered again. One that stood beside it is something else.
   const isRerendered =
-    match && matches.length === 1 && !element?.isConnected && watch.wasAddedSince(match, seen.seenAt);
+    match && matches.length === 1 && !element?.isConnected && doc.changes.wasAddedSince(match, seen.seenAt);
   if (isRerendered && !hadTwin(seen)) return { is: 'rerendered', node: describe(match) };
   return {
     is: 'stale',
@@ -57,7 +58,7 @@ export function resolve(handle: number): Resolution {
   };
 }
 
-function lookalikes(seen: Sighting, describer: Describer): Element[] {
+function lookalikes(seen: HandleEntry, describer: Describer): Element[] {
   const isGeneric = GENERIC_ROLES.has(seen.role);
   return elementsWhere(document, (element) => {
     if (isGeneric ? element.localName !== seen.tag : roleOf(element) !== seen.role) return false;

@@ -2,7 +2,8 @@ import { distanceBetween, EVERYWHERE, NOWHERE, overlap, showsIn } from '../../ge
 import type { Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import { isLine, strokeReachOf } from '../dom/strokes.ts';
-import { lineageOf, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { lineageOf } from '../dom/tree.ts';
 
 /** What an element's ancestors do to it. */
 export interface Place {

@@ -1,4 +1,4 @@
-import { styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
 
 const STRING = /"((?:[^"\\]|\\.)*)"/g;
 

@@ -1,6 +1,7 @@
 import { showsIn, widthOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
-import { isRendered, labelsOf, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { isRendered, labelsOf } from '../dom/tree.ts';
 
 const STYLED_BY_LABEL = 'input:is([type=checkbox], [type=radio], [type=file])';
 

@@ -6,6 +6,7 @@ import { isGenericRole, type Role } from '../../protocol/roles.ts';
 import type { TextMatch } from '../../protocol/target.ts';
 import { holdsMatch, matchesText } from '../../text/match.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
+import { styleOf } from '../dom/style.ts';
 import {
   closest,
   elementsWhere,
@@ -17,7 +18,6 @@ import {
   referencedBy,
   selectAll,
   shadowOf,
-  styleOf,
 } from '../dom/tree.ts';
 import { framesInDocument } from '../frames/slots.ts';
 import { wordsIn } from '../naming/names.ts';
@@ -29,7 +29,7 @@ import { surfaceOf } from '../rendering/surface.ts';
 import { affordanceOf } from '../semantics/affordance.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { walk } from '../snapshot/walk.ts';
-import { hasUnprobed } from '../state/probes.ts';
+import { doc } from '../state/document-state.ts';
 
 type Selector = Parameters<PageApi['query']>[0];
 
@@ -49,7 +49,7 @@ export function query(selector: Selector): Matches {
       list.push(describer.describe(element, role ?? roleOf(element) ?? looseRoleOf(element)));
     if (matches.visible.length === MOST_MATCHES) break;
   }
-  return { ...matches, unprobed: hasUnprobed() };
+  return { ...matches, unprobed: doc.probes.pending };
 }
 
 function looseRoleOf(element: Element): Role {
@@ -65,7 +65,7 @@ export function renderedText(): ReturnType<PageApi['renderedText']> {
     if (node instanceof HTMLElement) return isRendered(node) ? node.innerText : '';
     return node && isText(node) && areaOf(contentRectOf(node)) > 0 ? node.data : '';
   });
-  return { text: texts.join('\n'), frames: framesInDocument(), unprobed: hasUnprobed() };
+  return { text: texts.join('\n'), frames: framesInDocument(), unprobed: doc.probes.pending };
 }
 
 export function isSeen(element: Element): boolean {

@@ -3,15 +3,16 @@
 import type { PageApi } from '../../protocol/page-api.ts';
 import { childElementsOf, classOf, isRendered } from '../dom/tree.ts';
 import { nameOf } from '../naming/names.ts';
-import { elementOf, sightingOf } from '../refs/handles.ts';
+import { elementOf } from '../refs/handles.ts';
 import { labelledRecord, RecordReader } from '../refs/records.ts';
+import { doc } from '../state/document-state.ts';
 
 /** Frameworks number their ids anew with each render. */
 const GENERATED = /\d{3}|^[:«_]|[:-]r\w{1,3}[:_]|[-_]\d+$/;
 
 export const addressOf: PageApi['addressOf'] = (handle) => {
   const element = elementOf(handle);
-  const { name = '', role = 'generic' } = sightingOf(handle) ?? {};
+  const { name = '', role = 'generic' } = doc.handles.get(handle) ?? {};
   const record = labelledRecord(new RecordReader().recordOf(element), name)?.element;
   const root = element.getRootNode() as Document | ShadowRoot;
   const testId = element.getAttribute('data-testid');

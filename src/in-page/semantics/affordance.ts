@@ -3,37 +3,22 @@
 import { areaOf, heightOf } from '../../geometry/rects.ts';
 import type { Rect } from '../../protocol/page-tree.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
-import { childElementsOf, classOf, isText, lineageOf } from '../dom/tree.ts';
+import { childElementsOf, classOf, isText } from '../dom/tree.ts';
+import { doc } from '../state/document-state.ts';
 import { CONTROLS } from './roles.ts';
 
 /** `items`: each of its children is clickable by itself. */
 export type Affordance = 'clickable' | 'draggable' | 'items';
 
-const listeners = new Map<number, WeakRef<Element>>();
-const listening = new WeakSet<Element>();
-const holdingListener = new WeakSet<Element>();
-
-/** The engine tells which elements listen for the pointer, which no script can see. */
-export function noteListener(id: number, element: Element): void {
-  listeners.set(id, new WeakRef(element));
-  listening.add(element);
-  for (const ancestor of lineageOf(element).slice(1)) holdingListener.add(ancestor);
-}
-
-export function forgetListener(id: number): void {
-  const element = listeners.get(id)?.deref();
-  if (element) listening.delete(element);
-  listeners.delete(id);
-}
-
-export const listens = (element: Element): boolean => listening.has(element);
+export const listens = (element: Element): boolean => doc.pointerListeners.has(element);
 
 /** Whether anything within could need a line of its own. */
 export function holdsControls(element: Element): boolean {
   // The parts of a drawn node, such as its ports, may have nothing but a cursor.
   if (element instanceof SVGGElement) return true;
   return (
-    element.firstElementChild !== null && (holdingListener.has(element) || element.querySelector(CONTROLS) !== null)
+    element.firstElementChild !== null &&
+    (doc.pointerListeners.hasWithin(element) || element.querySelector(CONTROLS) !== null)
   );
 }
 
@@ -44,7 +29,7 @@ export function affordanceOf(element: Element, cursor: string | undefined, rect:
   const isDraggable =
     element.getAttribute('draggable') === 'true' || (cursor !== undefined && DRAG_CURSOR.test(cursor));
   const invites = cursor === 'pointer' || cursor === 'crosshair';
-  if (!isDraggable && !invites && !listening.has(element)) return undefined;
+  if (!isDraggable && !invites && !listens(element)) return undefined;
   if (element === document.body || element === document.documentElement) return undefined;
   if (element instanceof HTMLLabelElement && element.control) return undefined;
   if (element.getAttribute('draggable') === 'true') return 'draggable';
@@ -76,7 +61,7 @@ function holdsItems(element: Element): boolean {
   if ([...element.childNodes].some((node) => isText(node) && node.data.trim())) return false;
   if (children.length === 1) return holdsItems(first);
   const isOneOfMany = [element.previousElementSibling, element.nextElementSibling].some(
-    (sibling) => sibling && listening.has(sibling) && classOf(element) !== '' && kindOf(sibling) === kindOf(element),
+    (sibling) => sibling && listens(sibling) && classOf(element) !== '' && kindOf(sibling) === kindOf(element),
   );
   // One item may differ, as the chosen one or a heading does.
   const alike = children.filter((child) => kindOf(child) === kindOf(children[1] ?? first) && textLengthOf(child) > 0);

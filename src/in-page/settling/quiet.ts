@@ -2,80 +2,22 @@
 
 import type { Progress, Quiet, QuietOptions } from '../../protocol/page-api.ts';
 import { isElement, isRendered } from '../dom/tree.ts';
-import { watch } from '../state/change-log.ts';
-import { later, nextFrame, nextTask, pageAskedForFrames, pageSetTimers, runsCallbacks } from '../state/clock.ts';
+import { nextTask, runsCallbacks } from '../state/clock.ts';
+import { doc } from '../state/document-state.ts';
+import { BUSY_WORDS } from '../state/message-log.ts';
 
 const BUSY =
   '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class~=loading], [class*=skeleton i]';
-export const BUSY_WORDS = /^(?:(?:\p{L}+ing(?: \p{L}+){0,3}|please wait) ?(?:\.\.\.|…)|loading)$/iu;
 /** Colours and shadows fade on every hover, and change nothing that a receipt tells. */
 const TELLING_PROPERTY =
   /opacity|visibility|transform|translate|scale|height|width|top|left|right|bottom|margin|inset|display|grid|flex|clip/i;
 
-/** A node that keeps changing, with no long pause. */
-interface Streak {
-  /** Of the changes that came while no action ran. */
-  count: number;
-  first: number;
-  last: number;
-}
-
-const LONGEST_PAUSE_MS = 1200;
-const streaks = new WeakMap<Node, Streak>();
-const styledAt = new WeakMap<Node, number>();
-const waiters = new Set<() => void>();
-/** Until the first action, the page is loading, and no beginning parts what went before. */
-let action: { changes: number; animations: WeakSet<Animation> } | undefined;
-let isActing = false;
-let changes = 0;
-let changesTold = 0;
-
-watch.subscribe((records) => {
-  const now = performance.now();
-  let isNews = false;
-  for (const { target, attributeName } of records) {
-    if (attributeName === 'style') styledAt.set(target, now);
-    if (!isBackground(target, now)) isNews = true;
-  }
-  if (!isNews) return;
-  changes++;
-  for (const waiter of waiters) waiter();
-});
-
-function isBackground(node: Node, now: number): boolean {
-  let streak = streaks.get(node);
-  if (!streak || now - streak.last > LONGEST_PAUSE_MS) {
-    streak = { count: 0, first: now, last: 0 };
-    streaks.set(node, streak);
-  }
-  if (streak.last !== now && !isActing) streak.count++;
-  streak.last = now;
-  return isRestless(node, now);
-}
-
-/** Whether a node keeps changing, and did so before the action. */
-export function isRestless(node: Node, now: number): boolean {
-  const streak = streaks.get(node);
-  if (!streak || now - streak.last > LONGEST_PAUSE_MS) return false;
-  return streak.count >= 3 && (isActing || now - streak.first > 600);
-}
-
-/** Whether a script may be moving the element, frame by frame. */
-export function wasJustStyled(element: Element): boolean {
-  return performance.now() - (styledAt.get(element) ?? Number.NEGATIVE_INFINITY) < 100;
-}
-
-export function begin(): Progress {
-  action = { changes: watch.changes, animations: new WeakSet(document.getAnimations()) };
-  isActing = true;
-  changesTold = changes;
-  pageSetTimers();
-  pageAskedForFrames();
-  return watch.progress;
-}
-
-export function end(): void {
-  isActing = false;
+/** Marks the start of an action: what was going on until now is not its doing. */
+export function beginAction(): Progress {
+  doc.activity.beginAction(doc.changes.count);
+  doc.clock.pageSetTimers();
+  doc.clock.pageAskedForFrames();
+  return doc.changes.progress;
 }
 
 /** Resolves at the next change that is not background, or after `maxMs`. */
@@ -84,35 +26,38 @@ export function nextChange(maxMs: number): Promise<void> {
   return new Promise((resolve) => {
     const done = (): void => {
       cancel();
-      waiters.delete(done);
+      stop();
       resolve();
     };
-    const cancel = later(maxMs, done);
-    waiters.add(done);
+    const cancel = doc.clock.later(maxMs, done);
+    const stop = doc.activity.onChange(done);
   });
 }
 
+/** Waits until the action's changes, timers and animations have ended, and the page shows no sign of being busy. */
 export async function quiet({ maxMs, lingerMs, expectChange }: QuietOptions): Promise<Quiet> {
   if (!runsCallbacks()) return { settled: true, changed: false };
+  const { activity, clock } = doc;
   const began = performance.now();
   const deadline = began + maxMs;
-  const before = changesTold;
+  const before = activity.countSettled;
   let lingerUntil = 0;
   for (let round = 0; performance.now() < deadline; round++) {
-    const seen = changes;
+    const seen = activity.count;
     await nextTask();
-    if (pageAskedForFrames()) await nextFrame();
+    if (clock.pageAskedForFrames()) await clock.nextFrame();
     const now = performance.now();
     // Timers that come with no change are some loop that was running before.
-    if (pageSetTimers() && (round === 0 || changes !== changesTold)) lingerUntil = now + lingerMs;
-    changesTold = changes;
-    if (changes !== seen) continue;
-    const expectUntil = expectChange && changes === before ? began + lingerMs : 0;
+    if (clock.pageSetTimers() && (round === 0 || activity.count !== activity.countSettled))
+      lingerUntil = now + lingerMs;
+    activity.countSettled = activity.count;
+    if (activity.count !== seen) continue;
+    const expectUntil = expectChange && activity.count === before ? began + lingerMs : 0;
     const waitMs = isBusy() ? 100 : Math.max(lingerUntil - now, expectUntil - now, animationMs(deadline - now));
-    if (waitMs <= 0) return { settled: true, changed: changes !== before };
+    if (waitMs <= 0) return { settled: true, changed: activity.count !== before };
     await nextChange(Math.min(waitMs, deadline - now));
   }
-  return { settled: false, changed: changes !== before };
+  return { settled: false, changed: activity.count !== before };
 }
 
 export function movesOrFades(animation: Animation): boolean {
@@ -132,7 +77,7 @@ export function remainingMsOf(animation: Animation): number {
 function animationMs(limitMs: number): number {
   const started = document
     .getAnimations()
-    .filter((animation) => !action?.animations.has(animation) && movesOrFades(animation));
+    .filter((animation) => !doc.activity.action?.animations.has(animation) && movesOrFades(animation));
   const longest = Math.max(0, ...started.map(remainingMsOf).filter((ms) => ms < limitMs));
   return longest > 0 ? longest + 20 : 0;
 }
@@ -146,13 +91,14 @@ function isCountdown(sign: Element): boolean {
 
 /** Whether the page has put up a sign that it is at work. */
 function isBusy(): boolean {
-  const body = document.body;
+  const { body } = document;
+  const { action } = doc.activity;
   if (!action && body && document.readyState !== 'complete' && !body.innerText.trim() && document.scripts.length > 0)
     return true;
   const isSmallPage = !action && body && body.getElementsByTagName('*').length < 50;
   const suspects = isSmallPage
     ? [...body.querySelectorAll(':not(script, style)')]
-    : watch.touchedSince(action?.changes ?? 0).slice(-30);
+    : doc.changes.touchedSince(action?.changes ?? 0).slice(-30);
   return suspects.some((node) => {
     const element = isElement(node) ? node : node.parentElement;
     if (!element) return false;

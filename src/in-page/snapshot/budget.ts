@@ -4,22 +4,14 @@ import { areaOf, distanceBetween, heightOf } from '../../geometry/rects.ts';
 import type { WalkOptions } from '../../protocol/page-api.ts';
 import { NEAR_PIXELS, type Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
-import { childElementsOf, isElement, parentOf, styleOf } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { childElementsOf, isElement, parentOf } from '../dom/tree.ts';
 import { type Box, distanceOf } from '../rendering/box.ts';
 import { DIALOGS } from '../semantics/roles.ts';
 import { headingLevelOf } from '../semantics/states.ts';
-import { watch } from '../state/change-log.ts';
-import { OUTLINE, signposts } from '../state/landmarks.ts';
-import { strayElements } from '../state/positioned-elements.ts';
-
-/** What a walk covered, for a later one to cover again. */
-interface Coverage {
-  changes: number;
-  /** Absent when it was everything. */
-  visited?: WeakSet<Node>;
-  /** The parents of which it left some children out. */
-  partial: WeakSet<Node>;
-}
+import { doc } from '../state/document-state.ts';
+import { OUTLINE } from '../state/landmarks.ts';
+import type { Coverage } from '../state/walk-history.ts';
 
 /** `unseen`: it lies where the earlier walk did not go, so only what has changed in it is wanted. */
 export type Admission = 'no' | 'yes' | 'unseen';
@@ -30,11 +22,9 @@ const LONG_LIST = 60;
 /** Up to this size a page is read whole. Each receipt then reads it whole too, which is what keeps the size down. */
 const SMALL_PAGE_ELEMENTS = 1200;
 const SMALL_PAGE_TOKENS = 4000;
-const coverages = new Map<number, Coverage>();
-let lastWalk = 0;
 
 export class Reach {
-  readonly id = ++lastWalk;
+  readonly id = doc.walks.nextId();
   private spent = 0;
   private hasSkipped = false;
   private readonly allowance: number;
@@ -49,17 +39,19 @@ export class Reach {
     private readonly options: WalkOptions,
     private readonly screen: Rect,
   ) {
-    this.since = coverages.get(options.since ?? -1);
-    this.touched = new Set(this.since && watch.touchedSince(this.since.changes));
+    this.since = doc.walks.coverageOf(options.since);
+    this.touched = new Set(this.since && doc.changes.touchedSince(this.since.changes));
     const isWhole = options.allowance === undefined || (this.since && !this.since.visited);
     // A small page is read whole: that costs little more, and then serves searches and whole looks too.
-    const isSmall = !watch.hasShadowRoots && !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
+    const isSmall = !doc.hasShadowRoots && !document.getElementsByTagName('*')[SMALL_PAGE_ELEMENTS];
     this.allowance =
       isSmall && options.allowance ? Math.max(options.allowance, SMALL_PAGE_TOKENS) : (options.allowance ?? 0);
-    this.coverage = { changes: watch.changes, visited: isWhole ? undefined : new WeakSet(), partial: new WeakSet() };
-    if (options.remember) coverages.set(this.id, this.coverage);
-    // The walk that the engine holds stays, however many are made and thrown away after it.
-    for (const id of [...coverages.keys()].slice(0, -6)) if (id !== options.since) coverages.delete(id);
+    this.coverage = {
+      changes: doc.changes.count,
+      visited: isWhole ? undefined : new WeakSet(),
+      partial: new WeakSet(),
+    };
+    if (options.remember) doc.walks.remember(this.id, this.coverage, options.since);
   }
 
   /** Whether a first walk has used up its allowance before the page's end. */
@@ -87,9 +79,9 @@ export class Reach {
     const { since } = this;
     if (since?.visited?.has(child)) return 'yes';
     const wasSkipped = since && (within === 'unseen' || since.partial.has(parent.element));
-    if (wasSkipped && !watch.wasInsertedSince(child, since.changes)) {
+    if (wasSkipped && !doc.changes.wasInsertedSince(child, since.changes)) {
       if (this.touched.has(child) && heightOf(boundsOf(child)) < 400) return 'yes';
-      if (this.strays.has(child)) return 'yes';
+      if (this.positioned.has(child)) return 'yes';
       if (this.isPinned(child)) return /^(TR|LI|P)$/.test(child.nodeName) ? 'yes' : 'unseen';
       return 'no';
     }
@@ -111,16 +103,16 @@ export class Reach {
     return Math.abs(distanceOf(bounds, parent.inside)) <= margin;
   }
 
-  /** What is on screen, though its parents may be far from it. A mere class can have brought it there. */
-  private get strays(): Set<Node> {
-    this.onScreen ??= new Set(straysOn(this.screen));
+  /** The positioned elements that are on screen, where a mere class can have brought them. */
+  private get positioned(): Set<Node> {
+    this.onScreen ??= new Set(positionedOn(this.screen));
     return this.onScreen;
   }
 
   /** On the way to something that is wanted wherever it is. */
   private isPinned(node: Node): boolean {
     if (!this.pinned) {
-      const wanted = [...this.strays, ...(this.since ? this.touched : [...urgent(), ...outline()])];
+      const wanted = [...this.positioned, ...(this.since ? this.touched : [...urgent(), ...outline()])];
       this.pinned = new Set();
       for (const start of wanted) {
         for (let step: Node | undefined = start; step && !this.pinned.has(step); step = parentOf(step))
@@ -182,8 +174,8 @@ function isInFlow(element: Element): boolean {
   );
 }
 
-function straysOn(screen: Rect): Element[] {
-  return strayElements().filter((element) => {
+function positionedOn(screen: Rect): Element[] {
+  return doc.positioned.all().filter((element) => {
     const rect = rectOf(element);
     const shows = areaOf(rect) > 0 || element.firstElementChild !== null;
     return shows && distanceBetween(rect, screen) === 0 && element.checkVisibility();
@@ -191,13 +183,15 @@ function straysOn(screen: Rect): Element[] {
 }
 
 function urgent(): Element[] {
-  return signposts().filter((element) => element.matches(`${DIALOGS}, [role=alert]`) && element.checkVisibility());
+  return doc.landmarks
+    .all()
+    .filter((element) => element.matches(`${DIALOGS}, [role=alert]`) && element.checkVisibility());
 }
 
 /** Landmarks and the highest headings. Where a level has too many, those nearest the screen. */
 function outline(): Element[] {
   const levels: Element[][] = [];
-  for (const element of signposts().filter((signpost) => signpost.matches(OUTLINE))) {
+  for (const element of doc.landmarks.all().filter((landmark) => landmark.matches(OUTLINE))) {
     const level = /^h\d$/.test(element.localName) ? headingLevelOf(element) : 0;
     levels[level] ??= [];
     levels[level].push(element);

@@ -1,22 +1,20 @@
-// What can change a walk without a new style or layout, which the browser counts for us.
-import { activeElement, keyOf, selectAll } from '../dom/tree.ts';
-import { watch } from '../state/change-log.ts';
+// Whether the last walk still holds. The browser counts new styles and layouts for the engine, and this covers the rest.
+import { activeElement, selectAll } from '../dom/tree.ts';
+import { doc } from '../state/document-state.ts';
 
-let stamped: { walk: number; stamp: string } | undefined;
-
-function stampNow(): string {
+function fingerprint(): string {
   const selector = 'input, textarea, select';
-  const fields = watch.hasShadowRoots ? selectAll(document, selector) : [...document.querySelectorAll(selector)];
+  const fields = doc.hasShadowRoots ? selectAll(document, selector) : [...document.querySelectorAll(selector)];
   const states = fields.map((field) => {
     const { value, checked, indeterminate, selectedOptions } = field as HTMLInputElement & HTMLSelectElement;
     return [value, checked, indeterminate, selectedOptions?.length, field.matches(':user-invalid')];
   });
   const focused = activeElement();
-  return JSON.stringify([watch.progress, scrollX, scrollY, focused && keyOf(focused), states]);
+  return JSON.stringify([doc.changes.progress, scrollX, scrollY, focused && doc.keys.of(focused), states]);
 }
 
-export function stamp(walk: number): void {
-  stamped = { walk, stamp: stampNow() };
+export function noteFingerprint(walk: number): void {
+  doc.walks.latest = { id: walk, fingerprint: fingerprint() };
 }
 
 /** Brings style and layout up to date, so that the browser's counts are too. */
@@ -26,5 +24,5 @@ export function layOut(): void {
 
 export function standsAsAt(walk: number): boolean {
   layOut();
-  return stamped?.walk === walk && stamped.stamp === stampNow();
+  return doc.walks.latest?.id === walk && doc.walks.latest.fingerprint === fingerprint();
 }

@@ -1,7 +1,7 @@
 import { heightOf } from '../../geometry/rects.ts';
 import type { PageNode, Rect } from '../../protocol/page-tree.ts';
-import { keyOf, tidy } from '../dom/tree.ts';
-import { isRestless } from '../settling/quiet.ts';
+import { tidy } from '../dom/text.ts';
+import { doc } from '../state/document-state.ts';
 
 /** How a piece of text appears. Pieces that appear differently never share a line. */
 export interface Appearance {
@@ -85,11 +85,11 @@ export class Flow {
     const value = appearance.preformatted ? text.replace(/^\s*\n|\s+$/g, '') : tidy(text);
     // Punctuation between two links says nothing.
     if (value === '' || (value.length <= 2 && /^[.,;:|·•()[\]/» ]+$/.test(value))) return;
-    const node: PageNode = { key: keyOf(first), role: 'text', value };
+    const node: PageNode = { key: doc.keys.of(first), role: 'text', value };
     if (appearance.state) node.states = [appearance.state];
     if (appearance.distance) node.distance = appearance.distance;
     if (appearance.floating) node.floating = true;
-    if (/\d/.test(value) && [first, first.parentNode].some((part) => part && isRestless(part, performance.now())))
+    if (/\d/.test(value) && [first, first.parentNode].some((part) => part && doc.activity.isTicking(part)))
       node.restless = true;
     this.lines.push(node);
     this.onText(first, value.length);

@@ -6,18 +6,9 @@ import type { Walk, WalkOptions } from '../../protocol/page-api.ts';
 import { addState, hasState, type PageNode, type Rect } from '../../protocol/page-tree.ts';
 import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, type Role, roleSet } from '../../protocol/roles.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
-import {
-  childElementsOf,
-  forEachChild,
-  isElement,
-  isRendered,
-  isText,
-  keyOf,
-  parentOf,
-  shadowOf,
-  styleOf,
-  tidy,
-} from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { tidy } from '../dom/text.ts';
+import { childElementsOf, forEachChild, isElement, isRendered, isText, parentOf } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
 import { nameOf } from '../naming/names.ts';
 import { isPdf } from '../reading/pdf.ts';
@@ -28,10 +19,9 @@ import { surfaceOf } from '../rendering/surface.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from '../semantics/affordance.ts';
 import { NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
-import { watch } from '../state/change-log.ts';
-import { hasUnprobed, suspectRoot } from '../state/probes.ts';
+import { doc } from '../state/document-state.ts';
 import { type Admission, Reach } from './budget.ts';
-import { stamp } from './freshness.ts';
+import { noteFingerprint } from './freshness.ts';
 import { type Appearance, Flow } from './text-flow.ts';
 
 /** An element on the way down, with what its children need to know. */
@@ -70,14 +60,14 @@ export function walk(options: WalkOptions): Walk {
   const nodes = walker.run();
   // Far lines are read only in case the page fits. Where it does not, each receipt would have to read them again.
   if (options.remember && walker.reach.fellShort) return walk({ ...options, allowance: 0 });
-  if (options.remember) stamp(walker.reach.id);
+  if (options.remember) noteFingerprint(walker.reach.id);
   return {
     id: walker.reach.id,
     nodes,
     title: document.title,
     url: location.href,
-    progress: watch.progress,
-    unprobed: hasUnprobed(),
+    progress: doc.changes.progress,
+    unprobed: doc.probes.pending,
   };
 }
 
@@ -136,9 +126,7 @@ class Walker {
     const { element, style, display } = parent.box;
     if (display !== 'inline' && style.contentVisibility === 'hidden') return;
     const isClosed = element.localName === 'details' && !element.hasAttribute('open');
-    const root = shadowOf(element);
-    if (root) watch.observe(root);
-    else suspectRoot(element);
+    doc.lookForShadowRoot(element);
     forEachChild(element, (child) => {
       if (isClosed && child.nodeName !== 'SUMMARY') return;
       if (isText(child) && !/\S/.test(child.data)) return flow.space(child.data);
@@ -272,7 +260,7 @@ function stateAt(rect: Rect, place: Place): 'hidden' | 'inert' | undefined {
 }
 
 function structureLine(element: Element, role: Role): PageNode {
-  const node: PageNode = { key: keyOf(element), role };
+  const node: PageNode = { key: doc.keys.of(element), role };
   if (role === 'row' && element.getAttribute('aria-selected') === 'true') node.states = ['selected'];
   return node;
 }
@@ -311,7 +299,7 @@ function optionsOf(select: HTMLSelectElement, { rect, place }: Box): PageNode[] 
     .filter((option) => !option.hidden && tidy(option.label) !== '')
     .map(
       (option, index): PageNode => ({
-        key: keyOf(option),
+        key: doc.keys.of(option),
         role: 'option',
         name: tidy(option.label),
         states: [...(option.disabled ? ['disabled' as const] : []), ...(state ? [state] : [])],

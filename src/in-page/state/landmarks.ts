@@ -1,24 +1,26 @@
-// Headings, landmarks, dialogs and alerts. Searching a long page for them takes as long as a whole look, so they are kept.
 import { isElement } from '../dom/tree.ts';
-import { watch } from './change-log.ts';
 
+/** Matches the headings and landmarks that make up a page's outline. */
 export const OUTLINE =
   'h1, h2, h3, h4, main, nav, aside, body > footer, [role=main], [role=navigation], [role=contentinfo]';
-const SIGNPOSTS = `${OUTLINE}, dialog, [role=dialog], [role=alertdialog], [role=alert]`;
-
-let known: Element[] | undefined;
+const INDEXED = `${OUTLINE}, dialog, [role=dialog], [role=alertdialog], [role=alert]`;
 
 const holdsOne = (node: Node): boolean =>
-  isElement(node) && (node.matches(SIGNPOSTS) || node.querySelector(SIGNPOSTS) !== null);
+  isElement(node) && (node.matches(INDEXED) || node.querySelector(INDEXED) !== null);
 
-watch.subscribe((records) => {
-  const mayAddOne = ({ attributeName, addedNodes }: MutationRecord): boolean =>
-    attributeName === 'role' || [...addedNodes].some(holdsOne);
-  if (known && (records.length > 100 || records.some(mayAddOne))) known = undefined;
-});
+/** The landmarks, headings, dialogs and alerts. Searching a long page for them takes as long as a whole snapshot. */
+export class LandmarkIndex {
+  private known: Element[] | undefined;
 
-/** In document order. */
-export function signposts(): Element[] {
-  known = known?.filter((element) => element.isConnected) ?? [...document.querySelectorAll(SIGNPOSTS)];
-  return known;
+  onMutations(records: MutationRecord[]): void {
+    const mayAddOne = ({ attributeName, addedNodes }: MutationRecord): boolean =>
+      attributeName === 'role' || [...addedNodes].some(holdsOne);
+    if (this.known && (records.length > 100 || records.some(mayAddOne))) this.known = undefined;
+  }
+
+  /** All of them, in document order. */
+  all(): Element[] {
+    this.known = this.known?.filter((element) => element.isConnected) ?? [...document.querySelectorAll(INDEXED)];
+    return this.known;
+  }
 }

@@ -1,35 +1,37 @@
-// What the page makes of a native drag, which the browser does not tell.
 import { nextTask } from './clock.ts';
 
-let start: Event | undefined;
-let over: Event | undefined;
-let overField = false;
+/** What the page makes of a native drag, which the browser does not tell. */
+export class NativeDrag {
+  private start: Event | undefined;
+  private over: Event | undefined;
+  private isOverField = false;
 
-function onDragStart(event: Event): void {
-  start = event;
-}
+  listen(): void {
+    addEventListener('dragstart', this.onDragStart, true);
+    addEventListener('dragover', this.onDragOver, true);
+  }
 
-function onDragOver(event: Event): void {
-  const [target] = event.composedPath();
-  over = event;
-  overField = target instanceof Element && target.matches(':read-write, input[type=file]');
-}
+  async hasStarted(): Promise<boolean> {
+    await nextTask();
+    const started = this.start !== undefined && !this.start.defaultPrevented;
+    this.start = this.over = undefined;
+    return started;
+  }
 
-export function followDrags(): void {
-  addEventListener('dragstart', onDragStart, true);
-  addEventListener('dragover', onDragOver, true);
-}
+  async takesDrop(): Promise<boolean> {
+    await nextTask();
+    const takes = this.over !== undefined && (this.over.defaultPrevented || this.isOverField);
+    this.over = undefined;
+    return takes;
+  }
 
-export async function dragStarted(): Promise<boolean> {
-  await nextTask();
-  const started = start !== undefined && !start.defaultPrevented;
-  start = over = undefined;
-  return started;
-}
+  private readonly onDragStart = (event: Event): void => {
+    this.start = event;
+  };
 
-export async function takesDrop(): Promise<boolean> {
-  await nextTask();
-  const takes = over !== undefined && (over.defaultPrevented || overField);
-  over = undefined;
-  return takes;
+  private readonly onDragOver = (event: Event): void => {
+    const [target] = event.composedPath();
+    this.over = event;
+    this.isOverField = target instanceof Element && target.matches(':read-write, input[type=file]');
+  };
 }

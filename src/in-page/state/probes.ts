@@ -1,44 +1,52 @@
-// Closed shadow roots and frames' ids are hidden from scripts. Elements that may have one wait here for the engine.
 import { shadowOf } from '../dom/tree.ts';
 
 const BLOCK_HOSTS = /^(div|section|article|aside|header|footer|main|nav|body)$/;
 const MOST_AT_ONCE = 5000;
 
-/** The height that an element had when it was probed. A host that gets its root later changes it. */
-const probedAt = new WeakMap<Element, number>();
-const frameIds = new WeakMap<Element, string>();
-const waiting = new Set<Element>();
-let handedOver: Element[] = [];
+/** The elements that may hold a closed shadow root or a frame. Scripts can see neither, so the engine is asked. */
+export class Probes {
+  /** The height that an element had when it was probed. A host that gets its root later changes it. */
+  private readonly probedAt = new WeakMap<Element, number>();
+  private readonly frameIds = new WeakMap<Element, string>();
+  private readonly waiting = new Set<Element>();
+  private handedOver: Element[] = [];
 
-export function suspectRoot(element: Element): void {
-  const tag = element.localName;
-  const isBare = tag.includes('-') || (!element.firstChild && (tag === 'span' || tag === 'p' || BLOCK_HOSTS.test(tag)));
-  if (!(isBare || BLOCK_HOSTS.test(tag)) || shadowOf(element)) return;
-  const height = isBare ? ((element as Partial<HTMLElement>).offsetHeight ?? 0) : 0;
-  if (probedAt.get(element) === height || waiting.size >= MOST_AT_ONCE) return;
-  probedAt.set(element, height);
-  waiting.add(element);
-}
+  /** Whether any element waits for the engine. */
+  get pending(): boolean {
+    return this.waiting.size > 0;
+  }
 
-/** An element that is put back into the page holds a new frame, so the engine can ask for a fresh look. */
-export function frameIdOf(element: Element, isNew: boolean): string | undefined {
-  if (isNew) frameIds.delete(element);
-  if (!frameIds.has(element)) waiting.add(element);
-  return frameIds.get(element);
-}
+  /** Queues an element, if it is of a kind that often has a closed root. */
+  suspectRoot(element: Element): void {
+    const tag = element.localName;
+    const isBare =
+      tag.includes('-') || (!element.firstChild && (tag === 'span' || tag === 'p' || BLOCK_HOSTS.test(tag)));
+    if (!(isBare || BLOCK_HOSTS.test(tag)) || shadowOf(element)) return;
+    const height = isBare ? ((element as Partial<HTMLElement>).offsetHeight ?? 0) : 0;
+    if (this.probedAt.get(element) === height || this.waiting.size >= MOST_AT_ONCE) return;
+    this.probedAt.set(element, height);
+    this.waiting.add(element);
+  }
 
-export const hasUnprobed = (): boolean => waiting.size > 0;
+  /** The id of the frame in an element, which is queued if that is unknown. One that `isNew` holds a new frame. */
+  frameIdOf(element: Element, isNew: boolean): string | undefined {
+    if (isNew) this.frameIds.delete(element);
+    if (!this.frameIds.has(element)) this.waiting.add(element);
+    return this.frameIds.get(element);
+  }
 
-export function takeUnprobed(): Element[] {
-  handedOver = [...waiting];
-  waiting.clear();
-  return handedOver;
-}
+  /** Hands the queued elements to the engine. */
+  take(): Element[] {
+    this.handedOver = [...this.waiting];
+    this.waiting.clear();
+    return this.handedOver;
+  }
 
-/** For each element that was handed over, its frame's id or nothing. */
-export function noteFrames(ids: (string | null)[]): void {
-  ids.forEach((id, index) => {
-    if (id) frameIds.set(handedOver[index] as Element, id);
-  });
-  handedOver = [];
+  /** Takes the engine's answer: for each element that was handed over, its frame's id or nothing. */
+  noteFrames(ids: (string | null)[]): void {
+    ids.forEach((id, index) => {
+      if (id) this.frameIds.set(this.handedOver[index] as Element, id);
+    });
+    this.handedOver = [];
+  }
 }

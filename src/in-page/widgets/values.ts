@@ -1,22 +1,19 @@
 import { type Role, roleSet } from '../../protocol/roles.ts';
-import { styleOf, tidy } from '../dom/tree.ts';
+import { styleOf } from '../dom/style.ts';
+import { tidy } from '../dom/text.ts';
+import { doc } from '../state/document-state.ts';
 import { drawnTextOf, isCodeEditor } from './code-editor.ts';
 
 const MASK = '••••';
 const RANGE_ROLES = roleSet('slider', 'spinbutton', 'progressbar', 'meter');
-/** A "show password" button makes the field a plain one, and its value no less a secret. */
-const secrets = new WeakSet<Element>();
 
-export function markSecret(element: Element): void {
-  secrets.add(element);
-}
-
+/** Whether a field's value must not be shown. One that has been a password stays secret. */
 export function isSecret(element: Element): boolean {
-  if (!(element instanceof HTMLInputElement)) return secrets.has(element);
+  if (!(element instanceof HTMLInputElement)) return doc.secrets.has(element);
   const isMasked = (): boolean => /disc|circle|square/.test(styleOf(element).getPropertyValue('-webkit-text-security'));
   if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
-    secrets.add(element);
-  return secrets.has(element);
+    doc.secrets.add(element);
+  return doc.secrets.has(element);
 }
 
 /** What a field holds, a password too. */
@@ -32,7 +29,7 @@ export function rawValueOf(element: Element): string {
 
 /** The value to show on an element's line. */
 export function shownValueOf(element: Element, role: Role | undefined): string {
-  if (secrets.has(element)) return rawValueOf(element) && MASK;
+  if (doc.secrets.has(element)) return rawValueOf(element) && MASK;
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
     if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';

@@ -1,0 +1,29 @@
+import { lineageOf } from '../dom/tree.ts';
+
+/** The elements that listen for the pointer. No script can see listeners, so the engine tells of them by node id. */
+export class PointerListeners {
+  private readonly byId = new Map<number, WeakRef<Element>>();
+  private readonly listening = new WeakSet<Element>();
+  private readonly ancestors = new WeakSet<Element>();
+
+  add(id: number, element: Element): void {
+    this.byId.set(id, new WeakRef(element));
+    this.listening.add(element);
+    for (const ancestor of lineageOf(element).slice(1)) this.ancestors.add(ancestor);
+  }
+
+  delete(id: number): void {
+    const element = this.byId.get(id)?.deref();
+    if (element) this.listening.delete(element);
+    this.byId.delete(id);
+  }
+
+  has(element: Element): boolean {
+    return this.listening.has(element);
+  }
+
+  /** Whether one of the element's descendants listens, or once did. */
+  hasWithin(element: Element): boolean {
+    return this.ancestors.has(element);
+  }
+}

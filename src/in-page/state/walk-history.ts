@@ -1,0 +1,35 @@
+/** What a walk covered, for a later one to cover again. */
+export interface Coverage {
+  /** The document's count of changes at the time. */
+  changes: number;
+  /** The nodes that it went into. Absent when that was all of them. */
+  visited?: WeakSet<Node>;
+  /** The parents of which it left some children out. */
+  partial: WeakSet<Node>;
+}
+
+const MOST_REMEMBERED = 6;
+
+/** The latest walks that the engine may compare a later one with. */
+export class WalkHistory {
+  /** The last walk that was remembered, with a fingerprint of the fields, the focus and the scroll position then. */
+  latest: { id: number; fingerprint: string } | undefined;
+  private readonly coverages = new Map<number, Coverage>();
+  private lastId = 0;
+
+  nextId(): number {
+    return ++this.lastId;
+  }
+
+  coverageOf(id: number | undefined): Coverage | undefined {
+    return id === undefined ? undefined : this.coverages.get(id);
+  }
+
+  /** `held` is the walk that the engine holds, which stays however many are made and thrown away after it. */
+  remember(id: number, coverage: Coverage, held: number | undefined): void {
+    this.coverages.set(id, coverage);
+    for (const old of [...this.coverages.keys()].slice(0, -MOST_REMEMBERED)) {
+      if (old !== held) this.coverages.delete(old);
+    }
+  }
+}
