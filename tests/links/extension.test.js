@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { serveSite } from '../support/site.js';
 import { link } from './links.js';
 import { startBrowser, until } from './person.js';
@@ -93,7 +93,10 @@ test('the popup shows who holds what, hands a tab over, takes it back, and disco
 
 test('an extension of another version is refused, with the way to mend that', async () => {
   const worker = path.join(yard.home.env.TABYARD_HOME, 'bridge/extension/worker.js');
-  fs.writeFileSync(worker, fs.readFileSync(worker, 'utf8').replace('BRIDGE_VERSION = 1', 'BRIDGE_VERSION = 99'));
+  const installed = fs.readFileSync(worker, 'utf8');
+  // Uninstalling would keep an edited file.
+  onTestFinished(() => fs.writeFileSync(worker, installed));
+  fs.writeFileSync(worker, installed.replace('BRIDGE_VERSION = 1', 'BRIDGE_VERSION = 99'));
   await yard.must('stop');
   await person.kill();
   fs.rmSync(path.join(person.folder, 'Default'), { recursive: true });

@@ -300,8 +300,14 @@ describe('the runner', () => {
     const { tab } = await yard.open('<button onclick="log(1)">Go</button>');
     const pid = await yard.value("state.step = 4; await page.route('**/slow*', () => {}); return process.pid");
     const { daemon } = (await yard.must('status')).value;
-    const looping = yard.cli(['run'], { input: "await page.click('button'); for (;;) {}" });
+    // The route holds every request until the runner lets it go, which one in a loop no longer does.
+    const looping = yard.cli(['run'], {
+      input: `await Promise.all([page.waitForResponse('**/log'), page.click('button')]);
+        require('fs').writeFileSync('looping', ''); for (;;) {}`,
+    });
     await yard.site.logged(1);
+    const mark = path.join(yard.home.env.TABYARD_HOME, 'profiles/default/files', yard.session, 'looping');
+    await expect.poll(() => fs.existsSync(mark)).toBe(true);
     process.kill(daemon.pid, 'SIGKILL');
     await looping;
     await expect.poll(() => isAlive(pid)).toBe(false);
