@@ -40,7 +40,7 @@ export class Loop {
     const tools = toolsFor(plan);
     const canHandOff = tools.some(({ name }) => name === HANDOFF);
     this.prefix = {
-      system: { role: 'system', content: systemPrompt(plan.sight, canHandOff), providerOptions: CACHE_MARK },
+      system: { role: 'system', content: systemPrompt(plan.visionMode, canHandOff), providerOptions: CACHE_MARK },
       tools: declared(tools, plan.model.strictTools),
     };
     this.history = new History(taskPrompt(plan), plan.model, plan.limits.budget);

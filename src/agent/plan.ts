@@ -5,22 +5,22 @@ import type { Environment } from '../platform/paths.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS, MAX_TIMEOUT_MS } from '../protocol/request.ts';
 import { type AnswerReader, answerReader } from './answer.ts';
-import { cheapestViewers, type Model, modelNamed, providerOf } from './providers.ts';
+import { cheapestVisionModels, type Model, modelNamed, providerOf } from './providers.ts';
 import { type AgentOptions, ALLOWANCES, type Allowance } from './types.ts';
 
 const MAX_TASK_CHARACTERS = 100_000;
 
 /** How the model gets to see a screenshot. */
-export type Sight = 'images' | 'descriptions' | 'none';
+export type VisionMode = 'images' | 'descriptions' | 'none';
 
 export interface Plan {
   task: string;
   schema: AgentOptions['schema'];
   readAnswer: AnswerReader;
   model: Model;
-  sight: Sight;
+  visionMode: VisionMode;
   /** The models that describe screenshots, in the order in which they are tried. */
-  viewers: Model[];
+  visionModels: Model[];
   allowed: Allowance[];
   limits: Record<'maxSteps' | 'maxTokens' | 'timeout' | 'visionTimeout' | 'budget', number>;
 }
@@ -38,15 +38,15 @@ export function planOf(task: string, options: AgentOptions): Plan {
   const baseUrl = options.baseUrl ?? (own.TABYARD_BASE_URL || undefined);
   const model = modelNamed(name, baseUrl, env);
   const takesImages = options.vision ?? visionIn(own) ?? model.takesImages;
-  const viewers = takesImages ? [] : viewersFor(name, { ...options, baseUrl }, env);
-  const blind = viewers.length > 0 ? 'descriptions' : 'none';
+  const visionModels = takesImages ? [] : visionModelsFor(name, { ...options, baseUrl }, env);
+  const blind = visionModels.length > 0 ? 'descriptions' : 'none';
   return {
     task,
     schema: options.schema,
     readAnswer: answerReader(options.schema),
     model,
-    sight: takesImages ? 'images' : blind,
-    viewers,
+    visionMode: takesImages ? 'images' : blind,
+    visionModels,
     allowed: (options.allow ?? env.TABYARD_AGENT_ALLOW?.match(/[^\s,]+/g) ?? []).map(allowance),
     limits: {
       maxSteps: count('The step limit', options.maxSteps ?? 100),
@@ -58,10 +58,10 @@ export function planOf(task: string, options: AgentOptions): Plan {
   };
 }
 
-function viewersFor(mainName: string, options: AgentOptions, env: Environment): Model[] {
+function visionModelsFor(mainName: string, options: AgentOptions, env: Environment): Model[] {
   const name = options.visionModel ?? env.TABYARD_VISION_MODEL;
   if (!name) return [];
-  if (name === 'auto') return cheapestViewers(env);
+  if (name === 'auto') return cheapestVisionModels(env);
   const shared = providerOf(name) === providerOf(mainName) ? options.baseUrl : undefined;
   return [modelNamed(name, options.visionBaseUrl ?? (env.TABYARD_VISION_BASE_URL || shared), env)];
 }

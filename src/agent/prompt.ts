@@ -1,9 +1,9 @@
-import type { Plan, Sight } from './plan.ts';
+import type { Plan, VisionMode } from './plan.ts';
 
 /** How a reply begins that is no answer. */
 export const NOT_DONE = /^[\s*_#]*not done[*_]*:[*_]*\s*/i;
 
-const SEEING: Record<Sight, string> = {
+const SEEING: Record<VisionMode, string> = {
   images:
     'Prefer the snapshot to a screenshot, which costs more and has no refs. Take one only for what the tree cannot ' +
     'show, such as a canvas, a chart or a layout. Its pixels are the coordinates for the mouse.',
@@ -16,7 +16,7 @@ const SEEING: Record<Sight, string> = {
 };
 
 /** It holds nothing of the task, the time or the session, so that providers can cache it across steps and tasks. */
-export function systemPrompt(sight: Sight, canHandOff: boolean): string {
+export function systemPrompt(visionMode: VisionMode, canHandOff: boolean): string {
   const wall = canHandOff
     ? 'ask the person with browser_handoff, then call it without a message to wait. Give up if ten waits bring nobody'
     : 'stop, and say what the person must do';
@@ -24,7 +24,7 @@ export function systemPrompt(sight: Sight, canHandOff: boolean): string {
 
 Working
 - Act from the snapshot: a tree of the page, in which each control has a ref such as e12. Navigating returns one, and every action returns what changed, so do not look again after acting. To open a part that is folded or left out, give its ref to browser_snapshot.
-- ${SEEING[sight]}
+- ${SEEING[visionMode]}
 - Clear cookie banners, popups and other overlays first, choosing the option that agrees to least.
 - Calls in one reply run in order, and end at the first refused action. A refusal names its cause and a next step; where that is a command such as "dialog accept", use the matching tool. Do not repeat what has failed.
 - Only the current page stays in view; earlier results shrink to a line. So when you read something that you will need later, save it with note in your next reply, beside your next action.

@@ -134,9 +134,9 @@ export function modelNamed(name: string, givenUrl: string | undefined, env: Envi
 }
 
 /** Those of `VIEWERS` that have a key. */
-export function cheapestViewers(env: Environment): Model[] {
+export function cheapestVisionModels(env: Environment): Model[] {
   const faults: string[] = [];
-  const viewers = VIEWERS.flatMap((name) => {
+  const visionModels = VIEWERS.flatMap((name) => {
     try {
       return modelNamed(name, undefined, env);
     } catch (error) {
@@ -144,6 +144,6 @@ export function cheapestViewers(env: Environment): Model[] {
       return [];
     }
   });
-  if (viewers.length > 0) return viewers;
+  if (visionModels.length > 0) return visionModels;
   throw new Refusal('invalid_arguments', `No vision model is available. ${faults.join(' ')}`);
 }

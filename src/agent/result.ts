@@ -34,7 +34,7 @@ export function resultOf(call: ToolCall, receipt: Receipt, isAction: boolean): R
   const rest = start < 0 ? '' : text.slice(start);
   const isPage = mayShowPage && (isLook ? ok : /^- /m.test(rest) && !CHANGED_LINE.test(rest));
   const shows = isPage ? 'page' : isAction && CHANGED_LINE.test(text) ? 'changes' : undefined;
-  const line = isAction || !ok ? gistOf(text) : `${call.name} ${JSON.stringify(call.input)}`.replace(/ \{\}$/, '');
+  const line = isAction || !ok ? summaryOf(text) : `${call.name} ${JSON.stringify(call.input)}`.replace(/ \{\}$/, '');
   return {
     call,
     status: ok ? 'done' : 'refused',
@@ -61,7 +61,7 @@ export function movesUnseen({ call, status }: Result): boolean {
 
 export function refusedResult(call: ToolCall, refusal: RefusalDetails, isAction: boolean): Result {
   const text = refusalText(refusal);
-  return { call, status: 'refused', text, line: clipped(gistOf(text), LINE_CHARACTERS), isAction };
+  return { call, status: 'refused', text, line: clipped(summaryOf(text), LINE_CHARACTERS), isAction };
 }
 
 export function skippedResult(call: ToolCall): Result {
@@ -70,7 +70,7 @@ export function skippedResult(call: ToolCall): Result {
 }
 
 /** What was done and where it led. Refs are of no use once their page has gone, and a link's token none in part. */
-function gistOf(text: string): string {
+function summaryOf(text: string): string {
   const lines = text.split('\n');
   const first = lines.find((line) => !/^(earlier:|[-+~!…] | )/.test(line)) ?? lines[0] ?? '';
   const header = lines.findLast((line) => PAGE_HEADER.test(line));

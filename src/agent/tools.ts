@@ -35,15 +35,16 @@ const NOTE_TOOL: OfferedTool = {
   readOnly: true,
 };
 
-export function toolsFor({ sight, allowed }: Plan): OfferedTool[] {
+export function toolsFor({ visionMode, allowed }: Plan): OfferedTool[] {
   const names = [
     ...ROUTINE,
-    ...(sight === 'none' ? [] : VISUAL),
+    ...(visionMode === 'none' ? [] : VISUAL),
     EVALUATE,
     ...(allowed.includes('program') ? [PROGRAM] : []),
   ];
   const fitted = (tool: ToolEntry): OfferedTool => {
-    if (tool.name === SCREENSHOT) return { ...tool, inputSchema: screenshotSchema(tool, sight === 'descriptions') };
+    if (tool.name === SCREENSHOT)
+      return { ...tool, inputSchema: screenshotSchema(tool, visionMode === 'descriptions') };
     if (tool.name !== EVALUATE || allowed.includes('evaluate')) return tool;
     return { ...tool, description: `${tool.description} A last resort: the person must approve each call.` };
   };

@@ -28,7 +28,7 @@ export class Transcript {
   private readonly secrets: string[];
 
   constructor(
-    { task, model, viewers }: Plan,
+    { task, model, visionModels }: Plan,
     private readonly browser: Browser,
   ) {
     const { session } = browser;
@@ -42,7 +42,7 @@ export class Transcript {
         text: task,
       },
     ];
-    this.secrets = [model, ...viewers].flatMap(({ apiKey }) => apiKey ?? []);
+    this.secrets = [model, ...visionModels].flatMap(({ apiKey }) => apiKey ?? []);
   }
 
   addReply(step: number, { text }: Reply): void {

@@ -27,7 +27,7 @@ export class Vision {
     if (!picture) return result;
     try {
       const image = await fs.readFile(picture.path, 'base64');
-      if (this.plan.sight === 'images') return { ...result, image };
+      if (this.plan.visionMode === 'images') return { ...result, image };
       const asked = typeof question === 'string' ? question : undefined;
       const description = await this.describe(image, descriptionPrompt(picture.width, picture.height, asked));
       return { ...result, text: `${result.text}\ndescription, with approximate coordinates: ${description}` };
@@ -44,24 +44,28 @@ export class Vision {
     const { visionTimeout } = this.plan.limits;
     const deadline = AbortSignal.timeout(visionTimeout);
     let failure: unknown;
-    for (const viewer of this.plan.viewers) {
+    for (const visionModel of this.plan.visionModels) {
       try {
-        return await this.askViewer(viewer, image, prompt, AbortSignal.any([this.signal, deadline]));
+        return await this.askViewer(visionModel, image, prompt, AbortSignal.any([this.signal, deadline]));
       } catch (error) {
-        if (deadline.aborted) throw new Error(`${viewer.name} gave no description within ${visionTimeout} ms.`);
+        if (deadline.aborted) throw new Error(`${visionModel.name} gave no description within ${visionTimeout} ms.`);
         failure = error;
       }
     }
     throw failure;
   }
 
-  private async askViewer(viewer: Model, image: string, prompt: string, signal: AbortSignal): Promise<string> {
+  private async askViewer(visionModel: Model, image: string, prompt: string, signal: AbortSignal): Promise<string> {
     const content = [
       { type: 'image' as const, image, mediaType: 'image/jpeg' },
       { type: 'text' as const, text: prompt },
     ];
-    const { text } = await this.requests.send(viewer, { messages: [{ role: 'user', content }], retries: 1 }, signal);
-    if (!text) throw new Error(`${viewer.name} gave an empty description.`);
+    const { text } = await this.requests.send(
+      visionModel,
+      { messages: [{ role: 'user', content }], retries: 1 },
+      signal,
+    );
+    if (!text) throw new Error(`${visionModel.name} gave an empty description.`);
     return clipped(text, DESCRIPTION_CHARACTERS);
   }
 }

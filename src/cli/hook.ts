@@ -1,8 +1,8 @@
 // Claude Code's sub-agents share their parent's MCP connection and environment. Only its hooks are told which of them
 // is calling, so this is the one place where each can be given a session.
 import { sessionFor } from '../protocol/identity.ts';
-import { outlineOf } from './outline.ts';
-import { type Piece, piecesOf, unquoted } from './shell-line.ts';
+import { prescan } from './prescan.ts';
+import { type Segment, segmentsOf, unquoted } from './shell-line.ts';
 
 type ToolInput = Record<string, unknown>;
 
@@ -50,15 +50,16 @@ function inSession(tool: string, input: ToolInput, session: string): ToolInput |
  * past a rule that denies `tabyard config`.
  */
 function withFlag(line: string, session: string): string | undefined {
-  const pieces = line.includes('TABYARD_SESSION') ? undefined : piecesOf(line);
-  const isCall = ({ words }: Piece): boolean => words?.[0] === 'tabyard';
-  if (!pieces || pieces.some((piece) => !isCall(piece) && NAMES_TABYARD.test(`${piece.text} `))) return undefined;
-  return pieces.map((piece) => (isCall(piece) ? flagged(piece, session) : piece.text)).join('');
+  const segments = line.includes('TABYARD_SESSION') ? undefined : segmentsOf(line);
+  const isCall = ({ words }: Segment): boolean => words?.[0] === 'tabyard';
+  if (!segments || segments.some((segment) => !isCall(segment) && NAMES_TABYARD.test(`${segment.text} `)))
+    return undefined;
+  return segments.map((segment) => (isCall(segment) ? flagged(segment, session) : segment.text)).join('');
 }
 
-function flagged({ text, words = [] }: Piece, session: string): string {
+function flagged({ text, words = [] }: Segment, session: string): string {
   const bare = words.map(unquoted);
-  if (outlineOf(bare).session !== undefined) return text;
+  if (prescan(bare).session !== undefined) return text;
   const end = bare.includes('--') ? bare.indexOf('--') : words.length;
   return words.toSpliced(end, 0, '--session', session).join(' ');
 }

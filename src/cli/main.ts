@@ -9,23 +9,23 @@ import { Refusal, refusalText } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
 import { inputValue, readText } from './input.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
-import { outlineOf } from './outline.ts';
 import { write } from './output.ts';
+import { prescan } from './prescan.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags.ts';
 
 type Args = Record<string, unknown>;
 
 const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
-const outline = outlineOf(words);
-const namedSession = outline.session || process.env.TABYARD_SESSION || sessionOfHost(process.env);
+const scanned = prescan(words);
+const namedSession = scanned.session || process.env.TABYARD_SESSION || sessionOfHost(process.env);
 const callerSession = namedSession || 'default';
 
 async function run(): Promise<Receipt | undefined> {
-  if (outline.wantsHelp) return help(outline.commandWords);
-  if (outline.wantsVersion) return localReceipt({ text: VERSION });
+  if (scanned.wantsHelp) return help(scanned.commandWords);
+  if (scanned.wantsVersion) return localReceipt({ text: VERSION });
   // It reads its own line, which may hold another server's flags.
-  if (outline.commandWords[0] === 'mcp') return (await import('./mcp/index.ts')).runMcp(words, commands);
+  if (scanned.commandWords[0] === 'mcp') return (await import('./mcp/index.ts')).runMcp(words, commands);
 
   const { command, args, ...line } = parseCommandLine(words, commands, SHARED_FLAGS);
   const options: SharedOptions = line.options;
@@ -115,7 +115,7 @@ function localReceipt({ text, value, refusal }: Outcome): Receipt {
 
 function print(receipt: Receipt): void {
   if (!receipt.ok) process.exitCode = receipt.refusal?.code === 'invalid_arguments' ? 2 : 1;
-  if (outline.wantsJson) write('stdout', `${JSON.stringify(receipt)}\n`);
+  if (scanned.wantsJson) write('stdout', `${JSON.stringify(receipt)}\n`);
   else write(receipt.ok ? 'stdout' : 'stderr', `${receipt.text}\n`);
 }
 

@@ -9,29 +9,10 @@ import type { Preset } from '../protocol/preset.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type CallOptions, LONGEST_DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
+import { DaemonConnection, type OutgoingCall } from './connection.ts';
 import { helloFrom } from './hello.ts';
-import { type Delivery, Line } from './line.ts';
-import { mindingNewProfile } from './new-profile.ts';
-import type { RemoteOptions } from './remote.ts';
-
-export interface ConnectOptions extends RemoteOptions {
-  /** Default: `TABYARD_PROFILE`, or else `default`. */
-  profile?: string;
-  /** A browser's name or executable, should one have to be started. Default: `TABYARD_BROWSER`. */
-  browser?: string;
-  /** Default: `TABYARD_HEADLESS`. */
-  headless?: boolean;
-  /** The session of calls that name none. Default: `TABYARD_SESSION`, or else `bindSession`, or else `default`. */
-  session?: string;
-  /** Gives every session that this client starts throw-away cookies of its own. */
-  isolated?: boolean;
-  /** The name of a session that ends when this client closes or its process dies. */
-  bindSession?: string;
-  /** Default: `process.env`. */
-  env?: Environment;
-  /** The folder against which relative paths are resolved. Default: the working folder. */
-  cwd?: string;
-}
+import { withProfileCheck } from './new-profile.ts';
+import type { ConnectOptions } from './options.ts';
 
 export interface CallRequest extends CallOptions {
   /** A command's name (`click`, `tab new`) or an MCP tool's (`browser_click`). */
@@ -55,7 +36,7 @@ const MAX_SENDS = 4;
 
 export class Client {
   private readonly env: Environment;
-  private line: Line | undefined;
+  private connection: DaemonConnection | undefined;
   private dialing: Promise<unknown> = Promise.resolve();
   private closed = false;
   private lineage: Lineage | undefined;
@@ -85,7 +66,7 @@ export class Client {
         cwd: given.cwd ?? options.cwd ?? process.cwd(),
       };
       return await Operation.run({ timeoutMs, expired, signal }, (op) =>
-        mindingNewProfile(this.paths, request.command, () => this.deliver(op, { request, spareId, onProgress })),
+        withProfileCheck(this.paths, request.command, () => this.deliver(op, { request, spareId, onProgress })),
       );
     } catch (error) {
       const cancelled = signal?.aborted && new Refusal('cancelled', 'The call was cancelled.', `receipt ${requestId}`);
@@ -96,16 +77,18 @@ export class Client {
   /** Lets go of the daemon. Calls that have reached it run on, and `receipt` tells how they ended. */
   close(): void {
     this.closed = true;
-    this.line?.close();
+    this.connection?.close();
   }
 
   /** Sending again after a daemon's death is safe: the next one finds the request's id in the journal. */
-  private async deliver(op: Operation, delivery: Delivery): Promise<Receipt> {
-    const { request, spareId } = delivery;
+  private async deliver(op: Operation, outgoing: OutgoingCall): Promise<Receipt> {
+    const { request, spareId } = outgoing;
     for (let sends = 0; sends < MAX_SENDS; sends++) {
       this.assertOpen();
-      const line = this.line?.open ? this.line : await this.lineFor(op, request.command);
-      const reply = await line?.send(op, delivery).finally(() => line !== this.line && line.close());
+      const connection = this.connection?.open ? this.connection : await this.lineFor(op, request.command);
+      const reply = await connection
+        ?.send(op, outgoing)
+        .finally(() => connection !== this.connection && connection.close());
       if (!reply) continue;
       if (reply.exiting) await (await import('./start.ts')).untilExit(op, reply.exiting);
       return reply.receipt;
@@ -114,14 +97,14 @@ export class Client {
     throw new Refusal('outcome_unknown', `The daemon went away ${MAX_SENDS} times during this call.`, next);
   }
 
-  /** One call at a time looks for the daemon, so that the others find its line ready. */
-  private lineFor(op: Operation, command: string): Promise<Line | undefined> {
-    const line = this.dialing.then(() => (this.line?.open ? this.line : this.openLine(op, command)));
-    this.dialing = line.catch(() => {});
-    return op.race(line);
+  /** One call at a time looks for the daemon, so that the others find the connection ready. */
+  private lineFor(op: Operation, command: string): Promise<DaemonConnection | undefined> {
+    const connection = this.dialing.then(() => (this.connection?.open ? this.connection : this.openLine(op, command)));
+    this.dialing = connection.catch(() => {});
+    return op.race(connection);
   }
 
-  private async openLine(op: Operation, command: string): Promise<Line | undefined> {
+  private async openLine(op: Operation, command: string): Promise<DaemonConnection | undefined> {
     const { paths } = this;
     const hello = helloFrom(this.options, this.env);
     const running = await dial(paths.daemonSocket);
@@ -134,9 +117,9 @@ export class Client {
         });
     if (this.closed) socket?.destroy();
     this.assertOpen();
-    const line = socket && new Line(socket, hello);
-    if (!standalone) this.line = line;
-    return line;
+    const connection = socket && new DaemonConnection(socket, hello);
+    if (!standalone) this.connection = connection;
+    return connection;
   }
 
   private get paths(): ProfilePaths {

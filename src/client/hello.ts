@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Environment } from '../platform/paths.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { type Hello, WIRE_VERSION } from '../protocol/wire.ts';
-import type { ConnectOptions } from './client.ts';
+import type { ConnectOptions } from './options.ts';
 import { type RemoteOptions, remoteFrom } from './remote.ts';
 
 const DESKTOP_VARIABLES = [

@@ -1,7 +1,8 @@
 import { grammar } from 'tabyard:catalogue';
 import type { Receipt } from '../protocol/receipt.ts';
 import type { CallOptions } from '../protocol/request.ts';
-import { type CallControls, Client, type ConnectOptions } from './client.ts';
+import { type CallControls, Client } from './client.ts';
+import type { ConnectOptions } from './options.ts';
 
 /** Each command's arguments, by the name of its method. The build fills it in from the declarations. */
 // biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into.

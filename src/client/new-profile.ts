@@ -5,7 +5,7 @@ import { listIfPresent } from '../platform/files.ts';
 import { isProfileName, type ProfilePaths } from '../platform/paths.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { isSlipOf } from '../text/nearest.ts';
+import { isTypoOf } from '../text/nearest.ts';
 
 /** The commands that are about all profiles, whichever one they are sent to. */
 const ABOUT_ALL = /^(profile|extension) /;
@@ -14,7 +14,7 @@ const DESCRIBING = ['status', 'config get'];
 const NAMES_OFFERED = 10;
 
 /** Sends a command. Where its profile does not exist, it is refused, or its receipt says so. */
-export async function mindingNewProfile(
+export async function withProfileCheck(
   paths: ProfilePaths,
   command: string,
   send: () => Promise<Receipt>,
@@ -22,7 +22,7 @@ export async function mindingNewProfile(
   const { name, folder } = paths;
   if (name === 'default' || ABOUT_ALL.test(command) || fs.existsSync(folder)) return send();
   const others = [...new Set(['default', ...listIfPresent(path.dirname(folder)).filter(isProfileName)])];
-  const meant = others.find((other) => isSlipOf(name, other) && stemOf(name) !== stemOf(other));
+  const meant = others.find((other) => isTypoOf(name, other) && stemOf(name) !== stemOf(other));
   const missing = `There is no profile "${name}".`;
   if (meant) {
     const next = `--profile ${meant}; or for a new one: profile add ${name}`;

@@ -6,7 +6,7 @@ import { commandNamed } from '../pipeline/parse.ts';
 import { writeMessage } from '../platform/channel.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { makePrivateFolder } from '../platform/files.ts';
-import { listenAlone } from '../platform/listen.ts';
+import { listenExclusively } from '../platform/listen.ts';
 import { homeFolder, ProfilePaths } from '../platform/paths.ts';
 import { Operation } from '../protocol/operation.ts';
 import { STARTER_FD, type StartReport } from '../protocol/wire.ts';
@@ -41,7 +41,7 @@ async function answerOnce(paths: ProfilePaths, channel: net.Socket): Promise<voi
 async function serve(paths: ProfilePaths): Promise<void> {
   makePrivateFolder(paths.folder);
   const limits = { timeoutMs: LISTEN_LIMIT_MS };
-  const server = await Operation.run(limits, (op) => listenAlone(op, paths.daemonSocket, paths.lock('daemon')));
+  const server = await Operation.run(limits, (op) => listenExclusively(op, paths.daemonSocket, paths.lock('daemon')));
   if (!server) {
     await report({ type: 'listening' });
     process.exit();

@@ -32,8 +32,8 @@ export function httpHandler(backend: Backend): HttpHandler {
 function serverFor(backend: Backend, request: Request | undefined, ofConnection?: string): Server {
   const query = request ? new URL(request.url).searchParams : new URLSearchParams();
   const defaults = optionsInQuery(query);
-  const offer = { lean: query.get('tools') === 'lean', caps: query.get('caps')?.split(',') };
-  return createServer(backend, offer, (_, meta) => ({
+  const selection = { lean: query.get('tools') === 'lean', caps: query.get('caps')?.split(',') };
+  return createServer(backend, selection, (_, meta) => ({
     ...defaults,
     session: defaults.session || sessionOfRequest(meta) || ofConnection,
   }));

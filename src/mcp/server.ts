@@ -8,10 +8,10 @@ import { Refusal, refusalText } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { type Answer, answerIn, askPerson } from './approval.ts';
 import { resultWithLink, serveCard, toolsWithCard } from './card.ts';
-import { type Offer, toolNamed, toolsIn } from './offer.ts';
 import { withProgress } from './progress.ts';
 import { toolResult } from './result.ts';
 import { TASK_TOOL, type Tasks } from './task.ts';
+import { type ToolSelection, toolNamed, toolsIn } from './tool-selection.ts';
 import { listedTool, splitArguments } from './tools.ts';
 
 /** In one call. The SDK's own limit of 8 would end a `browser_task` that asks more often. */
@@ -37,11 +37,11 @@ export type Backend = Pick<Client, 'call'>;
  */
 export function createServer(
   backend: Backend,
-  offer: Offer,
+  selection: ToolSelection,
   defaultsFor: (tool: ToolEntry, meta?: Record<string, unknown>) => Partial<CallRequest>,
   tasks?: Tasks,
 ): Server {
-  const tools = [...toolsIn(offer), ...(tasks ? [TASK_TOOL] : [])];
+  const tools = [...toolsIn(selection), ...(tasks ? [TASK_TOOL] : [])];
   const server = new Server(
     { name: 'tabyard', version: VERSION },
     {

@@ -26,7 +26,7 @@ export function contentsOf(folder: string): Map<string, Buffer> {
 }
 
 /** Moves an edited file out of the way, for one that has to be replaced or to go. Returns the line that tells where. */
-export function setAside(file: string): string {
+export function moveToBackup(file: string): string {
   for (let count = 1; ; count++) {
     const backup = `${file}${count === 1 ? '' : `.${count}`}.bak`;
     if (fs.lstatSync(backup, { throwIfNoEntry: false })) continue;

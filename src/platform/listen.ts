@@ -8,7 +8,7 @@ import { makePrivateFolder, PRIVATE_FILE } from './files.ts';
 import { withLock } from './lock.ts';
 
 /** Listens on a local socket for this user alone, in place of a dead listener. Undefined if a live one is there. */
-export function listenAlone(op: Operation, address: string, lock: string): Promise<net.Server | undefined> {
+export function listenExclusively(op: Operation, address: string, lock: string): Promise<net.Server | undefined> {
   const isFile = process.platform !== 'win32';
   return withLock(op, lock, async () => {
     if (isFile) makePrivateFolder(path.dirname(address));

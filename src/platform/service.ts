@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Refusal } from '../protocol/refusal.ts';
 import { readIfPresent } from './files.ts';
-import { digestOf, isEdited, setAside } from './installed-files.ts';
+import { digestOf, isEdited, moveToBackup } from './installed-files.ts';
 import { type Environment, type ProfilePaths, userFolder } from './paths.ts';
 import { writeAtomically } from './write.ts';
 
@@ -30,7 +30,7 @@ export function installService(paths: ProfilePaths, env: Environment): Service &
   const text = earlier?.match(commandPart)
     ? earlier.replace(commandPart, () => fresh.match(commandPart)?.[0] ?? '')
     : fresh;
-  const notes = earlier === undefined || earlier === text ? [] : [setAside(file)];
+  const notes = earlier === undefined || earlier === text ? [] : [moveToBackup(file)];
   if (earlier !== text) writeAtomically(file, text);
   if (service.link) {
     fs.mkdirSync(path.dirname(service.link), { recursive: true });
@@ -46,7 +46,7 @@ export function uninstallService(paths: ProfilePaths, env: Environment): { file:
   if (!fs.existsSync(file))
     throw new Refusal('not_found', `Profile ${paths.name} has no service: ${file} is not there.`);
   if (link) fs.rmSync(link, { force: true });
-  const notes = isEdited(file, digestOf(textFor(commandFor(paths)))) ? [setAside(file)] : [];
+  const notes = isEdited(file, digestOf(textFor(commandFor(paths)))) ? [moveToBackup(file)] : [];
   fs.rmSync(file, { force: true });
   return { file, notes };
 }

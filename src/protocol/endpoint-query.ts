@@ -3,9 +3,9 @@ import type { CallOptions } from './request.ts';
 
 export function queryOf(
   { session, tab, timeout, budget, isolated }: CallOptions,
-  offer: { lean: boolean; caps: string[] },
+  selection: { lean: boolean; caps: string[] },
 ): string {
-  const listed = { tools: offer.lean ? 'lean' : undefined, caps: offer.caps.join(',') || undefined };
+  const listed = { tools: selection.lean ? 'lean' : undefined, caps: selection.caps.join(',') || undefined };
   const given = Object.entries({ session, tab, timeout, budget, isolated, ...listed }).filter(
     ([, value]) => value !== undefined,
   );

@@ -15,7 +15,7 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
 }
 
 /** Whether two different words are so alike that one is probably the other, mistyped. */
-export function isSlipOf(word: string, other: string): boolean {
+export function isTypoOf(word: string, other: string): boolean {
   return word !== other && editDistance(word, other) <= (Math.min(word.length, other.length) < 8 ? 1 : 2);
 }
 

@@ -9,7 +9,7 @@ import type { Preset } from '../../protocol/preset.ts';
 import type { Receipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { connectOptions, SHARED_FLAGS, type SharedOptions } from '../shared-flags.ts';
-import { givenInEnvironment, givenInFile, withoutForeignFlags } from './foreign.ts';
+import { givenInEnvironment, givenInFile, withoutPlaywrightFlags } from './playwright-options.ts';
 
 interface Flags extends SharedOptions {
   http?: boolean;
@@ -38,13 +38,13 @@ export async function runMcp(words: string[], commands: CommandGrammar[]): Promi
   const flags = flagsIn(words, commands);
   const { tab, timeout, budget, timeoutAction, timeoutNavigation } = flags;
   const options = connectOptions({ ...flags, browser: browserOf(flags), cdp: flags.cdp ?? flags.cdpEndpoint });
-  const offer = { lean: flags.tools === 'lean', caps: capsOf(flags) };
+  const selection = { lean: flags.tools === 'lean', caps: capsOf(flags) };
   const preset = presetOf(flags);
   const client = new Client(options);
   try {
     await checkProfile(client, flags);
     if (flags.http || flags.port !== undefined) {
-      if (offer.caps.includes('agent')) {
+      if (selection.caps.includes('agent')) {
         const cause = 'browser_task is not served over HTTP, since the daemon loads no model and holds no key.';
         throw new Refusal('invalid_arguments', cause, 'use standard input and output');
       }
@@ -57,14 +57,14 @@ export async function runMcp(words: string[], commands: CommandGrammar[]): Promi
           'use standard input and output, or the commands set, state load and init-script',
         );
       }
-      return await serveHttp(client, flags, offer);
+      return await serveHttp(client, flags, selection);
     }
   } finally {
     client.close();
   }
   (await import('../../mcp/main.ts')).serve(options, {
     defaults: { tab, timeout, budget },
-    offer,
+    selection,
     preset,
     timeoutAction,
     timeoutNavigation,
@@ -74,7 +74,7 @@ export async function runMcp(words: string[], commands: CommandGrammar[]): Promi
 
 /** Flags beat the environment, which beats the file. */
 function flagsIn(words: string[], commands: CommandGrammar[]): Flags {
-  const { args, options } = parseCommandLine(withoutForeignFlags(words), commands, SHARED_FLAGS);
+  const { args, options } = parseCommandLine(withoutPlaywrightFlags(words), commands, SHARED_FLAGS);
   const environment = givenInEnvironment(process.env);
   const config = (args.config ?? environment.config) as string | undefined;
   const flags: Flags = { ...(config && givenInFile(config)), ...environment, ...args, ...options };
@@ -167,11 +167,11 @@ async function checkProfile(
   );
 }
 
-async function serveHttp(client: Client, flags: Flags, offer: { lean: boolean; caps: string[] }): Promise<Receipt> {
+async function serveHttp(client: Client, flags: Flags, selection: { lean: boolean; caps: string[] }): Promise<Receipt> {
   const receipt = await client.call({ command: 'http start', args: { port: flags.port }, budget: 0 });
   if (!receipt.ok) return receipt;
   const { url: origin, token } = receipt.value as { url: string; token: string };
-  const url = `${origin}/mcp${queryOf({ ...flags, session: flags.session ?? (process.env.TABYARD_SESSION || undefined) }, offer)}`;
+  const url = `${origin}/mcp${queryOf({ ...flags, session: flags.session ?? (process.env.TABYARD_SESSION || undefined) }, selection)}`;
   const entry = { type: 'http', url, headers: { Authorization: `Bearer ${token}` } };
   const lines = [url, `Authorization: Bearer ${token}`, JSON.stringify({ mcpServers: { tabyard: entry } })];
   return {

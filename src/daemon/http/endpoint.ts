@@ -78,8 +78,11 @@ export class HttpEndpoint implements Endpoint {
   private async listen(wanted: Stored<'endpoint'>): Promise<Stored<'endpoint'>> {
     if (this.listening?.stored.port === wanted.port) return Object.assign(this.listening.stored, wanted);
     const stored = { ...wanted };
-    const door = { passFor: (token: string) => isSameToken(token, stored.token) || undefined, advice: ADVICE };
-    const server = new GuardedServer<unknown>(door, (error) => this.host.profile.logFault(error));
+    const authenticator = {
+      accessFor: (token: string) => isSameToken(token, stored.token) || undefined,
+      advice: ADVICE,
+    };
+    const server = new GuardedServer<unknown>(authenticator, (error) => this.host.profile.logFault(error));
     const run: Run = (request, caller) =>
       this.run({ ...request, cwd: stored.cwd }, { ...caller, wishes: stored.wishes });
     server.routes.set('/mcp', mcpRoute(run)).set('/v1', commandsRoute(run));

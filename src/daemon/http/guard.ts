@@ -28,22 +28,26 @@ export function localAddressOf({ headers, url = '', socket }: IncomingMessage): 
   return new URL(base.origin + url);
 }
 
-/** Who may come in. A pass says what a token opens. */
-export interface Door<Pass> {
-  passFor(token: string): Pass | undefined;
+/** Checks a server's tokens. `Access` says what a token opens. */
+export interface Authenticator<Access> {
+  accessFor(token: string): Access | undefined;
   /** How to get a token. */
   advice: string;
 }
 
 /** The token is taken from the address too, since a link, a WebSocket and some MCP clients cannot set a header. */
-export function passOf<Pass>({ headers }: IncomingMessage, address: URL, door: Door<Pass>): Pass {
+export function authenticate<Access>(
+  { headers }: IncomingMessage,
+  address: URL,
+  authenticator: Authenticator<Access>,
+): Access {
   const given = /^Bearer +(\S+)$/i.exec(headers.authorization ?? '')?.[1] ?? address.searchParams.get('token') ?? '';
-  const pass = door.passFor(given);
-  if (pass !== undefined) return pass;
+  const access = authenticator.accessFor(given);
+  if (access !== undefined) return access;
   const message = given
     ? 'The token is wrong, or has expired.'
     : 'A token is needed, as "Authorization: Bearer TOKEN".';
-  throw new HttpRefusal(401, 'denied', message, door.advice);
+  throw new HttpRefusal(401, 'denied', message, authenticator.advice);
 }
 
 export function isSameToken(given: string, token: string): boolean {

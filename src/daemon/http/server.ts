@@ -6,7 +6,7 @@ import type { Duplex } from 'node:stream';
 import { errorCode, errorMessage } from '../../platform/errors.ts';
 import { refusedReceipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { type Door, HttpRefusal, localAddressOf, passOf } from './guard.ts';
+import { type Authenticator, authenticate, HttpRefusal, localAddressOf } from './guard.ts';
 import { sendJson } from './json.ts';
 
 const MAX_CONNECTIONS = 2000;
@@ -20,9 +20,9 @@ const SAFE_HEADERS = new Map([
 ]);
 
 /** What is served under one first path segment. It is reached only by requests that have passed the guard. */
-export interface Route<Pass = unknown> {
-  serve(request: IncomingMessage, response: ServerResponse, address: URL, pass: Pass): Promise<void>;
-  upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer, pass: Pass): Promise<void>;
+export interface Route<Access = unknown> {
+  serve(request: IncomingMessage, response: ServerResponse, address: URL, access: Access): Promise<void>;
+  upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer, access: Access): Promise<void>;
 }
 
 /** A file of the package, which is the same for everybody and so needs no token. */
@@ -41,12 +41,12 @@ class WebSocketsOnly extends IncomingMessage {
 }
 
 /** An HTTP server on loopback, with no way to a route but through the checks of Host, Origin and token. */
-export class GuardedServer<Pass = unknown> {
-  readonly routes = new Map<string, Route<Pass>>();
+export class GuardedServer<Access = unknown> {
+  readonly routes = new Map<string, Route<Access>>();
   private readonly server = http.createServer({ ...DEADLINES, IncomingMessage: WebSocketsOnly });
 
   constructor(
-    private readonly door: Door<Pass>,
+    private readonly authenticator: Authenticator<Access>,
     private readonly onFault: (error: unknown) => void,
     private readonly assets = new Map<string, Asset>(),
   ) {
@@ -70,11 +70,11 @@ export class GuardedServer<Pass = unknown> {
   }
 
   /** The token comes first, so that a stranger does not even learn which paths there are. */
-  private admit(request: IncomingMessage, address: URL): { route: Route<Pass>; pass: Pass } {
-    const pass = passOf(request, address, this.door);
+  private add(request: IncomingMessage, address: URL): { route: Route<Access>; access: Access } {
+    const access = authenticate(request, address, this.authenticator);
     const route = this.routes.get(address.pathname.split('/', 2).join('/'));
     if (!route) throw new HttpRefusal(404, 'not_found', `The paths here are ${[...this.routes.keys()].join(' and ')}.`);
-    return { route, pass };
+    return { route, access };
   }
 
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
@@ -83,8 +83,8 @@ export class GuardedServer<Pass = unknown> {
       const address = localAddressOf(request);
       const asset = request.method === 'GET' ? this.assets.get(address.pathname) : undefined;
       if (asset) return await sendAsset(response, asset);
-      const { route, pass } = this.admit(request, address);
-      await route.serve(request, response, address, pass);
+      const { route, access } = this.add(request, address);
+      await route.serve(request, response, address, access);
     } catch (error) {
       if (!(error instanceof Refusal) && !request.socket.destroyed) this.onFault(error);
       if (response.headersSent) response.destroy();
@@ -95,9 +95,9 @@ export class GuardedServer<Pass = unknown> {
   private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     try {
-      const { route, pass } = this.admit(request, localAddressOf(request));
+      const { route, access } = this.add(request, localAddressOf(request));
       if (!route.upgrade) throw new HttpRefusal(404, 'not_found', 'There is no WebSocket here.');
-      await route.upgrade(request, socket, head, pass);
+      await route.upgrade(request, socket, head, access);
     } catch (error) {
       if (!(error instanceof Refusal)) this.onFault(error);
       const status = statusOf(error);

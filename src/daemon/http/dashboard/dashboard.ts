@@ -10,22 +10,22 @@ import type { Tabs } from '../../../sessions/tabs.ts';
 import { MINUTE_MS } from '../../../sessions/upkeep.ts';
 import type { Run } from '../commands-route.ts';
 import { GuardedServer } from '../server.ts';
-import { Audience } from './audience.ts';
+import { type Access, AccessTokens } from './access-tokens.ts';
 import { showAtHome } from './home-tab.ts';
-import { type Pass, Passes } from './passes.ts';
 import { ASSETS, dashboardRoute, PAGE_PATH } from './route.ts';
+import { Viewers } from './viewers.ts';
 
 const ADVICE = 'ask for a new link, or run tabyard dashboard';
 
 interface Listening extends Stored<'dashboard'> {
-  server: GuardedServer<Pass>;
-  passes: Passes;
+  server: GuardedServer<Access>;
+  tokens: AccessTokens;
 }
 
 /** The person's side of HTTP. It has a port and tokens of its own, so that nothing which agents hold opens it. */
 export class DashboardServer implements Dashboard {
   private readonly file: string;
-  private readonly audience: Audience;
+  private readonly viewers: Viewers;
   private listening: Listening | undefined;
   private changing: Promise<unknown> = Promise.resolve();
   private furnishing: Promise<void> | undefined;
@@ -35,11 +35,11 @@ export class DashboardServer implements Dashboard {
     run: Run,
   ) {
     this.file = path.join(services.profile.paths.folder, 'dashboard.json');
-    this.audience = new Audience(services, run);
+    this.viewers = new Viewers(services, run);
   }
 
   get isWatched(): boolean {
-    return this.audience.isWatching;
+    return this.viewers.isWatching;
   }
 
   /** Listens again if an earlier daemon did, for the pages and links that are still about. */
@@ -52,14 +52,14 @@ export class DashboardServer implements Dashboard {
   }
 
   async open(options?: DashboardOptions): Promise<string> {
-    const { port, passes } = await this.ready(options);
-    return addressOf(port, passes.forProfile);
+    const { port, tokens } = await this.ready(options);
+    return addressOf(port, tokens.forProfile);
   }
 
   async linkTo({ tab }: OwnedTab, minutes: number): Promise<TabLink> {
-    const { port, passes } = await this.ready();
+    const { port, tokens } = await this.ready();
     const expires = Math.round(Date.now() + minutes * MINUTE_MS);
-    return { url: addressOf(port, passes.forTab(tab.targetId, expires)), expires };
+    return { url: addressOf(port, tokens.forTab(tab.targetId, expires)), expires };
   }
 
   furnish(tabs: Tabs): void {
@@ -88,23 +88,23 @@ export class DashboardServer implements Dashboard {
     // Whatever has the old port now is sent the old tokens by every page that was left open.
     const key = known?.port === bound && !reset ? known.key : randomBytes(32).toString('base64url');
     writeStored(this.file, 'dashboard', { port: bound, key });
-    this.listening = { port: bound, key, server, passes: new Passes(key) };
-    this.audience.dismiss();
+    this.listening = { port: bound, key, server, tokens: new AccessTokens(key) };
+    this.viewers.closeAll();
     if (!stays) before?.server.close();
     this.services.enforcement.policy.dashboardPort = bound;
     await this.services.enforcement.refresh();
     return this.listening;
   }
 
-  private newServer(): GuardedServer<Pass> {
-    const door = { passFor: (token: string) => this.listening?.passes.read(token), advice: ADVICE };
-    const server = new GuardedServer(door, (error) => this.services.profile.logFault(error), ASSETS);
-    server.routes.set(PAGE_PATH, dashboardRoute(this.services, this.audience));
+  private newServer(): GuardedServer<Access> {
+    const authenticator = { accessFor: (token: string) => this.listening?.tokens.read(token), advice: ADVICE };
+    const server = new GuardedServer(authenticator, (error) => this.services.profile.logFault(error), ASSETS);
+    server.routes.set(PAGE_PATH, dashboardRoute(this.services, this.viewers));
     return server;
   }
 }
 
-function listen(server: GuardedServer<Pass>, named: number | undefined, last = 0): Promise<number> {
+function listen(server: GuardedServer<Access>, named: number | undefined, last = 0): Promise<number> {
   return named === undefined ? server.listen(last).catch(() => server.listen(0)) : server.listen(named);
 }
 

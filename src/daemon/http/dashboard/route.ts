@@ -9,9 +9,9 @@ import type { Services } from '../../../pipeline/call.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import { HttpRefusal } from '../guard.ts';
 import type { Asset, Route } from '../server.ts';
-import type { Audience } from './audience.ts';
+import type { Access } from './access-tokens.ts';
 import { findTab } from './overview.ts';
-import type { Pass } from './passes.ts';
+import type { Viewers } from './viewers.ts';
 
 export const PAGE_PATH = '/tabyard';
 const RAISE_LIMIT_MS = 5000;
@@ -48,26 +48,26 @@ const CONTENT_POLICY = [
 ].join('; ');
 
 /** The page, its WebSocket, and the files that receipts name. */
-export function dashboardRoute(services: Services, audience: Audience): Route<Pass> {
+export function dashboardRoute(services: Services, viewers: Viewers): Route<Access> {
   let sockets: Promise<WebSocketServer> | undefined;
   return {
-    async serve(request, response, { pathname, searchParams }, pass) {
+    async serve(request, response, { pathname, searchParams }, access) {
       const asked = `${request.method} ${pathname}`;
-      if (asked === `GET ${PAGE_PATH}/`) return sendPage(services, response, pass);
-      if (pass.scope === 'tab') throw new HttpRefusal(403, 'denied', 'This link opens one tab and nothing else.');
+      if (asked === `GET ${PAGE_PATH}/`) return sendPage(services, response, access);
+      if (access.scope === 'tab') throw new HttpRefusal(403, 'denied', 'This link opens one tab and nothing else.');
       if (asked === `GET ${PAGE_PATH}/file`) return sendFile(services, response, searchParams);
       throw new HttpRefusal(404, 'not_found', 'There is no such page.');
     },
-    async upgrade(request, socket, head, pass) {
+    async upgrade(request, socket, head, access) {
       sockets ??= import('./sockets.ts').then(({ socketServer }) => socketServer());
-      audience.assertRoom();
-      (await sockets).handleUpgrade(request, socket, head, (line) => audience.admit(line, pass));
+      viewers.assertRoom();
+      (await sockets).handleUpgrade(request, socket, head, (line) => viewers.add(line, access));
     },
   };
 }
 
-async function sendPage({ profile }: Services, response: ServerResponse, pass: Pass): Promise<void> {
-  const owned = pass.scope === 'tab' ? findTab(profile, pass.targetId) : undefined;
+async function sendPage({ profile }: Services, response: ServerResponse, access: Access): Promise<void> {
+  const owned = access.scope === 'tab' ? findTab(profile, access.targetId) : undefined;
   const tabs = owned && profile.runningFor(owned.session);
   // The live view serves too, where the window will not come.
   if (owned && tabs) await Operation.run({ timeoutMs: RAISE_LIMIT_MS }, (op) => raise(op, tabs, owned)).catch(() => {});

@@ -7,10 +7,10 @@ import { ACCESS_ENDED, type DaemonMessage, type Overview, type PersonMessage } f
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { OwnedTab, Session } from '../../../sessions/session.ts';
 import type { Run } from '../commands-route.ts';
+import type { Access } from './access-tokens.ts';
 import { LivePicture } from './live-picture.ts';
 import { parseMessage } from './messages.ts';
 import { findTab, narrowed } from './overview.ts';
-import type { Pass } from './passes.ts';
 
 /** How long a tab stays taken over once no page holds it: time enough for a reload, or for a tunnel to come back. */
 const ABANDON_MS = 120_000;
@@ -18,7 +18,7 @@ const MAX_BUFFERED_BYTES = 8 * 2 ** 20;
 
 type Message<Type> = Extract<PersonMessage, { type: Type }>;
 
-/** One open dashboard page: what it is shown, and what its pass lets it do. */
+/** One open dashboard page: what it is shown, and what its token lets it do. */
 export class Viewer {
   visible = false;
   private readonly oversight: Oversight;
@@ -29,14 +29,14 @@ export class Viewer {
 
   constructor(
     private readonly socket: WebSocket,
-    private readonly pass: Pass,
+    private readonly access: Access,
     private readonly services: Services,
     private readonly run: Run,
     private readonly onChange: () => void,
   ) {
     this.oversight = Oversight.of(services);
     const expiry =
-      pass.scope === 'tab' ? setTimeout(() => this.close(ACCESS_ENDED), pass.expires - Date.now()) : undefined;
+      access.scope === 'tab' ? setTimeout(() => this.close(ACCESS_ENDED), access.expires - Date.now()) : undefined;
     socket.on('error', () => socket.terminate());
     socket.on('message', (data) => void this.receive(String(data)));
     socket.on('close', () => {
@@ -52,7 +52,7 @@ export class Viewer {
 
   update(whole: Overview): void {
     if (this.socket.bufferedAmount > MAX_BUFFERED_BYTES || (!this.visible && this.lastOverview)) return;
-    const overview = this.pass.scope === 'tab' ? narrowed(whole, this.pass.targetId) : whole;
+    const overview = this.access.scope === 'tab' ? narrowed(whole, this.access.targetId) : whole;
     const text = JSON.stringify(overview);
     if (text !== this.lastOverview) void this.send({ type: 'overview', overview });
     this.lastOverview = text;
@@ -174,7 +174,7 @@ export class Viewer {
   }
 
   private tabIfOpen(key: string): OwnedTab | undefined {
-    if (this.pass.scope === 'tab' && key !== this.pass.targetId) this.assertWholeProfile();
+    if (this.access.scope === 'tab' && key !== this.access.targetId) this.assertWholeProfile();
     return findTab(this.services.profile, key);
   }
 
@@ -186,7 +186,7 @@ export class Viewer {
   }
 
   private assertWholeProfile(): void {
-    if (this.pass.scope === 'tab') throw new Refusal('denied', 'This link opens one tab and nothing else.');
+    if (this.access.scope === 'tab') throw new Refusal('denied', 'This link opens one tab and nothing else.');
   }
 
   private send(message: DaemonMessage): Promise<void> {

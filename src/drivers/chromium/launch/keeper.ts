@@ -3,7 +3,7 @@
 import net from 'node:net';
 import { readFrames, readMessages, writeMessage } from '../../../platform/channel.ts';
 import { errorMessage } from '../../../platform/errors.ts';
-import { listenAlone } from '../../../platform/listen.ts';
+import { listenExclusively } from '../../../platform/listen.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import { STARTER_FD } from '../../../protocol/wire.ts';
 import { HeldPages } from '../cdp/held-pages.ts';
@@ -98,7 +98,9 @@ class Keeper {
 }
 
 async function keep(order: KeeperOrder, report: (report: KeeperReport) => Promise<void>): Promise<void> {
-  const server = await Operation.run({ timeoutMs: START_LIMIT_MS }, (op) => listenAlone(op, order.socket, order.lock));
+  const server = await Operation.run({ timeoutMs: START_LIMIT_MS }, (op) =>
+    listenExclusively(op, order.socket, order.lock),
+  );
   if (!server) return report({ type: 'ready' });
 
   const keeper = new Keeper(order);

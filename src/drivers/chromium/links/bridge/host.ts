@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import { endianness } from 'node:os';
 import { readFrames, writeMessage } from '../../../../platform/channel.ts';
-import { listenAlone } from '../../../../platform/listen.ts';
+import { listenExclusively } from '../../../../platform/listen.ts';
 import { BridgePaths, homeFolder } from '../../../../platform/paths.ts';
 import { joining, type Piece, piecesOf, type ToDaemon, type ToExtension } from '../../../../protocol/bridge.ts';
 import { FRAME_END, MAX_FRAME_BYTES } from '../../../../protocol/framing.ts';
@@ -58,7 +58,9 @@ function admit(socket: Socket): void {
 }
 
 async function offer(): Promise<void> {
-  const server = await Operation.run({ timeoutMs: LISTEN_LIMIT_MS }, (op) => listenAlone(op, paths.socket, paths.lock));
+  const server = await Operation.run({ timeoutMs: LISTEN_LIMIT_MS }, (op) =>
+    listenExclusively(op, paths.socket, paths.lock),
+  );
   server?.on('connection', admit);
   tell(server ? 'idle' : 'displaced');
 }

@@ -3,7 +3,13 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readIfPresent } from '../../../../platform/files.ts';
 import type { Stored } from '../../../../platform/formats.ts';
-import { contentsOf, digestOf, isEdited, removeEmptyFolders, setAside } from '../../../../platform/installed-files.ts';
+import {
+  contentsOf,
+  digestOf,
+  isEdited,
+  moveToBackup,
+  removeEmptyFolders,
+} from '../../../../platform/installed-files.ts';
 import type { BridgePaths } from '../../../../platform/paths.ts';
 import { readStored, writeStored } from '../../../../platform/stored.ts';
 import { writeAtomically } from '../../../../platform/write.ts';
@@ -30,7 +36,7 @@ export function installation(paths: BridgePaths, dataFolders: string[]): Change[
   const manifests = isWindows ? [path.join(paths.folder, 'host.json')] : dataFolders.map(manifestIn);
   const write = (file: string, content: string): string[] => {
     const { digests, ...record } = readRecord(paths);
-    const notes = isEdited(file, digests?.[file], digestOf(content)) ? [setAside(file)] : [];
+    const notes = isEdited(file, digests?.[file], digestOf(content)) ? [moveToBackup(file)] : [];
     writeStored(recordOf(paths), 'bridge', {
       manifests: [...new Set([...record.manifests, ...manifests])],
       digests: { ...digests, [file]: digestOf(content) },
@@ -57,7 +63,7 @@ export function removal(paths: BridgePaths): Change[] {
   const { manifests, digests = {} } = readRecord(paths);
   const isOurs = (file: string) => readIfPresent(file)?.includes(JSON.stringify(paths.launcher));
   const remove = (file: string, content: string): string[] => {
-    const notes = isEdited(file, digests[file], digestOf(content)) ? [setAside(file)] : [];
+    const notes = isEdited(file, digests[file], digestOf(content)) ? [moveToBackup(file)] : [];
     fs.rmSync(file, { force: true });
     return notes;
   };

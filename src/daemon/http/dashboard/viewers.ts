@@ -3,15 +3,15 @@ import type { Services } from '../../../pipeline/call.ts';
 import { ACCESS_ENDED } from '../../../protocol/dashboard.ts';
 import type { Run } from '../commands-route.ts';
 import { HttpRefusal } from '../guard.ts';
+import type { Access } from './access-tokens.ts';
 import { overviewOf } from './overview.ts';
-import type { Pass } from './passes.ts';
 import { Viewer } from './viewer.ts';
 
 const MAX_VIEWERS = 100;
 const ROUND_MS = 250;
 
 /** The open dashboard pages. It looks at the sessions in rounds, so that no command has to tell it anything. */
-export class Audience {
+export class Viewers {
   private readonly viewers = new Set<Viewer>();
   private timer: NodeJS.Timeout | undefined;
 
@@ -28,14 +28,14 @@ export class Audience {
     if (this.viewers.size >= MAX_VIEWERS) throw new HttpRefusal(503, 'too_large', 'Too many dashboards are open.');
   }
 
-  admit(socket: WebSocket, pass: Pass): void {
-    const viewer = new Viewer(socket, pass, this.services, this.run, () => this.schedule(0));
+  add(socket: WebSocket, access: Access): void {
+    const viewer = new Viewer(socket, access, this.services, this.run, () => this.schedule(0));
     this.viewers.add(viewer);
     socket.on('close', () => this.viewers.delete(viewer));
     this.schedule(0);
   }
 
-  dismiss(): void {
+  closeAll(): void {
     for (const viewer of this.viewers) viewer.close(ACCESS_ENDED);
   }
 

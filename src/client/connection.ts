@@ -6,14 +6,14 @@ import type { Operation } from '../protocol/operation.ts';
 import type { Request } from '../protocol/request.ts';
 import type { ClientMessage, Hello, ProgressMessage, ReceiptMessage } from '../protocol/wire.ts';
 
-export interface Delivery {
+export interface OutgoingCall {
   request: Request;
   spareId: string;
   onProgress?: (message: string) => void;
 }
 
 /** One connection to a daemon, shared by any number of calls. */
-export class Line {
+export class DaemonConnection {
   private readonly waiting = new Map<number, (reply: ReceiptMessage | undefined) => void>();
   private readonly listeners = new Map<number, (message: string) => void>();
   private lastId = 0;
@@ -39,7 +39,7 @@ export class Line {
   }
 
   /** Undefined if the connection was lost before the reply came. */
-  async send(op: Operation, { request, spareId, onProgress }: Delivery): Promise<ReceiptMessage | undefined> {
+  async send(op: Operation, { request, spareId, onProgress }: OutgoingCall): Promise<ReceiptMessage | undefined> {
     if (!this.open) return undefined;
     const id = ++this.lastId;
     const frame = JSON.stringify({

@@ -2,7 +2,7 @@ import { kebabCase } from '../parsers/usage.ts';
 import { SHARED_FLAGS } from './shared-flags.ts';
 
 /** What can be told of a command line without its command's grammar, and so also of a line that is wrong. */
-export interface Outline {
+export interface Prescan {
   /** The words that are neither flags nor the values of shared ones. */
   commandWords: string[];
   session: string | undefined;
@@ -11,7 +11,7 @@ export interface Outline {
   wantsJson: boolean;
 }
 
-export function outlineOf(words: string[]): Outline {
+export function prescan(words: string[]): Prescan {
   const line = words.includes('--') ? words.slice(0, words.indexOf('--')) : words;
   const has = (...flags: string[]): boolean => flags.some((flag) => line.includes(flag));
   const commandWords = commandWordsIn(line);

@@ -5,7 +5,7 @@ import type { ToolEntry } from '../protocol/catalogue.ts';
 import { nearest } from '../text/nearest.ts';
 
 /** Which tools a server lists. It is fixed when the server starts. */
-export interface Offer {
+export interface ToolSelection {
   lean?: boolean;
   caps?: string[];
 }
@@ -16,7 +16,7 @@ const LEAN = /^browser_(navigate|snapshot|find|read|click|type|select_option|pre
 /** Names from earlier versions of Playwright MCP, which are answered and not listed. */
 const FORMER_NAMES = new Map([['browser_run_code', 'browser_run_code_unsafe']]);
 
-export function toolsIn({ lean, caps = [] }: Offer): ToolEntry[] {
+export function toolsIn({ lean, caps = [] }: ToolSelection): ToolEntry[] {
   return catalogue.tools.filter(({ name, capability }) =>
     capability ? caps.includes(capability) : !lean || LEAN.test(name),
   );

@@ -81,18 +81,18 @@ const camelCase = (name: string): string =>
   name.toLowerCase().replace(/[-_](\w)/g, (_, letter) => letter.toUpperCase());
 const positive = (name: string): string => name.replace(/^no([A-Z])/, (_, letter) => letter.toLowerCase());
 
-function refuseIfLacking(name: string, written: string): void {
+function assertSupported(name: string, written: string): void {
   if (Object.hasOwn(ADVICE, name)) throw new Refusal('invalid_arguments', `tabyard has no ${written}.`, ADVICE[name]);
 }
 
 /** The line without the flags that are passed over, and with one `--init-script` for each of its files. */
-export function withoutForeignFlags(words: string[]): string[] {
+export function withoutPlaywrightFlags(words: string[]): string[] {
   const kept: string[] = [];
   for (let index = 0; index < words.length; index++) {
     const word = words[index] as string;
     const [, flag = '', value] = /^--([\w-]+)(=.*)?/s.exec(word) ?? [];
     const name = positive(camelCase(flag));
-    refuseIfLacking(name, `--${flag}`);
+    assertSupported(name, `--${flag}`);
     if (Object.hasOwn(PASSED_OVER, name)) index += PASSED_OVER[name] && value === undefined ? 1 : 0;
     else if (!flag && word !== 'mcp' && /^--(init-script|cdp-header)$/.test(kept.at(-2) ?? ''))
       kept.push(kept.at(-2) as string, word);
@@ -107,7 +107,7 @@ export function givenInEnvironment(env: Environment): Given {
     const name = camelCase(/^PLAYWRIGHT_MCP_(\w+)$/.exec(variable)?.[1] ?? '').replace('cdpHeaders', 'cdpHeader');
     const schema = KNOWN[name];
     if (!name || !value) continue;
-    if (!/^(0|false)$/i.test(value)) refuseIfLacking(name, variable);
+    if (!/^(0|false)$/i.test(value)) assertSupported(name, variable);
     if (schema?.type === 'boolean') given[name] = /^(1|true)$/i.test(value);
     else if (schema) given[name] = valueFrom([value], schema, variable);
   }
@@ -127,7 +127,7 @@ export function givenInFile(file: string): Given {
     const where = `${path} (in ${file})`;
     if (value === null || name === '$schema' || Object.hasOwn(PASSED_OVER, name)) return;
     if (Object.hasOwn(ADVICE, name) && (value === false || value === 'localhost')) return;
-    refuseIfLacking(name, where);
+    assertSupported(name, where);
     if (path !== 'browser' && Object.hasOwn(KNOWN, name)) given[name] = asFlag(name, value, where);
     else if (typeof value === 'object' && !Array.isArray(value)) {
       for (const [key, inner] of Object.entries(value as object)) visit(path ? `${path}.${key}` : key, inner);

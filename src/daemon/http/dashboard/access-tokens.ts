@@ -2,10 +2,10 @@ import { createHmac } from 'node:crypto';
 import { isSameToken } from '../guard.ts';
 
 /** What a token opens: all of the profile, or one tab until a time. */
-export type Pass = { scope: 'profile' } | { scope: 'tab'; targetId: string; expires: number };
+export type Access = { scope: 'profile' } | { scope: 'tab'; targetId: string; expires: number };
 
 /** Signs and checks tokens. Only the key is stored, so a link outlives the daemon that made it. */
-export class Passes {
+export class AccessTokens {
   constructor(private readonly key: string) {}
 
   get forProfile(): string {
@@ -17,7 +17,7 @@ export class Passes {
     return `${claim}.${this.signature(`tab ${claim}`)}`;
   }
 
-  read(token: string): Pass | undefined {
+  read(token: string): Access | undefined {
     if (isSameToken(token, this.forProfile)) return { scope: 'profile' };
     const [targetId = '', time = ''] = token.split('.');
     const expires = Number.parseInt(time, 36);
