@@ -61,5 +61,5 @@ function receiptOf({ session, transcript, ...value }: AgentResult, hasSchema: bo
   if (done) return receipt;
   const report = text.replace(/^Not done: /, '');
   const [message = ''] = report.split('\n', 1);
-  return { ...receipt, text: `refused (not_done): ${report}`, refusal: { code: 'not_done', message } };
+  return { ...receipt, text: `refused (not_done): ${report}`, refusal: { code: 'not_done', message, sent: true } };
 }

@@ -1,6 +1,6 @@
 import { kebabCase } from '../parsers/usage.ts';
 import type { CommandGrammar, JsonSchema } from '../protocol/catalogue.ts';
-import type { Outcome } from '../protocol/receipt.ts';
+import type { Reply } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { SHARED_FLAGS } from './shared-flags.ts';
 
@@ -57,7 +57,7 @@ function completionsFor(line: string, commands: CommandGrammar[]): string[] {
   return [...new Set(candidates())].filter((word) => word.startsWith(begun)).sort();
 }
 
-export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Outcome {
+export function completions({ shell, line }: { shell?: string; line?: string }, commands: CommandGrammar[]): Reply {
   const text = line === undefined ? SCRIPTS[shell ?? ''] : completionsFor(line, commands).join('\n');
   if (text === undefined)
     throw new Refusal('invalid_arguments', 'completions needs a shell.', `use ${Object.keys(SCRIPTS).join(', ')}`);

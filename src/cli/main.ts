@@ -4,8 +4,8 @@ import { approve, type Send } from '../client/approval.ts';
 import { Client } from '../client/client.ts';
 import { parseCommandLine, unknownCommand } from '../parsers/command-line.ts';
 import { sessionOfHost } from '../protocol/identity.ts';
-import { type Outcome, type Receipt, refusedReceipt } from '../protocol/receipt.ts';
-import { Refusal, refusalText } from '../protocol/refusal.ts';
+import { type Receipt, type Reply, refusedReceipt } from '../protocol/receipt.ts';
+import { mayFollowInput, Refusal, refusalText } from '../protocol/refusal.ts';
 import { type Ask, questionOf } from '../protocol/safety.ts';
 import { inputValue, readText } from './input.ts';
 import { LOCAL_COMMANDS } from './local-commands.ts';
@@ -108,7 +108,8 @@ async function help(topic: string[]): Promise<Receipt> {
   );
 }
 
-function localReceipt({ text, value, refusal }: Outcome): Receipt {
+function localReceipt({ text, value, refusal: details }: Reply): Receipt {
+  const refusal = details && { ...details, sent: mayFollowInput(details.code) };
   const whole = refusal ? `${refusalText(refusal)}\n${text}` : text;
   return { ok: !refusal, requestId: '', session: callerSession, text: whole, value, refusal, events: [], files: [] };
 }

@@ -1,67 +1,65 @@
+// What a command is: its declaration, and what its handler is given. The pipeline enforces what is declared here.
 import type { z } from 'zod';
 import type { Enforcement } from '../enforcement/enforcement.ts';
+import type { Located } from '../engine/locate.ts';
+import type { ActionStyle, Performed, Work } from '../engine/perform.ts';
 import type { Tab } from '../engine/tab.ts';
 import type { Dashboard } from '../oversight/dashboard.ts';
+import type { Supervision } from '../oversight/supervision.ts';
 import type { Lineage } from '../platform/lineage.ts';
 import type { FileUse } from '../policy/file-access.ts';
 import type { Capability, Syntax } from '../protocol/catalogue.ts';
 import type { Operation } from '../protocol/operation.ts';
-import type { Outcome } from '../protocol/receipt.ts';
+import type { Reply } from '../protocol/receipt.ts';
+import type { Invocation } from '../protocol/request.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
+import type { Outcome } from '../render/outcome.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 
-/** A command by name, with its arguments still unchecked. */
-export interface Invocation {
-  command: string;
-  args: Record<string, unknown>;
-}
+export type { Invocation };
 
-/** What a handler works with. */
+/** What a handler works with. The policy has allowed the call by now, and whatever the handler returns will be masked. */
 export interface Call {
   op: Operation;
   /** The most tokens that the outcome's text may take; infinite when the caller asked for no limit. */
   budget: number;
   /** The time-out that the caller named, if any. Waits that have a shorter default of their own give way to it. */
   timeout: number | undefined;
-  /** The tab that the call names, or else the session's current one. Refuses if there is none. */
+  /** The tab that the call names, or else the session's current one. Refuses if there is none, or its page is closed. */
   tab(): Promise<Tab>;
-  /** The same, but opens a blank tab where `tab` would find none. */
+  /** For a command that leaves the page or does not read it: gives a closed page's tab too, and opens one if need be. */
   tabOrNew(): Promise<Tab>;
   /** Closes the tab that `tab` would give, hung or crashed as it may be, and gives a blank one under the same id. */
   renewTab(): Promise<Tab>;
+  /** Runs an action on a tab, waits for the page to settle, and gives what was done and what came of it. */
+  perform<Value = never>(tab: Tab, style: ActionStyle, work: Work<Value>): Promise<Performed<Value>>;
+  /** Runs a Playwright program on the session's tabs. Only a command of the class `program` can. */
+  runProgram(code: string): Promise<Outcome>;
+  /** Runs another command as part of this call, through the same stages. A refusal is in the reply, and is not thrown. */
+  invoke(invocation: Invocation, budget?: number): Promise<Reply>;
+  /** Reads a command line as the CLI would. */
+  parseLine(line: string): Invocation;
+  /** A stored value, or its current one-time code, to be entered in a field. Refuses a field of another origin. */
+  secretFor(name: string, field: Located): Promise<string>;
   /** An unused absolute path in the session's own folder, made from `name`. Clean-up may remove the file. */
   newFile(name: string): Promise<string>;
-  /** For writing a file that neither `paths` nor `newFile` gave. */
+  /** For a file that an earlier call has named, and so is none of this command's `paths`. */
   outputs: {
     write(file: string, write: () => Promise<void>): Promise<void>;
-    refresh(file: string): Promise<void>;
     record(file: string, kind: 'scratch' | 'output'): Promise<void>;
   };
-  /** Runs another command as part of this call, under the same checks. */
-  invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
   /** Tells a caller who listens how far the work has come. */
   progress(message: string): void;
-  /** Refuses unless the policy allows a class that the command needs beside its own, with these arguments. */
-  permit(safety: SafetyClass): Promise<void>;
-  /** Refuses an absolute address that the policy closes. */
-  allowUrl(url: string): void;
-  /** Refuses a tab that shows such an address. `tab` has done so for the one that it gives. */
-  allowTab(tab: Tab): void;
-  /** Refuses a file that may not or cannot be used, and otherwise gives its absolute path. */
-  allowFile(file: string, use: FileUse): string;
-  /** Where files may be, the working folder first. They can hold tabyard's state, which `allowFile` refuses. */
-  folders(): string[];
-  /** A stored value, or its current one-time code, for a field in a frame of `origin`. */
-  secret(name: string, origin: string): Promise<string>;
-  /** Masks a typed password in all that the session is told from now on. */
-  conceal(text: string): void;
-  /** For text that the handler writes to a file. Receipts are masked without it. */
-  mask(text: string): string;
   /** What lies around the tab, for the commands that manage tabs, sessions and profiles. */
   runtime: Runtime;
+}
+
+/** What one of the person's own commands works with. They alone reach the policy and the secrets. */
+export interface ManageCall extends Call {
+  runtime: Runtime & { enforcement: Enforcement };
 }
 
 /** The daemon's HTTP endpoint. */
@@ -85,12 +83,13 @@ export interface OpenEndpoint {
 
 export interface Runtime {
   profile: Profile;
-  enforcement: Enforcement;
   endpoint: Endpoint;
   /** The caller's working folder. */
   cwd: string;
   /** The caller's session. */
   readonly session: Session;
+  /** What the people who watch the session have done to it. */
+  readonly supervision: Supervision;
   wishes: LaunchWishes;
   /** Set for a caller that names no session. */
   lineage?: Lineage;
@@ -100,13 +99,31 @@ export interface Runtime {
   owned(id?: string): Promise<OwnedTab>;
   /** Makes the rest of the call, and its receipt, about this tab in place of one that the request named. */
   turnTo(id: string): void;
+  /** A new session that is to get copies of this one's tabs, and so has its masks. */
+  heir(name: string): Session;
+  /** Which sites the policy opens, for the code that reads the browser's stores without a tab. */
+  sites: { isOpen(url: string): boolean; opensCookiesOf(domain: string): boolean };
 }
 
+/** What a call needs beside its command's own class. */
+export interface Needs {
+  classes?: SafetyClass[];
+  /** Addresses whose stored data it changes. */
+  origins?: string[];
+  /** The keys that it presses, or `text` for typed characters. With the keys that are held, they may copy or paste. */
+  keys?: string[] | 'text';
+  /** The person's clipboard, which they must approve whatever the policy says of the class. */
+  systemClipboard?: boolean;
+}
+
+type Safety = SafetyClass | 'manage';
 type ArgName<Args extends z.ZodObject> = keyof z.output<Args> & string;
 
 /** The one declaration from which a command's CLI form, help, tool and reference entry are made. */
-export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<ArgName<Args>> {
+export interface Command<Args extends z.ZodObject = z.ZodObject, Class extends Safety = Safety>
+  extends Syntax<ArgName<Args>> {
   name: string;
+  /** Its heading in the help and the reference. */
   topic: string;
   summary: string;
   details?: string;
@@ -116,7 +133,11 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
    * The kind of power that it uses. `manage` is for the person's own commands: no policy refuses them, no tool,
    * batch or program reaches them, and an HTTP call reaches only those that read.
    */
-  safety: SafetyClass | 'manage';
+  safety: Class;
+  /** The absolute address that it sends the tab to. The policy must open it, and an approval is for its site. */
+  opens?(args: z.output<Args>): string | undefined;
+  /** What else these arguments need. It is asked once the command's class and its files are allowed. */
+  needs?(args: z.output<Args>): Needs | Promise<Needs>;
   /** False if running it twice could do something twice. */
   readOnly: boolean;
   /** Whether it is refused while a JavaScript dialog holds the tab. */
@@ -135,7 +156,7 @@ export interface Command<Args extends z.ZodObject = z.ZodObject> extends Syntax<
    * A `standalone` one also starts no daemon: where there is none, a process answers it and exits.
    */
   runs?: 'at once' | 'standalone';
-  run(call: Call, args: z.output<Args>): Promise<Outcome>;
+  run(call: Class extends 'manage' ? ManageCall : Call, args: z.output<Args>): Promise<Outcome>;
 }
 
 /** An MCP tool: a name and a shape of arguments, mapped onto a command. */
@@ -155,7 +176,7 @@ export interface CommandSet {
   tools: Tool[];
 }
 
-export function defineCommand<Args extends z.ZodObject>(command: Command<Args>): Command {
+export function defineCommand<Args extends z.ZodObject, Class extends Safety>(command: Command<Args, Class>): Command {
   return command as unknown as Command;
 }
 

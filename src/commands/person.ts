@@ -1,10 +1,9 @@
 import { z } from 'zod';
-import { Oversight } from '../oversight/oversight.ts';
 import { raise } from '../oversight/raise.ts';
 import type { Handoff, Supervision } from '../oversight/supervision.ts';
 import { MAX_NOTE_LENGTH } from '../protocol/dashboard.ts';
-import type { Outcome } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import type { Outcome } from '../render/outcome.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from './define.ts';
 
 const LINK_MINUTES = 60;
@@ -73,7 +72,7 @@ const handoff = defineCommand({
   awaitsPerson: true,
   async run(call, args) {
     const { runtime, op } = call;
-    const supervision = Oversight.of(runtime).over(runtime.session);
+    const { supervision } = runtime;
     if (!args.message) return waitForPerson(call, supervision);
     const owned = await runtime.owned();
     // Models often wait by repeating their call.

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { addressFrom } from '../parsers/address.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { view } from '../render/outcome.ts';
 import { assertClosable } from '../sessions/kept-tabs.ts';
 import type { Session } from '../sessions/session.ts';
 import type { ListedTab } from '../sessions/tabs.ts';
@@ -22,11 +24,14 @@ const list = defineCommand({
     const tabs = await runtime.tabs();
     const own = await tabs.list(op, runtime.session);
     const unowned = all ? await tabs.listUnowned(op, runtime.session) : [];
-    const lines = [
-      ...own.map((tab, index) => `- ${index}: ${tabText(tab)}${marksOf(runtime.session, tab)}`),
-      ...unowned.map((tab) => `- ${tabText(tab)} [unowned]`),
-    ];
-    return { text: lines.join('\n') || 'no tabs: open URL', value: [...own, ...unowned] };
+    const list = view({ own, unowned }, (masked) => {
+      const lines = [
+        ...masked.own.map((tab, index) => `- ${index}: ${tabText(tab)}${marksOf(runtime.session, tab)}`),
+        ...masked.unowned.map((tab) => `- ${tabText(tab)} [unowned]`),
+      ];
+      return lines.join('\n') || 'no tabs: open URL';
+    });
+    return { text: list, value: [...own, ...unowned] };
   },
 });
 
@@ -45,6 +50,7 @@ const open = defineCommand({
       .describe('Throw-away cookies, shared by this session’s tabs that name the same context'),
   }),
   positionals: ['url'],
+  opens: ({ url }) => (url === undefined ? undefined : addressFrom(url)),
   safety: 'act',
   readOnly: false,
   async run(call, { url, context }) {
@@ -152,11 +158,12 @@ function ownedBy({ runtime }: Call, idOrPosition: string | undefined) {
 async function lookAt(call: Call, id: string, done: string) {
   call.runtime.turnTo(id);
   const { tab } = await call.runtime.owned(id);
-  const look = await call.invoke({ command: 'snapshot', args: {} }, call.budget - 10).catch((error) => {
-    if (!(error instanceof Refusal) || error.code === 'cancelled') throw error;
-    return { text: `${tabText(tab.info)} cannot be read now (${error.code}): ${error.next ?? error.message}` };
-  });
-  return { text: `${done} tab ${id}\n${look.text}`, value: tab.info };
+  const { text, refusal } = await call.invoke({ command: 'snapshot', args: {} }, call.budget - 10);
+  if (refusal?.code === 'cancelled') return { text: '', refusal };
+  const look = refusal
+    ? `${tabText(tab.info)} cannot be read now (${refusal.code}): ${refusal.next ?? refusal.message}`
+    : text;
+  return { text: `${done} tab ${id}\n${look}`, value: tab.info };
 }
 
 /** After the agent has itself given up a tab. */

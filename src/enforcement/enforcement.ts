@@ -9,7 +9,7 @@ import type { OwnedTab, Session } from '../sessions/session.ts';
 const MAX_CONCEALED = 100;
 const MAX_BLOCKS_TOLD = 10;
 
-/** What the policy has come across in one session. None of it is written down. */
+/** One session's state in the policy: its typed passwords and its blocked requests. It is kept in memory alone. */
 interface SessionPolicyState {
   concealed: Set<string>;
   mask: Mask;
@@ -55,6 +55,12 @@ export class Enforcement {
     const [oldest = ''] = state.concealed.add(text.slice(0, LIMITS.secretLength));
     if (state.concealed.size > MAX_CONCEALED) state.concealed.delete(oldest);
     state.mask = new Mask(state.concealed);
+  }
+
+  /** A fork's tabs load the same addresses with the same storage, and so may show what its parent has typed. */
+  inherit(parent: Session, heir: Session): void {
+    const { concealed, mask } = this.stateOf(parent);
+    Object.assign(this.stateOf(heir), { concealed: new Set(concealed), mask });
   }
 
   typedMaskOf(session: Session): Mask | undefined {

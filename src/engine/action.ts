@@ -1,40 +1,19 @@
-// The frame around every action: catch up, act, settle, report.
-
-import { centreOf } from '../geometry/rects.ts';
 import type { Operation } from '../protocol/operation.ts';
-import type { PageNode, Point } from '../protocol/page-tree.ts';
-import type { Outcome } from '../protocol/receipt.ts';
-import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
+import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { Step } from '../protocol/step.ts';
-import { estimateTokens } from '../text/tokens.ts';
-import { mentionInRecord, plain, shortened } from '../view/line.ts';
-import { boxOf } from './capture.ts';
+import { elementText, type NamedElement } from '../view/element.ts';
 import { addressOf, type Extent, type Located, locate, NoMatch } from './locate.ts';
-import { type Report, reportChanges, reportEarlier, reportRemarks } from './report.ts';
-import { type SettleOptions, settle } from './settle.ts';
 import type { Tab } from './tab.ts';
-import { DocumentGone } from './world.ts';
+import { DocumentGone, type World } from './world.ts';
 
-export interface ActionLimits {
+/** What an action gets from the call that it is part of. */
+export interface ActionContext {
   op: Operation;
   budget: number;
   /** The time-out that the caller named, if any. */
   timeout: number | undefined;
-}
-
-export interface ActionStyle {
-  /** False where the page cannot be asked first, or is about to be left. */
-  catchesUp?: boolean;
-  /** False for work that a timer of the page is not taken to follow. */
-  lingers?: boolean;
-  /** Say so if nothing came of it, since that is not what was meant. */
-  tellsOfNoChange?: boolean;
-}
-
-export interface Performed extends Outcome {
-  steps: Step[];
-  navigated: boolean;
-  changed: boolean;
+  /** Masks a password in all that the session is told from now on. */
+  conceal(text: string): void;
 }
 
 /** How long an element may take to appear, stop moving or come free, unless the caller names a time-out. */
@@ -42,38 +21,42 @@ const PATIENCE_MS = 3000;
 const POLL_MS = 100;
 /** Kept back from the call's time, for a last try and for the refusal. */
 const LAST_TRY_MS = 1000;
-/** The mouse has no part in these, so the visible cursor has to be sent after them. */
-const BY_KEYBOARD = /^(fill|type|press|select)$/;
 
-/** One action while it runs. */
+/**
+ * An action's way to the page: it finds elements, sends input and asks questions. All input passes `send` or
+ * `sendDirect`, so it knows whether any has gone out, also when the action ends in a refusal.
+ */
 export class Action {
-  /** What has been done so far, a line for each part. */
-  readonly done: string[] = [];
-  readonly steps: Promise<Step>[] = [];
-  readonly settling: SettleOptions;
-  /** Run once the page has settled, if it is still the same page. They throw a refusal. */
-  readonly checks: { line: number; check(): Promise<unknown> }[] = [];
-  value: unknown;
-  /** Whether any input has gone to the page. */
-  sent = false;
-  /** The page stopped answering after it had the input, so there is no use in waiting for it again. */
-  hung = false;
-  private readonly named = new Set<number>();
+  private deliveries = 0;
+  private isHung = false;
+  private lastWorld: World | undefined;
 
   constructor(
     readonly tab: Tab,
-    private readonly limits: ActionLimits,
-    lingers: boolean,
-  ) {
-    this.settling = { lingers };
-  }
+    private readonly context: ActionContext,
+  ) {}
 
   get op(): Operation {
-    return this.limits.op;
+    return this.context.op;
+  }
+
+  /** Whether any input has reached the page, or may have. */
+  get sent(): boolean {
+    return this.deliveries > 0;
+  }
+
+  /** Whether the page stopped answering after it had the input, so that there is no use in waiting for it again. */
+  get hung(): boolean {
+    return this.isHung;
+  }
+
+  /** The document of the element that was found last. */
+  get world(): World | undefined {
+    return this.lastWorld;
   }
 
   /** Returns a wait for the page's next change, which answers false once the patience is used up. */
-  patience(ms = this.limits.timeout ?? PATIENCE_MS): (at?: Located) => Promise<boolean> {
+  patience(ms = this.context.timeout ?? PATIENCE_MS): (at?: Located) => Promise<boolean> {
     const { remainingMs } = this.op;
     const until = performance.now() + Math.min(ms, remainingMs - Math.min(LAST_TRY_MS, remainingMs / 2));
     return async (at) => {
@@ -96,7 +79,7 @@ export class Action {
     for (;;) {
       try {
         const found = await locate(this.op, this.tab, target, extent);
-        this.settling.world = found.world;
+        this.lastWorld = found.world;
         return found;
       } catch (error) {
         if (!(error instanceof NoMatch) || !(await waits())) throw error;
@@ -104,46 +87,42 @@ export class Action {
     }
   }
 
-  /** How the receipt names an element that is acted on. */
-  name({ node, rerendered }: Located): string {
-    this.named.add(node.key);
-    return mentionInRecord(node, this.tab.refs.of) + (rerendered ? ' (rendered anew)' : '');
+  /** An element with its ref, which this gives it if it has none. */
+  named({ node, handle, rerendered }: Located): NamedElement {
+    return { node, ref: this.tab.refs.of(handle), rerendered };
   }
 
-  wasNamed(node: PageNode): boolean {
-    return this.named.has(node.key);
+  /** How a refusal names an element. */
+  name(element: Located): string {
+    return elementText(this.named(element));
   }
 
-  /** Returns the way to note the step as done. The element is described now, since acting may remove it. */
-  step(action: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>) {
-    // The page answers in order, so this need not be waited for.
-    const address = element && addressOf(this.op, element).catch(() => undefined);
-    const step = Promise.resolve(address).then((described) => ({ action, element: described, args, ...more }));
-    return (line: string): void => {
-      this.steps.push(step);
-      this.done.push(line);
-      if (element && BY_KEYBOARD.test(action)) this.tab.mouse.cursor.moveTo((op) => centreInTab(op, element));
-    };
+  /** Describes a step for `export`. It is called before the input, which may remove the element, and not awaited. */
+  async describe(command: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>): Promise<Step> {
+    const address = element && (await addressOf(this.op, element).catch(() => undefined));
+    return { action: command, element: address, args, ...more };
   }
 
-  /** Holds the line that is noted next to this check: if that fails, the line is not said. */
-  checkLater(check: () => Promise<unknown>): void {
-    this.checks.push({ line: this.done.length, check });
+  conceal(password: string): void {
+    this.context.conceal(password);
   }
 
   /**
-   * Sends input, and whatever checks on it. Gives nothing if the page took it and then stopped answering: by opening
-   * a dialog, leaving, closing or hanging.
+   * Sends input to the page. Gives nothing if the page took it and then stopped answering: by opening a dialog,
+   * leaving, closing or hanging. `missed` tells from the answer that the page never had it, as when a guard stopped it.
    */
-  async send<T>(input: (op: Operation) => Promise<T>): Promise<T | undefined> {
+  async send<T>(input: (op: Operation) => Promise<T>, missed?: (answer: T) => boolean): Promise<T | undefined> {
     const { state } = this.tab;
     if (state.isHeld) throw state.obstruction();
-    this.sent = true;
-    try {
-      return await input(this.op);
-    } catch (error) {
-      return this.unlessInterrupted(error);
-    }
+    return this.sendDirect(input, missed).catch((error) => this.unlessInterrupted(error));
+  }
+
+  /** The same for what needs no page that answers, such as a navigation. Every failure is the caller's to handle. */
+  async sendDirect<T>(input: (op: Operation) => Promise<T>, missed?: (answer: T) => boolean): Promise<T> {
+    this.deliveries++;
+    const answer = await input(this.op);
+    if (missed?.(answer)) this.deliveries--;
+    return answer;
   }
 
   /** Asks the page about input that it has had. Gives nothing if it is leaving, or otherwise cannot say. */
@@ -154,59 +133,11 @@ export class Action {
   }
 
   private unlessInterrupted(error: unknown): undefined {
-    const isHung = isRefusal(error, 'page_unresponsive');
-    this.hung ||= isHung && (this.settling.world?.cdp ?? this.tab.cdp) === this.tab.cdp;
-    if (isHung || error instanceof DocumentGone || isRefusal(error, 'dialog_open') || this.tab.cdp.closed)
+    const hangs = isRefusal(error, 'page_unresponsive');
+    this.isHung ||= hangs && (this.world?.cdp ?? this.tab.cdp) === this.tab.cdp;
+    if (hangs || error instanceof DocumentGone || isRefusal(error, 'dialog_open') || this.tab.cdp.closed)
       return undefined;
     throw error;
-  }
-}
-
-/** Runs `work` on a tab, and answers with what it did and what came of it. */
-export async function perform(
-  tab: Tab,
-  limits: ActionLimits,
-  { catchesUp = true, lingers = true, tellsOfNoChange }: ActionStyle,
-  work: (action: Action) => Promise<void>,
-): Promise<Performed> {
-  const { op, budget } = limits;
-  const action = new Action(tab, limits, lingers);
-  const known = tab.lastSnapshot.nodes;
-  const earlier = catchesUp ? await catchUp(op, tab, budget) : '';
-  const { eventCount } = tab;
-  tab.activity.beginAction();
-  try {
-    const refusalBy = (part: Promise<unknown>) =>
-      part.then(
-        () => undefined,
-        (error) => refusalOf(error, action),
-      );
-    let refusal = await refusalBy(work(action));
-    const linesSoFar = (): string[] => [earlier, ...action.done].filter(Boolean);
-    const unchanged = { value: action.value, steps: await Promise.all(action.steps), navigated: false, changed: false };
-    if (refusal && !action.sent) {
-      if (!/timeout|page_unresponsive/.test(refusal.code)) await reportRemarks(op, tab, tab.lastSnapshot.nodes);
-      return { ...unchanged, text: linesSoFar().join('\n'), refusal };
-    }
-
-    const settled = !action.hung && (await settle(op, tab, action.settling));
-    for (const { line, check } of action.checks) {
-      const failure = await refusalBy(action.askAfter(check));
-      if (failure) action.done[line] = '';
-      refusal ??= failure;
-    }
-    const lines = linesSoFar();
-    const report = await aftermath(action, known, budget - estimateTokens(lines.join('\n')), settled);
-    // A page that hangs on its input has had it. A browser that hangs may never have passed it on.
-    if (action.sent && (!settled || action.hung || report.unanswered) && !(await tab.browserResponds(op)))
-      return { ...unchanged, steps: [], value: undefined, text: earlier, refusal: browserStalled().details() };
-    const changed = report.text !== '' || tab.eventCount !== eventCount;
-    const isQuiet = tellsOfNoChange && !changed && !refusal && !tab.state.isHeld && !tab.activity.wasHeld;
-    const focus = tellsOfNoChange && report.focused && !action.wasNamed(report.focused) ? report.focused : undefined;
-    lines.push(report.text, focus ? `focus: ${mentionInRecord(focus, tab.refs.of)}` : isQuiet ? 'no change seen' : '');
-    return { ...unchanged, text: lines.filter(Boolean).join('\n'), refusal, navigated: report.navigated, changed };
-  } finally {
-    tab.activity.endAction();
   }
 }
 
@@ -216,58 +147,4 @@ export function browserStalled(): Refusal {
     'The browser has stopped answering, so the input may or may not take effect.',
     'once it answers again, look with snapshot before you repeat anything',
   );
-}
-
-async function catchUp(op: Operation, tab: Tab, budget: number): Promise<string> {
-  try {
-    return await tab.frames.inMain(op, () => reportEarlier(op, tab, budget));
-  } catch (error) {
-    if (!isRefusal(error, 'page_unresponsive') || (await tab.browserResponds(op))) throw error;
-    throw new Refusal('page_unresponsive', 'The whole browser has stopped answering. Nothing was sent.', 'doctor');
-  }
-}
-
-async function centreInTab(op: Operation, element: Located): Promise<Point | undefined> {
-  const box = await boxOf(op, element);
-  return box && centreOf(box);
-}
-
-function refusalOf(error: unknown, action: Action): RefusalDetails {
-  if (!(error instanceof Refusal)) throw error;
-  action.op.throwIfStopped();
-  const details = error.details();
-  const isAboutTarget = !/^(invalid_arguments|timeout|script_error|navigation_failed|ambiguous)$/.test(error.code);
-  return action.sent || !isAboutTarget ? details : { ...details, message: `${details.message} Nothing was sent.` };
-}
-
-/** The action is done by now, so a page that cannot be read is a fact to report, and no failure. */
-async function aftermath(
-  { op, tab, hung }: Action,
-  known: PageNode[],
-  budget: number,
-  settled: boolean,
-): Promise<Report & { unanswered?: true }> {
-  const { state, activity, lastSnapshot } = tab;
-  const told = (text: string): Report => ({ text, navigated: false });
-  if (state.dialog || state.cdp.closed) return told('');
-  if (state.pending) return told(`! still waiting for ${plain(shortened(state.pending.url, 200))}: snapshot`);
-  try {
-    if (hung) throw state.obstruction();
-    const before = [...known, ...lastSnapshot.nodes];
-    const note = settled ? '' : unsettledNote(activity.outstanding);
-    const [report] = await Promise.all([
-      reportChanges(op, tab, Math.max(1, budget - estimateTokens(note))),
-      reportRemarks(op, tab, before),
-    ]);
-    return { ...report, text: [report.text, note].filter(Boolean).join('\n') };
-  } catch (error) {
-    op.throwIfStopped();
-    if (state.dialog || state.cdp.closed) return told('');
-    if (!isRefusal(error, 'page_unresponsive', 'timeout', 'ref_stale')) throw error;
-    return { ...told(`! ${error.message} Next: ${error.next}`), unanswered: true };
-  }
-}
-
-function unsettledNote(request: { method: string; url: string } | undefined): string {
-  return request ? `… still waiting for ${request.method} ${plain(shortened(request.url, 100))}` : '… still changing';
 }

@@ -68,14 +68,16 @@ export async function guarded(
   target: Located,
   intent: Intent & { guardUntil: string },
   gesture: (point: Point) => Promise<void>,
-): Promise<Aimed & { verdict: Verdict }> {
+): Promise<Aimed & { verdict?: Verdict }> {
   const waits = action.patience();
-  const hadSent = action.sent;
   for (let element = target; ; ) {
     const aimed = await aimAt(action, element, intent, waits);
     element = aimed.element;
-    const answered = await action.send(() => gesture(aimed.point).then(() => true));
-    const verdict = (answered && (await action.askAfter((op) => liftGuards(op, aimed.element.world)))) || 'delivered';
+    const verdict = await sendGuarded(
+      action,
+      () => gesture(aimed.point),
+      (op) => liftGuards(op, aimed.element.world),
+    );
     if (verdict === 'unseen') {
       const cause = `The input was sent to ${action.name(element)}, but was not seen to arrive there.`;
       throw new Refusal('outcome_unknown', cause, 'check the page before trying again');
@@ -85,9 +87,20 @@ export async function guarded(
       throw new Refusal('ref_stale', cause, 'check what the press did before trying again');
     }
     if (verdict !== 'blocked') return { ...aimed, verdict };
-    action.sent = hadSent;
     if (!(await waits(element))) throw refusalFor(action, element, { obstacle: 'not_stable' });
   }
+}
+
+/** Sends input that a guard watches, and gives the guard's verdict. There is none if the input made the page leave or stop. */
+export function sendGuarded(
+  action: Action,
+  input: () => Promise<void>,
+  verdictOf: (op: Action['op']) => Promise<Verdict>,
+): Promise<Verdict | undefined> {
+  return action.send(
+    () => input().then(() => action.askAfter(verdictOf)),
+    (verdict) => verdict === 'blocked',
+  );
 }
 
 export function refusalFor(action: Action, element: Located, found: Obstacle): Refusal {

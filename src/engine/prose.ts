@@ -1,13 +1,12 @@
 import type { Operation } from '../protocol/operation.ts';
 import { shortened } from '../text/shorten.ts';
-import { markdownOf } from './convert/index.ts';
 import { probed } from './hidden-parts.ts';
 import type { Located } from './locate.ts';
 import type { Tab } from './tab.ts';
 import type { World } from './world.ts';
 
-/** The page, or an element, as Markdown, with its frames in their places. */
-export async function proseOf(op: Operation, tab: Tab, scope: Located | undefined, urls?: boolean) {
+/** The page, or an element, as simplified HTML, with its frames in their places. */
+export async function markupOf(op: Operation, tab: Tab, scope: Located | undefined, urls?: boolean) {
   const read = async (
     world: World,
     options: { scope?: number; whole?: boolean },
@@ -25,5 +24,5 @@ export async function proseOf(op: Operation, tab: Tab, scope: Located | undefine
     ? read(scope.world, { scope: scope.handle })
     : tab.frames.inMain(op, (world) => read(world, {})));
   if (!scope) tab.state.title = shortened(title, 500);
-  return { markdown: await markdownOf(op, html), mainOnly };
+  return { html, mainOnly };
 }

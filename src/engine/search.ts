@@ -1,20 +1,19 @@
 import vm from 'node:vm';
 import type { Operation } from '../protocol/operation.ts';
+import type { PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { without } from '../view/passes/filters.ts';
-import { renderHits } from '../view/render/find.ts';
-import { WHOLE_PAGE } from './look.ts';
 import { readPage } from './reading.ts';
+import { WHOLE_PAGE } from './snapshot.ts';
 import type { Tab } from './tab.ts';
 
 const SEARCH_LIMIT_MS = 2000;
 
-/** Searches all that can be seen of the page, however far it is from the screen. */
-export async function search(op: Operation, tab: Tab, pattern: RegExp, limit: number, budget: number) {
+/** All that can be seen of the page, however far it is from the screen. */
+export async function searchableLines(op: Operation, tab: Tab): Promise<PageNode[]> {
   const { nodes } =
     (await tab.lastSnapshot.unchanged(op, WHOLE_PAGE)) ?? (await readPage(op, tab.frames, { allowance: WHOLE_PAGE }));
-  const options = { search: (texts: string[]) => placesOf(pattern, texts), limit, budget, refOf: tab.refs.of };
-  return renderHits(without(nodes, 'hidden', 'inert'), options);
+  return without(nodes, 'hidden', 'inert');
 }
 
 /** A pattern that backtracks without end would hold up every session, so it runs under a time limit. */

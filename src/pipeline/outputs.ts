@@ -2,7 +2,8 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Runtime } from '../commands/define.ts';
 import { errorMessage } from '../platform/errors.ts';
-import type { Outcome } from '../protocol/receipt.ts';
+import { writePrivately } from '../platform/files.ts';
+import type { Reply } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { REPLACED_FOLDER, unusedPath } from '../sessions/files.ts';
 import { sha256Of, WrittenFiles } from '../sessions/written-files.ts';
@@ -32,8 +33,8 @@ export class Outputs {
   }
 
   /** Runs a handler that may write `files`. One that refuses has written only those that its outcome lists. */
-  async around(files: string[], handler: () => Promise<Outcome>): Promise<Outcome> {
-    let outcome: Outcome | undefined;
+  async around(files: string[], handler: () => Promise<Reply>): Promise<Reply> {
+    let outcome: Reply | undefined;
     try {
       for (const file of files) await this.backUp(file);
       outcome = await handler();
@@ -58,8 +59,13 @@ export class Outputs {
     return file;
   }
 
+  async save(file: string, content: string | Buffer, isPrivate: boolean): Promise<void> {
+    await this.refresh(file);
+    await (isPrivate ? writePrivately(file, content) : fs.writeFile(file, content));
+  }
+
   /** Takes a new copy of a named file that somebody has changed while the command was at work. */
-  async refresh(file: string): Promise<void> {
+  private async refresh(file: string): Promise<void> {
     const stale = this.backups.get(file);
     if (!this.backups.has(file) || stale?.sha256 === (await sha256Of(file))) return;
     this.backups.delete(file);

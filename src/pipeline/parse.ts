@@ -1,7 +1,15 @@
-import type { z } from 'zod';
+// The parse stage: from a command's or a tool's name and unchecked arguments to a step that can run.
+import path from 'node:path';
+import { z } from 'zod';
+import { commandEntry } from '../commands/catalogue.ts';
 import type { Command, Invocation, Tool } from '../commands/define.ts';
 import { commands, tools } from '../commands/registry.ts';
+import { parseCommandLine, splitWords } from '../parsers/command-line.ts';
+import { LONGEST_LINEAGE } from '../platform/lineage.ts';
+import type { CommandGrammar } from '../protocol/catalogue.ts';
+import { assertShallow, LIMITS } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
+import { MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
 import { nearest } from '../text/nearest.ts';
 
 type Args = Record<string, unknown>;
@@ -10,7 +18,25 @@ type Args = Record<string, unknown>;
 export interface Step {
   command: Command;
   args: Args;
+  /** 0 for the request's own command, and one more for each command that it is nested in. */
+  depth: number;
 }
+
+const requestSchema = z.object({
+  command: z.string().max(100),
+  args: z.custom(isArgs, 'expected an object'),
+  session: z.string(),
+  cwd: z.string().refine(path.isAbsolute, 'expected an absolute path'),
+  tab: z.string().max(100).optional(),
+  timeout: z.number().positive().max(MAX_TIMEOUT_MS).optional(),
+  budget: z.number().nonnegative().optional(),
+  requestId: z
+    .string()
+    .regex(/^[^\p{Cc}]{1,200}$/u, 'expected 1 to 200 printable characters')
+    .optional(),
+  isolated: z.boolean().optional(),
+  lineage: z.array(z.string().max(50)).max(LONGEST_LINEAGE).optional(),
+});
 
 const commandsByName = new Map(commands.map((command) => [command.name, command]));
 const toolsByName = new Map<string, Tool>(tools.map((tool) => [tool.name, tool]));
@@ -25,12 +51,37 @@ export function commandNamed(name: string): Command | undefined {
   return commandsByName.get(name);
 }
 
+/** `isAgent`: the request came by a way that is not the person's own. */
+export function parse(request: Request, isAgent: boolean | undefined): Step {
+  const fault = requestSchema.safeParse(request).error?.issues[0];
+  if (fault) throw new Refusal('invalid_arguments', `${fault.path.join('.')}: ${fault.message}.`);
+  assertShallow(request.args);
+  return isAgent ? forAgent(resolve(request)) : resolve(request);
+}
+
+export function parseNested(invocation: Invocation, parent: Step): Step {
+  const step = forAgent(resolve(invocation));
+  const { name, runs } = step.command;
+  if (runs) throw new Refusal('invalid_arguments', `${name} cannot be part of another command.`, 'run it by itself');
+  if (parent.depth >= LIMITS.commandDepth)
+    throw new Refusal('too_large', `Commands may be nested ${LIMITS.commandDepth} deep.`);
+  return { ...step, depth: parent.depth + 1 };
+}
+
+let grammar: CommandGrammar[] | undefined;
+
+export function parseLine(line: string): Invocation {
+  grammar ??= commands.map(commandEntry);
+  const { command, args } = parseCommandLine(splitWords(line.replace(/^\s*tabyard\s/, '')), grammar);
+  return { command, args };
+}
+
 /** Finds the command behind a command's or a tool's name, and checks its arguments. */
 export function resolve({ command: name, args }: Invocation): Step {
   const tool = toolsByName.get(name);
-  if (tool) return forAgent(resolve(tool.invocation(parse(tool, withCurrentNames(args, tool.args)))));
+  if (tool) return forAgent(resolve(tool.invocation(checked(tool, withCurrentNames(args, tool.args)))));
   const command = commandsByName.get(name);
-  if (command) return { command, args: parse(command, args) };
+  if (command) return { command, args: checked(command, args), depth: 0 };
   const meant = nearest(name, [...commandsByName.keys(), ...toolsByName.keys()]);
   throw new Refusal('invalid_arguments', `There is no command ${JSON.stringify(name)}.`, meant ?? 'help');
 }
@@ -40,13 +91,13 @@ export function isForPerson({ safety, readOnly }: Command): boolean {
 }
 
 /** Refuses the person's own commands, on the ways that only agents take. */
-export function forAgent(step: Step): Step {
+function forAgent(step: Step): Step {
   if (!isForPerson(step.command)) return step;
   const { name } = step.command;
   throw new Refusal('denied', `${name} is for the person who runs tabyard.`, `ask them to run tabyard ${name}`);
 }
 
-function parse({ name, args: schema }: Command | Tool, args: Args): Args {
+function checked({ name, args: schema }: Command | Tool, args: Args): Args {
   const known = Object.keys(schema.shape);
   const unknown = Object.keys(args).filter((key) => args[key] !== undefined && !known.includes(key));
   const result = schema.safeParse(args, { reportInput: true });

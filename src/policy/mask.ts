@@ -1,3 +1,5 @@
+import { printable } from '../view/line.ts';
+
 const MASK = '***';
 /** Masking anything shorter would hide too much else. */
 export const MIN_MASKED_LENGTH = 3;
@@ -13,6 +15,8 @@ type Span = [start: number, end: number];
 /** Replaces known values in text, in the spellings that pages, addresses and JSON give them. */
 export class Mask {
   private readonly spellings: string[];
+  /** Matches each text that holds the start or the end of a spelling. Most of a page's many strings hold neither. */
+  private suspects: RegExp | undefined;
 
   constructor(values: Iterable<string>) {
     const spellings = new Set([...values].flatMap(spellingsOf));
@@ -32,6 +36,8 @@ export class Mask {
   }
 
   text(text: string): string {
+    this.suspects ??= endsOf(this.spellings);
+    if (!this.suspects.test(text)) return text;
     const spans = this.spellings.flatMap((spelling) => [...wholeIn(text, spelling), ...cutIn(text, spelling)]);
     let masked = '';
     let done = 0;
@@ -52,6 +58,14 @@ export class Mask {
   }
 }
 
+function endsOf(spellings: string[]): RegExp {
+  const ends = spellings.flatMap((spelling) => [
+    spelling.slice(0, MIN_FRAGMENT_LENGTH),
+    spelling.slice(-MIN_FRAGMENT_LENGTH),
+  ]);
+  return new RegExp([...new Set(ends)].map((end) => end.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'));
+}
+
 function spellingsOf(given: string): string[] {
   if (given.length < MIN_MASKED_LENGTH) return [];
   const value = given.replace(/\p{Cs}/gu, '\ufffd');
@@ -64,7 +78,8 @@ function spellingsOf(given: string): string[] {
   const inAttribute = inHtml.replaceAll('"', '&quot;');
   const inText = [given, value.replace(/\s+/g, ' ').trim(), withoutTags(inHtml), inAttribute, withoutTags(inAttribute)];
   return [
-    ...inText.flatMap((text) => [text, inJson(text), inJson(inJson(text))]),
+    // A refusal's sentence is made where its cause is known, and so reaches the mask with the page's text escaped.
+    ...inText.flatMap((text) => [text, inJson(text), inJson(inJson(text))]).flatMap((text) => [text, printable(text)]),
     ...inUrls.flatMap((text) => [text, text.replace(/%../g, (code) => code.toLowerCase()), encodeURIComponent(text)]),
   ];
 }
@@ -82,7 +97,7 @@ function standsAlone(text: string, start: number, end: number): boolean {
   return !WORD_CHARACTER.test(before.slice(-1) + text.charAt(end));
 }
 
-/** Long lines are shortened before they get here, at either end. */
+/** A value that has been cut short at either end, as the page's walk and a refusal's sentence do to long text. */
 function* cutIn(text: string, spelling: string): Generator<Span> {
   const head = spelling.slice(0, MIN_FRAGMENT_LENGTH);
   const tail = spelling.slice(-MIN_FRAGMENT_LENGTH);

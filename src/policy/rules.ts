@@ -1,4 +1,10 @@
-import { type Destination, matchesOrigin, type OriginPattern, parseOriginPattern } from '../parsers/origin-pattern.ts';
+import {
+  type Destination,
+  destinationOf,
+  matchesOrigin,
+  type OriginPattern,
+  parseOriginPattern,
+} from '../parsers/origin-pattern.ts';
 import { OPTIONAL_SCHEMES, type Settings } from '../platform/settings-schema.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 
@@ -36,6 +42,19 @@ export class Rules {
     const isListed = (patterns: OriginPattern[]) => patterns.some((pattern) => matchesOrigin(pattern, destination));
     if (isListed(this.blocked)) return 'is in policy.blockedOrigins';
     return this.needsListing && !isListed(this.allowed) ? 'is not in policy.allowedOrigins' : undefined;
+  }
+
+  /** Whether a cookie's domain is that of an open site. Cookies go by the host alone, whatever the scheme and port. */
+  opensCookiesOf(domain: string): boolean {
+    const destination = destinationOf(`https://${domain.replace(/^\./, '')}`);
+    if (!destination) return false;
+    const names = (pattern: OriginPattern): boolean =>
+      matchesOrigin({ ...pattern, scheme: undefined, port: undefined }, destination);
+    if (this.blocked.some((pattern) => (pattern.host ? names(pattern) : matchesOrigin(pattern, destination))))
+      return false;
+    // A domain with a leading dot also sends its cookies to its subdomains.
+    const receives = ({ host }: OriginPattern): boolean => domain.startsWith('.') && host?.endsWith(domain) === true;
+    return !this.needsListing || this.allowed.some((pattern) => names(pattern) || receives(pattern));
   }
 
   opensScheme(scheme: string): boolean {

@@ -1,5 +1,4 @@
-import { type RefusalDetails, refusalText } from './refusal.ts';
-import type { Step } from './step.ts';
+import { mayFollowInput, type RefusalDetails, refusalText } from './refusal.ts';
 
 export interface TabInfo {
   id: string;
@@ -25,6 +24,8 @@ export type Event =
   | { type: 'page_error'; message: string }
   /** A picture meant for the model. Front ends that can carry images send this file along. */
   | { type: 'image'; path: string; mimeType: string; width: number; height: number }
+  /** A caveat on the command's own result, such as that rows may be missing. The text has it as a line with `!`. */
+  | { type: 'warning'; text: string }
   /** A word from tabyard itself, such as that the browser had to be started again. */
   | { type: 'notice'; text: string };
 
@@ -38,24 +39,27 @@ export interface Receipt {
   value?: unknown;
   /** The value is only a part of what was asked for, and the text says why. */
   partial?: true;
+  /** Of an action: false if what it started was still going on. */
+  settled?: boolean;
+  /** Of an action that sets a value: false if that could not be read back. */
+  verified?: boolean;
   tab?: TabInfo;
   events: Event[];
   /** Absolute paths of the files that this command wrote. */
   files: string[];
-  refusal?: RefusalDetails;
+  /** `sent` is false where it is certain that the call did nothing, so that it can be made again. */
+  refusal?: RefusalDetails & { sent: boolean };
 }
 
-/** What a command's handler has to say. The dispatcher adds the rest to make a receipt. */
-export interface Outcome {
+/** One command's outcome once it is masked and rendered. The call's id, tab and events make a receipt of it. */
+export interface Reply extends Pick<Receipt, 'value' | 'partial' | 'settled' | 'verified'> {
   /** What was done and what changed, without the events. */
   text: string;
-  value?: unknown;
-  partial?: true;
   files?: string[];
-  /** Set when the command failed after it had done something, which `text` then tells. */
+  /** The warnings that `text` holds. */
+  warnings?: string[];
+  /** Set when the command failed. `text` then tells what it had done before. */
   refusal?: RefusalDetails;
-  /** What was done, in terms that outlast the page, for `export`. */
-  steps?: Step[];
   /** The receipt of an earlier call, which is the reply just as it is. */
   replay?: Receipt;
 }
@@ -66,6 +70,6 @@ export function refusedReceipt(
   session: string,
   { code, message, next, ask }: RefusalDetails,
 ): Receipt {
-  const refusal = { code, message, next, ...(ask && { ask }) };
+  const refusal = { code, message, next, ...(ask && { ask }), sent: mayFollowInput(code) };
   return { ok: false, requestId, session, text: refusalText(refusal), events: [], files: [], refusal };
 }

@@ -75,6 +75,14 @@ export function isRefusal(error: unknown, ...codes: RefusalCode[]): error is Ref
   return error instanceof Refusal && codes.includes(error.code);
 }
 
+/** The codes with which a call can break off in the middle of its work. */
+const UNCERTAIN_CODES: ReadonlySet<RefusalCode> = new Set(['timeout', 'cancelled', 'outcome_unknown', 'internal']);
+
+/** Whether something may have been sent, for a refusal of which no more is known than its code. */
+export function mayFollowInput(code: RefusalCode): boolean {
+  return UNCERTAIN_CODES.has(code);
+}
+
 export function refusalText({ code, message, next }: RefusalDetails): string {
   return `refused (${code}): ${message}${next ? `\nnext: ${next}` : ''}`;
 }

@@ -33,3 +33,9 @@ export interface Request extends CallOptions {
   /** Of a caller that names no session: its process and the ancestors of that. */
   lineage?: string[];
 }
+
+/** A command by name, with its arguments still unchecked. */
+export interface Invocation {
+  command: string;
+  args: Record<string, unknown>;
+}

@@ -43,6 +43,7 @@ export function eventText(event: Event): string {
       return `! uncaught ${plain(shortened(event.message, 200))}`;
     case 'image':
       return `image ${event.width}x${event.height}: ${event.path}`;
+    case 'warning':
     case 'notice':
       return `! ${event.text}`;
   }

@@ -1,12 +1,12 @@
 // The commands with which a person installs tabyard and checks it.
 import { Client } from '../../client/client.ts';
 import { profileIn } from '../../platform/paths.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import type { Reply } from '../../protocol/receipt.ts';
 import { connectOptions, type SharedOptions } from '../shared-flags.ts';
 import { examine } from './doctor.ts';
 import { Setup, type SetupOptions } from './setup.ts';
 
-export async function setup(args: Partial<SetupOptions>, shared: SharedOptions): Promise<Outcome> {
+export async function setup(args: Partial<SetupOptions>, shared: SharedOptions): Promise<Reply> {
   const { headless } = connectOptions(shared);
   const profile = profileIn(process.env, shared.profile).name;
   const work = new Setup((name) => new Client({ profile: name }), { ...args, profile, headless }, process.env);
@@ -15,7 +15,7 @@ export async function setup(args: Partial<SetupOptions>, shared: SharedOptions):
   return { text: work.lines.join('\n'), refusal: work.failed ? refusal : undefined };
 }
 
-export async function doctor(shared: SharedOptions): Promise<Outcome> {
+export async function doctor(shared: SharedOptions): Promise<Reply> {
   const client = new Client(connectOptions(shared));
   const value = await examine(client).finally(() => client.close());
   const lines = value.map(

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { Refusal } from '../../protocol/refusal.ts';
-import { THIS_COMPUTER } from '../../protocol/safety.ts';
+import { textView } from '../../render/text.ts';
 import { counted } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
-import { withinBudget } from '../page/common.ts';
 import { withScratchPage } from './scratch-page.ts';
 
 const common = { topic: 'State', safety: 'clipboard', blockedByDialog: false, paths: {} } as const;
@@ -12,9 +11,6 @@ const system = z.boolean().optional().describe('The person’s clipboard in plac
 
 /** Copies or pastes in a scratch page's field, which reaches the system's clipboard with no site's permission. */
 async function useSystemClipboard(call: Call, command: 'copy' | 'paste', text = ''): Promise<string> {
-  const { policy } = call.runtime.enforcement;
-  if (policy.rules.mode !== 'unrestricted')
-    policy.assertApproved({ class: 'clipboard', site: THIS_COMPUTER, repeatable: false });
   if ((await call.runtime.tabs()).browser.headless)
     throw new Refusal('unsupported', 'A headless browser does not reach the system’s clipboard.');
   let pasted = '';
@@ -43,9 +39,10 @@ const read = defineCommand({
   examples: ['clipboard read'],
   args: z.object({ system }),
   readOnly: true,
+  needs: (args) => ({ systemClipboard: args.system }),
   async run(call, args) {
     const value = args.system ? await useSystemClipboard(call, 'paste') : copiedText(call);
-    return { ...(await withinBudget(call, value || '(empty)', 'clipboard.txt')), value };
+    return { text: textView(value || '(empty)', 'clipboard.txt'), value };
   },
 });
 
@@ -58,6 +55,7 @@ const write = defineCommand({
   positionals: ['text'],
   input: 'text',
   readOnly: false,
+  needs: (args) => ({ systemClipboard: args.system }),
   async run(call, { text, ...args }) {
     if (args.system) await useSystemClipboard(call, 'copy', text);
     else call.runtime.session.clipboard = { content: { 'text/plain': text } };

@@ -1,13 +1,20 @@
 import { z } from 'zod';
 import { type ConsoleMessage, kindOf, LEVELS, type MessageKind } from '../../engine/inspect/console.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import type { Outcome } from '../../render/outcome.ts';
+import { logView } from '../../render/text.ts';
 import { counted, plain } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, output } from '../page/common.ts';
-import { listing, reveal } from './common.ts';
+import { needsToReveal, reveal } from './common.ts';
 import { redactionFor } from './redaction.ts';
 
-const debugging = { ...looking, topic: 'Debug', blockedByDialog: false, paths: { output: 'write' } } as const;
+const debugging = {
+  ...looking,
+  topic: 'Debug',
+  blockedByDialog: false,
+  paths: { output: 'write' },
+  needs: needsToReveal,
+} as const;
 const all = z.boolean().optional().describe('Also those of the tab’s earlier pages');
 
 function lineOf({ level, text, source, uncaught }: ConsoleMessage): string {
@@ -21,7 +28,7 @@ async function messagesOf(
   { all = false, clear, reveal, output }: { all?: boolean; clear?: boolean; reveal?: boolean; output?: string },
 ): Promise<Outcome> {
   const { console, requests } = await call.tab();
-  const shown = await redactionFor(call, requests.list(true), reveal);
+  const shown = redactionFor(requests.list(true), reveal);
   const messages = console
     .list(all)
     .filter((message) => kinds.includes(kindOf(message)))
@@ -34,7 +41,7 @@ async function messagesOf(
   if (clear) console.clear();
   const gap =
     dropped > 0 ? `${counted(dropped, 'earlier message')} dropped: the log keeps the latest of each level` : undefined;
-  return listing(call, messages.map(lineOf), messages, empty, { file: output, gap, isPrivate: reveal });
+  return { text: logView(messages, lineOf, { empty, file: output, gap, isPrivate: reveal }), value: messages };
 }
 
 const consoleCommand = defineCommand({

@@ -19,16 +19,19 @@ export class CookieJar {
     private readonly tabs: Tabs,
     private readonly session: Session,
     private readonly browserContextId: string | undefined,
-    /** The hosts that the session's tabs are on, or have been on. */
+    /** The hosts of the open sites that the session's tabs are on, or have been on. */
     private readonly hosts: string[],
+    private readonly sites: Surroundings['runtime']['sites'],
   ) {}
 
   static async of({ op, runtime }: Surroundings): Promise<CookieJar> {
-    const { session } = runtime;
+    const { session, sites } = runtime;
     const tabs = await runtime.tabs();
     const owned = session.tabs.has(session.currentTab ?? '') ? await runtime.owned() : undefined;
-    const hosts = originsOf(session.tabs.values()).map((origin) => new URL(origin).hostname);
-    return new CookieJar(op, tabs, session, await tabs.contextOf(op, session, owned), hosts);
+    const hosts = originsOf(session.tabs.values())
+      .filter((origin) => sites.isOpen(origin))
+      .map((origin) => new URL(origin).hostname);
+    return new CookieJar(op, tabs, session, await tabs.contextOf(op, session, owned), hosts, sites);
   }
 
   /** Other sessions share the profile's cookies, so only those of this session's sites are meant unless it asks for all. */
@@ -52,8 +55,16 @@ export class CookieJar {
     };
     return cookies.filter(
       (cookie) =>
-        isMeant(cookie) && (!path || cookie.path.startsWith(path)) && (name === undefined || cookie.name === name),
+        isMeant(cookie) &&
+        this.isOpen(cookie) &&
+        (!path || cookie.path.startsWith(path)) &&
+        (name === undefined || cookie.name === name),
     );
+  }
+
+  /** Whether a cookie belongs to a site that the policy opens. `list` gives no others. */
+  isOpen(cookie: { domain: string }): boolean {
+    return this.hosts.some((host) => isSentTo(cookie, host)) || this.sites.opensCookiesOf(cookie.domain);
   }
 
   /** Whether the profile's other sessions have these cookies too. */

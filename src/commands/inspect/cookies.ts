@@ -1,10 +1,11 @@
 import { z } from 'zod';
 import { Refusal } from '../../protocol/refusal.ts';
+import { logView } from '../../render/text.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
 import { changedBy } from '../../sessions/shared-logins.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
-import { HIDDEN, listing } from './common.ts';
+import { HIDDEN } from './common.ts';
 import { CookieJar, force } from './cookie-jar.ts';
 
 const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: false, paths: {} } as const;
@@ -37,10 +38,9 @@ const list = defineCommand({
       secure,
       sameSite,
     }));
-    const lines = shown.map(
-      ({ name, value, domain, path }) => `- ${plain(`${name}=${shortened(value, 500)} (${domain}${path})`)}`,
-    );
-    return listing(call, lines, shown, 'no cookies');
+    const lineOf = ({ name, value, domain, path }: (typeof shown)[number]): string =>
+      `- ${plain(`${name}=${shortened(value, 500)} (${domain}${path})`)}`;
+    return { text: logView(shown, lineOf, { empty: 'no cookies' }), value: shown };
   },
 });
 
@@ -67,6 +67,8 @@ const set = defineCommand({
     const domain = cookie.domain ?? (origin && new URL(origin).hostname);
     if (!domain) throw new Refusal('invalid_arguments', 'This tab is on no site.', 'name a domain');
     const jar = await CookieJar.of(call);
+    if (!jar.isOpen({ domain }))
+      throw new Refusal('denied', `${plain(domain)} is closed to agents, and so are its cookies.`);
     const replaced = await jar.list({ domain, name: cookie.name });
     if (replaced.length > 0)
       await jar.clearWithOthers({ cookies: changedBy([{ ...cookie, domain }], replaced) }, force);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
-import { perform } from '../../engine/action.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { actionOutcome } from '../../render/action.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { acting } from '../page/common.ts';
 import { deviceNamed, lookOf } from './devices.ts';
@@ -23,11 +23,13 @@ async function emulate(
   args: Record<string, unknown>,
   change: (action: Action) => Promise<string>,
 ) {
-  return perform(await call.tabOrNew(), call, { lingers: false }, async (action) => {
-    const did = action.step(name, undefined, args);
-    did(await change(action));
-    await action.send((op) => action.tab.frames.inMain(op, (world) => world.call(op, 'nextFrame')));
+  const tab = await call.tabOrNew();
+  const performed = await call.perform(tab, { lingers: false }, async function* (action) {
+    const step = action.describe(name, undefined, args);
+    yield { input: { kind: 'other', text: await change(action) }, step };
+    await action.send((op) => tab.frames.inMain(op, (world) => world.call(op, 'nextFrame')));
   });
+  return actionOutcome(tab, performed);
 }
 
 const viewport = defineCommand({

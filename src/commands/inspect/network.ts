@@ -5,16 +5,21 @@ import { type Exchange, isStatic } from '../../engine/inspect/requests.ts';
 import { patternForRegex, placesOf } from '../../engine/search.ts';
 import type { Tab } from '../../engine/tab.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { view } from '../../render/outcome.ts';
+import { logView, renderText } from '../../render/text.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { looking, output, savedAs, withinBudget } from '../page/common.ts';
-import { listing, reveal } from './common.ts';
+import { looking, output } from '../page/common.ts';
+import { needsToReveal, reveal } from './common.ts';
 import { type Redaction, redactionFor } from './redaction.ts';
 
-const debugging = { ...looking, topic: 'Debug', paths: { output: 'write' } } as const;
+const debugging = { ...looking, topic: 'Debug', paths: { output: 'write' }, needs: needsToReveal } as const;
 const anyPart = z.enum(['request-headers', 'request-body', 'response-headers', 'response-body']);
 const LARGEST_HAR_BODIES = 64 * 2 ** 20;
 const LOST_BODY = '(no longer kept by the browser)';
+
+/** Headers or a body: text, or else bytes. */
+type Content = string | Buffer;
 
 /** What the tab's log of requests lacks, if anything. */
 function gapIn({ requests, info }: Tab, allPages: boolean, withStatic: boolean): string | undefined {
@@ -60,7 +65,7 @@ const requests = defineCommand({
   async run(call, { filter, all = false, clear, reveal, output, ...args }) {
     const tab = await call.tab();
     const { requests } = tab;
-    const shown = await redactionFor(call, requests.list(true), reveal);
+    const shown = redactionFor(requests.list(true), reveal);
     const kept = requests
       .list(all)
       .filter((exchange) => args.static || !isStatic(exchange))
@@ -75,7 +80,7 @@ const requests = defineCommand({
     const gap = gapIn(tab, all, args.static ?? false);
     if (clear) requests.clear();
     const value = listed.map(({ requestHeaders, responseHeaders, ...facts }) => facts);
-    return listing(call, listed.map(lineOf), value, 'no requests', { file: output, gap, isPrivate: reveal });
+    return { text: logView(listed, lineOf, { empty: 'no requests', file: output, gap, isPrivate: reveal }), value };
   },
 });
 
@@ -95,9 +100,9 @@ const request = defineCommand({
     const tab = await call.tab();
     const found = tab.requests.list(true).find((exchange) => exchange.index === index);
     if (!found) throw new Refusal('not_found', `This tab keeps no request ${index}.`, 'network requests');
-    const redaction = await redactionFor(call, tab.requests.list(true), reveal);
+    const redaction = redactionFor(tab.requests.list(true), reveal);
     const exchange = redaction.exchange(found);
-    const read = async (name: z.output<typeof anyPart>): Promise<string | Buffer> => {
+    const read = async (name: z.output<typeof anyPart>): Promise<Content> => {
       const of = name.startsWith('request') ? 'request' : 'response';
       if (name.endsWith('headers'))
         return Object.entries(exchange[`${of}Headers`] ?? {})
@@ -109,25 +114,24 @@ const request = defineCommand({
         throw new Refusal('not_found', `The browser no longer keeps that body of request ${index}.`, 'reload');
       return body && !isUtf8(body) ? body : (body?.toString() ?? '');
     };
-    const content = part ? await read(part) : await overview(exchange, read);
-    if (output || typeof content !== 'string')
-      return savedAs(call, output ?? (await call.newFile(`request-${index}.bin`)), content, { isPrivate: reveal });
-    const shown = await withinBudget(
-      call,
-      content || '(none, or no longer kept by the browser)',
-      `request-${index}.txt`,
-    );
-    return { ...shown, value: part ? content : exchange };
+    const contents: Content[] = [];
+    for (const name of part ? [part] : anyPart.options) contents.push(await read(name));
+    const shown = view({ exchange, contents }, async (masked, out) => {
+      const content = part ? (masked.contents[0] ?? '') : overview(masked.exchange, masked.contents);
+      if (output || typeof content !== 'string')
+        return (await out.save(output ?? { name: `request-${index}.bin` }, content, { isPrivate: reveal })).text;
+      const text = await renderText(content || '(none, or no longer kept by the browser)', `request-${index}.txt`, out);
+      return { text, value: part ? content : masked.exchange };
+    });
+    return { text: shown };
   },
 });
 
-async function overview(
-  exchange: Exchange,
-  read: (name: z.output<typeof anyPart>) => Promise<string | Buffer>,
-): Promise<string> {
+/** `contents` has an item for each part of the exchange. */
+function overview(exchange: Exchange, contents: Content[]): string {
   const sections = [lineOf(exchange)];
-  for (const name of anyPart.options) {
-    const content = await read(name);
+  for (const [index, name] of anyPart.options.entries()) {
+    const content = contents[index] ?? '';
     const most = name.endsWith('body') ? 1000 : 4000;
     const text = typeof content === 'string' ? shortened(content, most) : `(${counted(content.length, 'byte')})`;
     const cut = typeof content === 'string' && content.length > most ? ` (cut; all of it with --part ${name})` : '';
@@ -149,7 +153,7 @@ const har = defineCommand({
   positionals: ['output'],
   async run(call, { output, reveal }) {
     const tab = await call.tab();
-    const shown = await redactionFor(call, tab.requests.list(true), reveal);
+    const shown = redactionFor(tab.requests.list(true), reveal);
     const archived: Archived[] = [];
     let room = LARGEST_HAR_BODIES;
     for (const exchange of tab.requests.list(true)) {
@@ -163,15 +167,13 @@ const har = defineCommand({
       archived.push({ exchange: shown.exchange(exchange), sent, received, missing });
     }
     const gap = gapIn(tab, true, true);
-    const file = output ?? (await call.newFile('requests.har'));
-    const saved = await savedAs(call, file, JSON.stringify(harOf(archived, gap)), { isPrivate: true });
     const lacking = archived.filter(({ missing }) => missing.length > 0).length;
-    const lines = [
-      `${counted(archived.length, 'request')} ${saved.text}`,
-      gap ? `… ${gap}` : [],
-      lacking > 0 ? `… bodies are missing from ${counted(lacking, 'request')}, each marked in its comment` : [],
-    ];
-    return { ...saved, text: lines.flat().join('\n') };
+    const saved = view(harOf(archived, gap), async (archive, out) => {
+      const { text } = await out.save(output ?? { name: 'requests.har' }, JSON.stringify(archive), { isPrivate: true });
+      return `${counted(archived.length, 'request')} ${text}`;
+    });
+    const bodies = `… bodies are missing from ${counted(lacking, 'request')}, each marked in its comment`;
+    return { text: [saved, gap ? `… ${gap}` : '', lacking > 0 ? bodies : ''] };
   },
 });
 

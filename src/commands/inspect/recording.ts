@@ -4,8 +4,8 @@ import { extname } from 'node:path';
 import { z } from 'zod';
 import { Video } from '../../engine/inspect/video.ts';
 import { writePrivately } from '../../platform/files.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Outcome } from '../../render/outcome.ts';
 import type { Session } from '../../sessions/session.ts';
 import { sizeText } from '../../view/events.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
@@ -79,7 +79,13 @@ const stopVideo = defineCommand({
 /** Playwright does the tracing, in the session's runner. */
 async function inRunner(call: Call, code: string): Promise<void> {
   const { refusal } = await call.invoke({ command: 'run', args: { code } });
-  if (refusal) throw new Refusal(refusal.code, refusal.message, 'trace start, then trace stop');
+  if (refusal)
+    throw new Refusal(
+      refusal.code,
+      refusal.message,
+      refusal.ask ? refusal.next : 'trace start, then trace stop',
+      refusal.ask,
+    );
 }
 
 const startTrace = defineCommand({

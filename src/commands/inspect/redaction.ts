@@ -1,7 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { Exchange, Headers } from '../../engine/inspect/requests.ts';
 import { credentialsIn, HIDDEN, isCredential, withoutCredentials, withoutKnownForms } from '../../text/credentials.ts';
-import type { Call } from '../define.ts';
 
 /** A run of characters that is long enough to be known again as a token, wherever it stands. */
 const TOKEN_RUN = /[\w~+-]{16}[\w~+-]*/g;
@@ -16,8 +15,8 @@ export interface Redaction {
 const REVEALED: Redaction = { text: (text) => text, exchange: (exchange) => exchange, body: (body) => body };
 
 /** What is a credential by its name in one of `exchanges` is also hidden where it has no name, as in a path. */
-export async function redactionFor(call: Call, exchanges: Exchange[], reveal = false): Promise<Redaction> {
-  if (reveal) return call.permit('storage').then(() => REVEALED);
+export function redactionFor(exchanges: Exchange[], reveal = false): Redaction {
+  if (reveal) return REVEALED;
   const known = new Set(exchanges.flatMap(credentialsOf).flatMap((value) => value.match(TOKEN_RUN) ?? []));
   const withoutKnown = (given: string) => given.replace(TOKEN_RUN, (run) => (known.has(run) ? HIDDEN : run));
   const text = (given: string) => withoutKnown(withoutCredentials(given));

@@ -1,10 +1,12 @@
 // Logins as files, in the format of Playwright's storage state.
+
 import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { isPersonal } from '../../drivers/chromium/links/link.ts';
 import { writePrivately } from '../../platform/files.ts';
 import { decodeText } from '../../platform/text.ts';
-import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { warning } from '../../render/outcome.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
 import { changedBy, isSentTo, type LoginChange } from '../../sessions/shared-logins.ts';
 import { visitedOrigins } from '../../sessions/visited-sites.ts';
@@ -80,9 +82,9 @@ const save = defineCommand({
     const file = output ?? (await call.newFile('state.json'));
     await writePrivately(file, `${JSON.stringify(state, undefined, 2)}\n`);
     const note = skipped
-      ? `\n! the localStorage of ${counted(skipped, 'more origin')} was not read: open the site first`
+      ? warning(`the localStorage of ${counted(skipped, 'more origin')} was not read: open the site first`)
       : '';
-    return { text: `saved ${countsOf(state)}: ${file}${note}`, files: [file] };
+    return { text: [`saved ${countsOf(state)}: ${file}`, note], files: [file] };
   },
 });
 
@@ -102,7 +104,7 @@ async function savedState(call: Call, all: boolean | undefined): Promise<{ state
   const cookies = (await jar.list({ all: true })).filter((cookie) => !cookie.partitionKey && isMeant(cookie));
   const visited = isWhole && jar.isShared && browser.link === 'launched' ? visitedOrigins(profile.paths).reverse() : [];
   const sites = [...new Set([...own, ...visited, ...(isWhole ? cookies.flatMap(sourceOf) : [])])];
-  const open = sites.filter((origin) => isAllowed(call, origin));
+  const open = sites.filter((origin) => call.runtime.sites.isOpen(origin));
   const origins = await storageOf(call, open.slice(0, MOST_ORIGINS));
   const state = stateSchema.parse({ cookies, origins: origins.filter(({ localStorage }) => localStorage.length > 0) });
   return { state, skipped: Math.max(0, open.length - MOST_ORIGINS) };
@@ -114,16 +116,6 @@ function sourceOf({ domain, sourceScheme, sourcePort }: Cookie): string[] {
   return [
     webOriginOf(`${sourceScheme === 'NonSecure' ? 'http' : 'https'}://${domain.replace(/^\./, '')}${port}`) ?? [],
   ].flat();
-}
-
-function isAllowed(call: Call, origin: string): boolean {
-  try {
-    call.allowUrl(origin);
-    return true;
-  } catch (error) {
-    if (isRefusal(error, 'denied')) return false;
-    throw error;
-  }
 }
 
 async function storageOf(call: Surroundings, origins: string[]): Promise<State['origins']> {
@@ -200,9 +192,9 @@ const load = defineCommand({
   positionals: ['filename'],
   readOnly: false,
   paths: { filename: 'read' },
+  needs: async ({ filename }) => ({ origins: (await stateIn(filename)).origins.map(({ origin }) => origin) }),
   async run(call, { filename, force }) {
     const state = await stateIn(filename);
-    for (const { origin } of state.origins) call.allowUrl(origin);
     const jar = await CookieJar.of(call);
     if (jar.isShared) await jar.clearWithOthers(await changeBy(call, jar, state), force);
     await loadState(call, state);

@@ -1,11 +1,10 @@
 import { z } from 'zod';
 import type { StorageChange } from '../../protocol/page-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { logView, textView } from '../../render/text.ts';
 import { webOriginOf } from '../../sessions/permissions.ts';
 import { plain, shortened } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
-import { withinBudget } from '../page/common.ts';
-import { listing } from './common.ts';
 import { CookieJar, force } from './cookie-jar.ts';
 
 const storing = { topic: 'State', safety: 'storage', readOnly: false, blockedByDialog: true, paths: {} } as const;
@@ -41,15 +40,14 @@ const get = defineCommand({
   async run(call, { area, key }) {
     const entries = await entriesAfter(call, area, {});
     if (key === undefined) {
-      const lines = entries.map(
-        ([name, value]) => `- ${plain(shortened(name, 100))}: ${plain(shortened(call.mask(value), 100))}`,
-      );
-      return listing(call, lines, Object.fromEntries(entries), 'no entries');
+      const lineOf = ([name, value]: [string, string]): string =>
+        `- ${plain(shortened(name, 100))}: ${plain(shortened(value, 100))}`;
+      return { text: logView(entries, lineOf, { empty: 'no entries' }), value: Object.fromEntries(entries) };
     }
     const value = new Map(entries).get(key);
     if (value === undefined)
       throw new Refusal('not_found', `There is no entry ${JSON.stringify(key.slice(0, 60))}.`, `storage get ${area}`);
-    return { ...(await withinBudget(call, value || '(empty)', 'storage.txt')), value };
+    return { text: textView(value || '(empty)', 'storage.txt'), value };
   },
 });
 

@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
+import type { ActionResult } from '../../engine/action-result.ts';
 import { type FoundField, fieldAt } from '../../engine/actions/field.ts';
 import { setChecked } from '../../engine/actions/pointer.ts';
-import { pickIfOffered, select as selectIn } from '../../engine/actions/select.ts';
+import { fillAndPick, select as selectIn } from '../../engine/actions/select.ts';
 import { type Entry, fill as fillIn, press as pressKeys, type as typeIn } from '../../engine/actions/text.ts';
 import { upload as uploadTo } from '../../engine/actions/upload.ts';
+import { parseChord } from '../../engine/keys.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { actionOutcome } from '../../render/action.ts';
 import { type Call, type Command, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { act, acting, oneOf, permitKeys, target } from './common.ts';
+import { act, acting, oneOf, target } from './common.ts';
 
 const entering = { ...acting, topic: 'Enter' };
 const secret = z.string().optional().describe('The name of a stored secret, in place of the text');
@@ -19,17 +22,8 @@ interface Source {
   secret?: string;
 }
 
-/** A secret is only given for the origin of the very frame that the field is in. */
-async function entryFor(call: Call, { element, field }: FoundField, source: Source): Promise<Entry> {
-  if (source.secret !== undefined) {
-    const { world, handle } = element;
-    const text = await call.secret(source.secret, await world.call(call.op, 'origin'));
-    await world.call(call.op, 'markSecret', handle);
-    return { text, secret: source.secret };
-  }
-  const { text = '' } = source;
-  if (field.secret) call.conceal(text);
-  return { text };
+async function entryFor(call: Call, { element }: FoundField, { text = '', secret }: Source): Promise<Entry> {
+  return secret === undefined ? { text } : { text: await call.secretFor(secret, element), secret };
 }
 
 function textCommand(name: 'fill' | 'type', summary: string, examples: string[]): Command {
@@ -46,17 +40,15 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
     }),
     positionals: ['target', 'text'],
     input: 'text',
+    needs: () => (name === 'type' ? { keys: 'text' } : {}),
     run(call, { target, submit, ...source }) {
       oneOf(name, { text: source.text, secret: source.secret });
-      return act(call, async (action) => {
-        // With a modifier held, a typed letter is a shortcut.
-        if (name === 'type' && action.tab.keyboard.modifiers !== 0) await call.permit('clipboard');
+      return act(call, async function* (action) {
         const found = await fieldAt(action, await action.find(target));
-        await (name === 'fill' ? fillIn : typeIn)(action, found, await entryFor(call, found, source));
-        if (!submit) return;
+        const entered = await (name === 'fill' ? fillIn : typeIn)(action, found, await entryFor(call, found, source));
         // Submitting may rightly empty the field.
-        action.checks.length = 0;
-        await pressKeys(action, 'Enter');
+        yield submit ? { ...entered, recheck: undefined } : entered;
+        if (submit) yield await pressKeys(action, 'Enter');
       });
     },
   });
@@ -64,22 +56,24 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
 
 const formField = z.object({ target, value: z.string().optional(), secret: z.string().optional() });
 
-async function setField(
+async function* setField(
   call: Call,
   action: Action,
   { target, value, secret }: z.output<typeof formField>,
-): Promise<void> {
+): AsyncGenerator<ActionResult> {
   const found = await fieldAt(action, await action.find(target));
-  const { kind } = found.field;
-  if (value === undefined || !/^(toggle|select|dropdown)$/.test(kind)) {
-    const offersOptions = value && found.element.node.role === 'combobox' && !found.field.hasSuggestions;
-    if (offersOptions) await found.element.world.call(call.op, 'choices', found.element.handle, true);
-    await fillIn(action, found, await entryFor(call, found, { text: value, secret }));
-    return offersOptions ? pickIfOffered(action, found.element, value) : undefined;
-  }
-  if (kind !== 'toggle') return selectIn(action, found, [value]);
+  const { kind, hasSuggestions } = found.field;
+  if (value !== undefined && kind === 'toggle')
+    yield await setChecked(action, found.element, stateFrom(action, found, value));
+  else if (value !== undefined && (kind === 'select' || kind === 'dropdown'))
+    yield await selectIn(action, found, [value]);
+  else if (value && found.element.node.role === 'combobox' && !hasSuggestions) yield* fillAndPick(action, found, value);
+  else yield await fillIn(action, found, await entryFor(call, found, { text: value, secret }));
+}
+
+function stateFrom(action: Action, found: FoundField, value: string): boolean {
   const wanted = /^(true|on|yes|checked|1)$/i.test(value);
-  if (wanted || /^(false|off|no|unchecked|0)$/i.test(value)) return setChecked(action, found.element, wanted);
+  if (wanted || /^(false|off|no|unchecked|0)$/i.test(value)) return wanted;
   throw new Refusal('invalid_arguments', `${action.name(found.element)} takes true or false.`);
 }
 
@@ -96,21 +90,23 @@ const fillForm = defineCommand({
   }),
   positionals: ['pairs'],
   input: 'fields',
-  run(call, { pairs = [], fields = [] }) {
+  async run(call, { pairs = [], fields = [] }) {
     const paired = pairs.flatMap((word, index) => (index % 2 === 0 ? { target: word, value: pairs[index + 1] } : []));
     const all: z.output<typeof formField>[] = [...paired, ...fields];
     if (all.length === 0) throw new Refusal('invalid_arguments', 'fill-form needs a target and a value.');
     for (const { target, value, secret } of all)
       oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, secret });
-    return act(call, async (action) => {
-      for (const [index, field] of all.entries()) {
-        await setField(call, action, field).catch((error) => {
-          const rest = all.slice(index + 1).map(({ target }) => target);
-          if (rest.length > 0) action.done.push(`not started: ${rest.join(', ')}`);
-          throw error;
-        });
-      }
+    const tab = await call.tab();
+    const waiting = [...all];
+    const performed = await call.perform(tab, {}, async function* (action) {
+      for (let field = waiting.shift(); field; field = waiting.shift()) yield* setField(call, action, field);
     });
+    const isCutShort = waiting.length > 0 && waiting.length < all.length;
+    return actionOutcome(
+      tab,
+      performed,
+      isCutShort ? [`not started: ${waiting.map(({ target }) => target).join(', ')}`] : [],
+    );
   },
 });
 
@@ -121,8 +117,8 @@ const press = defineCommand({
   examples: ['press Enter', 'press ControlOrMeta+a', 'press ArrowDown --target e5'],
   args: z.object({ key: z.string(), target: target.optional().describe('Give this element the focus first') }),
   positionals: ['key'],
-  async run(call, { key, target }) {
-    await permitKeys(call, key);
+  needs: ({ key }) => ({ keys: parseChord(key) }),
+  run(call, { key, target }) {
     return act(call, async (action) => pressKeys(action, key, target ? await action.find(target) : undefined), {
       tellsOfNoChange: true,
     });

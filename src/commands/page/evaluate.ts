@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { evaluate } from '../../engine/evaluate.ts';
+import { actionOutcome } from '../../render/action.ts';
+import { jsonView, type Output } from '../../render/outcome.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { fitted, printable } from '../../view/line.ts';
-import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { act, acting, output, savedAs, target } from './common.ts';
+import { type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { acting, output, target } from './common.ts';
 
 /** Of the budget, the most that the result may take. The rest is for what the script changed. */
 const RESULT_SHARE = 0.8;
 const PREVIEW_TOKENS = 300;
+const INTERRUPTED = { kind: 'other', text: 'the script was interrupted, and gave no result' } as const;
 
 const evalCommand = defineCommand({
   ...acting,
@@ -26,36 +29,26 @@ const evalCommand = defineCommand({
   safety: 'evaluate',
   paths: { output: 'write' },
   async run(call, { code, target, output }) {
-    let files: string[] | undefined;
-    const outcome = await act(
-      call,
-      async (action) => {
-        const element = target ? await action.find(target) : undefined;
-        const did = action.step('eval', element, { code });
-        const result = await action.send((op) => evaluate(op, action.tab, code, element));
-        if (!result) return did('the script was interrupted, and gave no result');
-        action.value = result.value;
-        const shown = await resultText(call, result.value, output);
-        files = shown.files;
-        did(shown.text);
-      },
-      { lingers: false },
-    );
-    return { ...outcome, files };
+    const tab = await call.tab();
+    const performed = await call.perform<{ value?: unknown }>(tab, { lingers: false }, async (action) => {
+      const element = target ? await action.find(target) : undefined;
+      const step = action.describe('eval', element, { code });
+      const result = await action.send((op) => evaluate(op, tab, code, element));
+      return result ? { step, value: result } : { step, input: INTERRUPTED };
+    });
+    const result = performed.value;
+    const shown = result ? [jsonView(result.value, (value, out) => resultText(value, output, out))] : [];
+    return { ...actionOutcome(tab, performed, shown), value: result?.value };
   },
 });
 
-async function resultText(call: Call, value: unknown, file: string | undefined) {
+async function resultText(value: unknown, file: string | undefined, out: Output): Promise<string> {
   const json = printable(JSON.stringify(value) ?? 'undefined');
-  const content = (): string => (typeof value === 'string' ? value : `${JSON.stringify(value, undefined, 1)}\n`);
-  if (file) return savedAs(call, file, content());
-  if (estimateTokens(json) <= call.budget * RESULT_SHARE) return { text: json, files: undefined };
-  const saved = await savedAs(
-    call,
-    await call.newFile(typeof value === 'string' ? 'result.txt' : 'result.json'),
-    content(),
-  );
-  return { ...saved, text: `${fitted(call.mask(json), Math.min(PREVIEW_TOKENS, call.budget / 2))}\n${saved.text}` };
+  if (!file && estimateTokens(json) <= out.budget * RESULT_SHARE) return json;
+  const isText = typeof value === 'string';
+  const content = isText ? value : `${JSON.stringify(value, undefined, 1)}\n`;
+  const saved = await out.save(file || { name: isText ? 'result.txt' : 'result.json' }, content);
+  return file ? saved.text : `${fitted(json, Math.min(PREVIEW_TOKENS, out.budget / 2))}\n${saved.text}`;
 }
 
 const evaluateTool = defineTool({

@@ -1,16 +1,17 @@
 import { z } from 'zod';
-import { perform } from '../../engine/action.ts';
 import { type Extraction, extract as extractRows } from '../../engine/actions/extract.ts';
-import { headerOf } from '../../engine/look.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import { pageInfoOf } from '../../engine/snapshot.ts';
+import type { Row } from '../../protocol/page-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { type Output, type Rendering, view, warning } from '../../render/outcome.ts';
+import { headerText } from '../../render/page.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { roomIn } from '../../view/budget.ts';
 import { counted, fitted } from '../../view/line.ts';
 import { inertText } from '../../view/prose.ts';
 import { csvLines, recordsOf } from '../../view/table.ts';
-import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { looking, output, savedAs, target } from './common.ts';
+import { type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { looking, output, target } from './common.ts';
 
 const PREVIEW_LINES = 4;
 const format = z.enum(['csv', 'json']);
@@ -44,51 +45,47 @@ const extract = defineCommand({
   // It clicks, if it is given a control.
   readOnly: false,
   timeoutMs: 55_000,
+  needs: ({ next, scroll }) => ({ classes: next || scroll ? ['act'] : [] }),
   async run(call, { target, output, format, ...options }) {
     if (options.next && options.scroll) throw new Refusal('invalid_arguments', 'Give next or scroll, not both.');
-    if (options.next || options.scroll) await call.permit('act');
     const tab = await call.tab();
     const onProgress = (rows: number, pages: number): void =>
       call.progress(`${counted(rows, 'row')} from ${counted(pages, 'page')}`);
-    let found: Extraction | undefined;
     const { url } = tab.info;
-    const { refusal } = await perform(tab, call, { catchesUp: false, lingers: false }, async (action) => {
+    // The rows are the report. The page that they ended on is a snapshot away.
+    const style = { catchesUp: false, observes: 'never' } as const;
+    const {
+      value: found,
+      refusal,
+      sent,
+    } = await call.perform<Extraction>(tab, style, async (action) => {
       if (!tab.lastSnapshot.isCurrent) await tab.lastSnapshot.rebase(call.op);
-      found = await extractRows(action, await action.find(target, 'part'), { ...options, onProgress });
-      // The rows are the report. The page that they ended on is a snapshot away.
-      if (action.sent) tab.lastSnapshot.forget();
-      action.sent = false;
+      return { value: await extractRows(action, await action.find(target, 'part'), { ...options, onProgress }) };
     });
+    if (sent) tab.lastSnapshot.forget();
     if (!found) return { text: '', refusal };
-    const pages = options.next ? ` from ${counted(found.pages, 'page')}` : '';
-    const notes = [
-      found.stopped && `! there may be more: ${found.stopped}`,
-      tab.info.url !== url && `now on ${headerOf(tab)}`,
-    ];
-    const head = [counted(found.rows.length, 'row') + pages, ...notes.filter(Boolean)].join('\n');
-    const outcome = await written(call, head, found, format ?? (output?.endsWith('.json') ? 'json' : 'csv'), output);
-    return found.stopped ? { ...outcome, partial: true } : outcome;
+    const kind = format ?? (output?.endsWith('.json') ? 'json' : 'csv');
+    return {
+      text: [
+        counted(found.rows.length, 'row') + (options.next ? ` from ${counted(found.pages, 'page')}` : ''),
+        found.stopped ? warning(`there may be more: ${found.stopped}`) : '',
+        tab.info.url === url ? '' : view(pageInfoOf(tab), (page, out) => `now on ${headerText(page, out)}`),
+        view(found.rows, (rows, out) => tableOf(rows, kind, output, out)),
+      ],
+      partial: found.stopped ? true : undefined,
+    };
   },
 });
 
-async function written(
-  call: Call,
-  head: string,
-  { rows }: Extraction,
-  kind: 'csv' | 'json',
-  file?: string,
-): Promise<Outcome> {
-  const { columns, records } = recordsOf(rows);
-  const lines = kind === 'csv' ? csvLines(columns, records) : records.map((record) => JSON.stringify(record));
-  const whole = `${head}\n${inertText(lines.join('\n'))}`;
-  if (!file && estimateTokens(whole) <= roomIn(call.budget)) return { text: whole, value: records };
+async function tableOf(rows: Row[], kind: 'csv' | 'json', file: string | undefined, out: Output): Promise<Rendering> {
+  const { columns, records: value } = recordsOf(rows);
+  const lines = kind === 'csv' ? csvLines(columns, value) : value.map((record) => JSON.stringify(record));
+  const whole = file ? undefined : inertText(lines.join('\n'));
+  if (whole !== undefined && estimateTokens(whole) <= roomIn(out.budget)) return { text: whole, value };
   const content = kind === 'csv' ? `${lines.join('\r\n')}\r\n` : `[\n${lines.join(',\n')}\n]\n`;
-  const saved = await savedAs(call, file ?? (await call.newFile(`rows.${kind}`)), content);
-  const preview = fitted(
-    inertText(call.mask(lines.slice(0, PREVIEW_LINES).join('\n'))),
-    Math.min(400, call.budget / 2),
-  );
-  return { text: `${head}\n${preview}\n… ${saved.text}`, value: records, files: saved.files };
+  const saved = await out.save(file ?? { name: `rows.${kind}` }, content);
+  const preview = fitted(inertText(lines.slice(0, PREVIEW_LINES).join('\n')), Math.min(400, out.budget / 2));
+  return { text: `${preview}\n… ${saved.text}`, value };
 }
 
 const extractTool = defineTool({

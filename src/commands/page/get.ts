@@ -5,12 +5,14 @@ import { heightOf, widthOf } from '../../geometry/rects.ts';
 import { parseTarget } from '../../parsers/target.ts';
 import { PAGE } from '../../programs/replay/entry.ts';
 import { locatorCode } from '../../programs/replay/locator.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Outcome } from '../../render/outcome.ts';
+import { view } from '../../render/outcome.ts';
+import { textView } from '../../render/text.ts';
 import { UNDRAWN_LINES } from '../../text/shorten.ts';
 import { mention, plain } from '../../view/line.ts';
 import { type Call, type Command, type CommandSet, defineCommand } from '../define.ts';
-import { looking, target, withinBudget } from './common.ts';
+import { looking, target } from './common.ts';
 
 const getting = { ...looking, topic: 'Get' };
 
@@ -27,8 +29,8 @@ async function propertyOf(
   if (field?.kind === 'toggle') return { text: String(field.checked), value: field.checked };
   const value = await world.call(call.op, 'property', field?.node.handle ?? handle, kind, name);
   if (value === null) return { text: `${mention(node)} has no such attribute`, value };
-  const shown = await withinBudget(call, value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`);
-  return { ...shown, value, partial: (field?.kind === 'code' && value.includes(UNDRAWN_LINES)) || undefined };
+  const text = textView(value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`);
+  return { text, value, partial: (field?.kind === 'code' && value.includes(UNDRAWN_LINES)) || undefined };
 }
 
 function propertyCommand(kind: 'text' | 'value' | 'html', summary: string): Command {
@@ -102,11 +104,12 @@ const locator = defineCommand({
   args: z.object({ target }),
   positionals: ['target'],
   async run(call, { target }) {
-    const value = locatorCode(await addressOf(call.op, await locate(call.op, await call.tab(), target))).replaceAll(
-      PAGE,
-      'page',
-    );
-    return { text: plain(value), value };
+    const address = await addressOf(call.op, await locate(call.op, await call.tab(), target));
+    const code = view(address, (masked) => {
+      const value = locatorCode(masked).replaceAll(PAGE, 'page');
+      return { text: plain(value), value };
+    });
+    return { text: code };
   },
 });
 
@@ -119,7 +122,7 @@ const url = defineCommand({
   blockedByDialog: false,
   async run(call) {
     const value = (await call.tab()).info.url;
-    return { text: plain(value), value };
+    return { text: view(value, plain), value };
   },
 });
 
@@ -131,7 +134,7 @@ const title = defineCommand({
   args: z.object({}),
   async run(call) {
     const value = await (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'title'));
-    return { ...(await withinBudget(call, value || '(empty)', 'title.txt')), value };
+    return { text: textView(value || '(empty)', 'title.txt'), value };
   },
 });
 

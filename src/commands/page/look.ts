@@ -1,10 +1,14 @@
 import { z } from 'zod';
 import { locate } from '../../engine/locate.ts';
-import { look, lookFurther } from '../../engine/look.ts';
-import { patternForRegex, patternForText, search } from '../../engine/search.ts';
+import { patternForRegex, patternForText, placesOf, searchableLines } from '../../engine/search.ts';
+import { continueSnapshot, takeSnapshot } from '../../engine/snapshot.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { view } from '../../render/outcome.ts';
+import { snapshotView } from '../../render/page.ts';
+import { inFile } from '../../render/text.ts';
+import { renderHits } from '../../view/render/find.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { looking, oneOf, output, savedAs, target } from './common.ts';
+import { looking, oneOf, output, target } from './common.ts';
 
 const UNLIMITED = Number.POSITIVE_INFINITY;
 const DEFAULT_HITS = 20;
@@ -34,11 +38,11 @@ const snapshot = defineCommand({
     const { op } = call;
     const tab = await call.tab();
     const budget = output ? UNLIMITED : call.budget;
-    const text =
+    const taken =
       more === undefined
-        ? await look(op, tab, budget, { ...options, scope: scope ? await locate(op, tab, scope) : undefined })
-        : await lookFurther(op, tab, budget, more);
-    return output ? savedAs(call, output, `${text}\n`) : { text };
+        ? await takeSnapshot(op, tab, budget, { ...options, scope: scope ? await locate(op, tab, scope) : undefined })
+        : await continueSnapshot(op, tab, more);
+    return { text: inFile(output, snapshotView(tab, taken)) };
   },
 });
 
@@ -60,8 +64,14 @@ const find = defineCommand({
     oneOf('find', { text, regex });
     if (!(text ?? regex)?.trim()) throw new Refusal('invalid_arguments', 'There is nothing to search for.');
     const pattern = text === undefined ? patternForRegex(regex ?? '') : patternForText(text);
-    const hits = await search(call.op, await call.tab(), pattern, limit, output ? UNLIMITED : call.budget);
-    return { ...(output ? await savedAs(call, output, `${hits.text}\n`) : { text: hits.text }), value: hits.count };
+    const tab = await call.tab();
+    // The masked lines are searched, so that no pattern can guess at a secret.
+    const hits = view(await searchableLines(call.op, tab), (nodes, { budget }) => {
+      const search = (texts: string[]): number[] => placesOf(pattern, texts);
+      const found = renderHits(nodes, { search, limit, budget, refOf: tab.refs.of });
+      return { text: found.text, value: found.count };
+    });
+    return { text: inFile(output, hits) };
   },
 });
 

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import { type Action, perform } from '../../engine/action.ts';
 import {
   assertReloadable,
   open as openUrl,
@@ -7,24 +6,31 @@ import {
   revive,
   travel,
 } from '../../engine/actions/navigate.ts';
+import type { Work } from '../../engine/perform.ts';
+import type { Tab } from '../../engine/tab.ts';
 import { addressFrom } from '../../parsers/address.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import { actionOutcome } from '../../render/action.ts';
+import type { Outcome } from '../../render/outcome.ts';
 import { type Call, type Command, type CommandSet, defineCommand, toolFor } from '../define.ts';
 import { acting } from './common.ts';
 
 const navigating = { ...acting, topic: 'Navigate' };
-const LEAVING = { catchesUp: false };
+
+/** A navigation that has failed leaves no page worth reporting. */
+async function navigate(call: Call, tab: Tab, go: Work): Promise<Outcome> {
+  return actionOutcome(tab, await call.perform(tab, { catchesUp: false, observes: 'on success' }, go));
+}
 
 /** Leaves the page for `url`, whatever state it is in. A tab that cannot be freed is replaced, and loses its history. */
-async function leave(call: Call, url: string, go: (action: Action) => Promise<void>): Promise<Outcome> {
+async function leave(call: Call, url: string, go: Work): Promise<Outcome> {
   const tab = await call.tabOrNew();
   if (!(await revive(call.op, tab))) {
     const renewed = await call.renewTab();
     await revive(call.op, renewed);
-    return perform(renewed, call, LEAVING, (action) => openUrl(action, url));
+    return navigate(call, renewed, (action) => openUrl(action, url));
   }
   tab.lastSnapshot.forget();
-  return perform(tab, call, LEAVING, go);
+  return navigate(call, tab, go);
 }
 
 const open = defineCommand({
@@ -35,9 +41,9 @@ const open = defineCommand({
   examples: ['open https://example.com', 'open localhost:3000/orders'],
   args: z.object({ url: z.string() }),
   positionals: ['url'],
+  opens: ({ url }) => addressFrom(url),
   run(call, args) {
     const url = addressFrom(args.url);
-    call.allowUrl(url);
     return leave(call, url, (action) => openUrl(action, url));
   },
 });
@@ -67,7 +73,7 @@ function historyCommand(way: 'back' | 'forward'): Command {
     async run(call) {
       const tab = await call.tab();
       await revive(call.op, tab);
-      return perform(tab, call, LEAVING, (action) => travel(action, way));
+      return navigate(call, tab, (action) => travel(action, way));
     },
   });
 }

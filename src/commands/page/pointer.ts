@@ -103,7 +103,7 @@ const drag = defineCommand({
       call,
       async (action) => {
         const from = { element: await action.find(args.from), position: pointOf(args.fromPosition) };
-        await dragElement(action, from, { element: await action.find(args.to), position: pointOf(args.toPosition) });
+        return dragElement(action, from, { element: await action.find(args.to), position: pointOf(args.toPosition) });
       },
       TELLING,
     ),

@@ -2,13 +2,12 @@
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
 import { tap as tapOn } from '../../engine/actions/pointer.ts';
-import { charactersOf, typeOn } from '../../engine/actions/text.ts';
+import { typeIntoFocus } from '../../engine/actions/text.ts';
 import { parseChord } from '../../engine/keys.ts';
-import { askAll } from '../../engine/reading.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Command, type CommandSet, defineCommand } from '../define.ts';
-import { act, acting, permitKeys, pointOf, position } from './common.ts';
+import { act, acting, pointOf, position } from './common.ts';
 import { button as anyButton } from './pointer.ts';
 
 const raw = { ...acting, topic: 'Raw input' };
@@ -26,23 +25,32 @@ interface RawInput<Args extends z.ZodObject> {
   points?(args: z.output<Args>): Point[];
   /** The keys that it presses. */
   chord?(args: z.output<Args>): string;
+  /** Whether the page is expected to answer. */
+  expectsChange?: boolean;
   send(action: Action, args: z.output<Args>): Promise<void>;
   done(args: z.output<Args>): string;
 }
 
-function rawCommand<Args extends z.ZodObject>({ points, chord, send, done, ...declaration }: RawInput<Args>): Command {
+function rawCommand<Args extends z.ZodObject>({
+  points,
+  chord,
+  expectsChange,
+  send,
+  done,
+  ...declaration
+}: RawInput<Args>): Command {
   return defineCommand({
     ...raw,
     ...declaration,
+    needs: (args) => ({ keys: chord && parseChord(chord(args)) }),
     run: (call, args) =>
       act(
         call,
         async (action) => {
-          if (chord) await permitKeys(call, chord(args));
-          const did = action.step(declaration.name, undefined, args);
+          const step = action.describe(declaration.name, undefined, args);
           await requireInViewport(action, points?.(args) ?? []);
           await action.send(() => send(action, args));
-          did(done(args));
+          return { input: { kind: 'other', text: done(args) }, step, expectsChange };
         },
         { tellsOfNoChange: true },
       ),
@@ -90,8 +98,8 @@ const mouseCommands = [
     }),
     positionals: ['x', 'y'],
     points: (point) => [point],
-    async send({ op, tab, settling }, { x, y, button, count, delay }) {
-      settling.expectsChange = true;
+    expectsChange: true,
+    async send({ op, tab }, { x, y, button, count, delay }) {
       if (!delay || count > 1) return tab.mouse.click(op, { x, y }, button, count);
       await tab.mouse.down(op, button, { x, y });
       await op.pause(delay);
@@ -166,10 +174,10 @@ const tap = defineCommand({
         const end = pointOf(to);
         if (!from && end) throw new Refusal('invalid_arguments', 'A swipe starts at X,Y.');
         if (!from) return tapOn(action, await action.find(target));
-        const did = action.step('tap', undefined, { ...from, to: end });
+        const step = action.describe('tap', undefined, { ...from, to: end });
         await requireInViewport(action, [from]);
         await action.send((op) => action.tab.mouse.touch(op, end ? pathBetween(from, end) : [from]));
-        did(end ? `swiped from ${target} to ${to}` : `tapped at ${target}`);
+        return { input: { kind: 'other', text: end ? `swiped from ${target} to ${to}` : `tapped at ${target}` }, step };
       },
       { tellsOfNoChange: true },
     ),
@@ -188,16 +196,8 @@ const keyboardType = defineCommand({
   args: z.object({ text: z.string() }),
   positionals: ['text'],
   input: 'text',
-  run: (call, { text }) =>
-    act(call, async (action) => {
-      const focused = await askAll(call.op, action.tab.frames, (world) => world.call(call.op, 'focused'));
-      const isSecret = focused.some(({ answer }) => answer.node?.states?.includes('type=password'));
-      if (isSecret) call.conceal(text);
-      const did = action.step('keyboard type', undefined, isSecret ? {} : { text }, isSecret ? { secret: true } : {});
-      if (action.tab.keyboard.modifiers !== 0) await call.permit('clipboard');
-      await typeOn(action, charactersOf(text));
-      did('typed the text');
-    }),
+  needs: () => ({ keys: 'text' }),
+  run: (call, { text }) => act(call, (action) => typeIntoFocus(action, text)),
 });
 
 export default {

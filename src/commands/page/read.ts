@@ -1,16 +1,17 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { textOfPdf } from '../../engine/convert/index.ts';
+import { markdownOf, textOfPdf } from '../../engine/convert/index.ts';
 import { locate } from '../../engine/locate.ts';
-import { headerOf } from '../../engine/look.ts';
-import { proseOf } from '../../engine/prose.ts';
+import { markupOf } from '../../engine/prose.ts';
+import { pageInfoOf } from '../../engine/snapshot.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { type Output, type Part, type Rendering, view } from '../../render/outcome.ts';
+import { headerText } from '../../render/page.ts';
 import { safeFileName } from '../../sessions/files.ts';
-import { estimateTokens } from '../../text/tokens.ts';
 import { endOfPart, inertText } from '../../view/prose.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
-import { looking, output, savedAs, target } from './common.ts';
+import { looking, output, target } from './common.ts';
 
 const FOOTER_TOKENS = 40;
 
@@ -22,33 +23,57 @@ const readArgs = z.object({
   output,
 });
 
-interface Prose {
-  header: string;
-  text: string;
-  files?: string[];
-}
+/** The start of a tag. HTML is masked between these, so that a password such as "table" breaks no markup. */
+const TAG_START = /(<\/?[a-z][\w-]*)/i;
 
-async function proseFor(call: Call, args: z.output<typeof readArgs>): Promise<Prose> {
+type ReadArgs = z.output<typeof readArgs>;
+
+/** The lines that say what is read, and then its text. */
+async function partsFor(call: Call, args: ReadArgs): Promise<{ header: Part[]; body: Part }> {
   const { op } = call;
-  if (args.pdf) return { header: args.pdf, text: await textOfPdf(op, await fs.readFile(args.pdf)) };
+  const pdfView = async (bytes: Buffer) => view(await textOfPdf(op, bytes), (text, out) => partOf(text, args, out));
+  if (args.pdf) return { header: [args.pdf], body: await pdfView(await fs.readFile(args.pdf)) };
   const tab = await call.tab();
   const scope = args.target ? await locate(op, tab, args.target) : undefined;
   const pdf = await (scope?.world ?? (await tab.frames.main(op))).call(op, 'pdf', scope?.handle);
-  if (!pdf) {
-    const { markdown, mainOnly } = await proseOf(op, tab, scope, args.urls);
-    return { header: headerOf(tab) + (mainOnly ? ' (main content; for all: read body)' : ''), text: markdown };
+  if (pdf) {
+    const bytes = Buffer.from(pdf.base64, 'base64');
+    const name = /([^/]+\.pdf)(?:$|[?#])/i.exec(pdf.url)?.[1] ?? 'document.pdf';
+    // It is the site's file, like a download, and so no scratch file.
+    const saved = view(
+      bytes,
+      async (data, out) => (await out.save(call.runtime.session.newFile(safeFileName(name)), data)).text,
+    );
+    return { header: [view(pageInfoOf(tab), headerText), saved], body: await pdfView(bytes) };
   }
-  const bytes = Buffer.from(pdf.base64, 'base64');
-  const text = await textOfPdf(op, bytes);
-  if (args.more) return { header: '', text };
-  const name = /([^/]+\.pdf)(?:$|[?#])/i.exec(pdf.url)?.[1] ?? 'document.pdf';
-  // It is the site's file, like a download, and so no scratch file.
-  const saved = await savedAs(call, call.runtime.session.newFile(safeFileName(name)), bytes);
-  return { header: `${headerOf(tab)}\n${saved.text}`, text, files: saved.files };
+  const { html, mainOnly } = await markupOf(op, tab, scope, args.urls);
+  const hint = mainOnly ? ' (main content; for all: read body)' : '';
+  const pieces = html.split(TAG_START);
+  const body = view(pieces, async (masked, out) => {
+    const maskedHtml = masked.map((piece, index) => (index % 2 === 0 ? piece : pieces[index])).join('');
+    return partOf(await markdownOf(op, maskedHtml), args, out);
+  });
+  return { header: [view(pageInfoOf(tab), (page, out) => headerText(page, out) + hint)], body };
 }
 
 /** A cursor is a place and a digest of the text before it, so it needs no memory and knows when it is out of date. */
 const cursorAt = (text: string, at: number): string => `${at}-${hash('sha1', text.slice(0, at)).slice(0, 4)}`;
+
+/** The part of a text that begins at the cursor and fits the budget, or else all of it in a file. */
+async function partOf(whole: string, { more, output }: ReadArgs, out: Output): Promise<Rendering> {
+  if (output) return (await out.save(output, `${whole}\n`)).text;
+  const text = inertText(whole);
+  const from = more ? Number.parseInt(more, 10) : 0;
+  if (more && more !== cursorAt(text, from)) {
+    throw new Refusal('cursor_stale', 'The text before this cursor has changed, or the arguments have.', 'read');
+  }
+  const end = endOfPart(text, from, Math.max(10, out.budget - FOOTER_TOKENS));
+  const value = text.slice(from, end);
+  const shown = value.trimEnd() || '(no text)';
+  if (end === text.length) return { text: shown, value };
+  const share = Math.ceil((100 * (text.length - end)) / text.length);
+  return { text: `${shown}\n… ${share}% more: the same read with --more ${cursorAt(text, end)}`, value, partial: true };
+}
 
 const read = defineCommand({
   ...looking,
@@ -61,30 +86,8 @@ const read = defineCommand({
   positionals: ['target'],
   paths: { output: 'write', pdf: 'load' },
   async run(call, args) {
-    const { header, files = [], ...prose } = await proseFor(call, args);
-    // Masking comes first, since a cut could part a secret in two.
-    const text = inertText(call.mask(prose.text));
-    if (args.output) {
-      const saved = await savedAs(call, args.output, `${prose.text}\n`);
-      return { text: `${header}\n${saved.text}`, files: [...files, args.output] };
-    }
-    const from = args.more ? Number.parseInt(args.more, 10) : 0;
-    if (args.more && args.more !== cursorAt(text, from)) {
-      throw new Refusal('cursor_stale', 'The text before this cursor has changed, or the arguments have.', 'read');
-    }
-    const head = args.more ? '' : header;
-    const end = endOfPart(text, from, Math.max(10, call.budget - estimateTokens(head) - FOOTER_TOKENS));
-    const part = text.slice(from, end);
-    const footer =
-      end < text.length
-        ? `… ${Math.ceil((100 * (text.length - end)) / text.length)}% more: the same read with --more ${cursorAt(text, end)}`
-        : '';
-    return {
-      text: [head, part.trimEnd() || '(no text)', footer].filter(Boolean).join('\n'),
-      value: part,
-      partial: end < text.length || undefined,
-      files,
-    };
+    const { header, body } = await partsFor(call, args);
+    return { text: args.more ? body : [...header, body] };
   },
 });
 

@@ -2,16 +2,23 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { bringIntoView, type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
-import { withLabels } from '../../engine/labels.ts';
+import { type Legend, withLabels } from '../../engine/labels.ts';
 import { locate } from '../../engine/locate.ts';
-import { look } from '../../engine/look.ts';
+import { takeSnapshot } from '../../engine/snapshot.ts';
+import type { Tab } from '../../engine/tab.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { type Part, type View, view, warning } from '../../render/outcome.ts';
+import { snapshotView } from '../../render/page.ts';
 import { counted } from '../../view/line.ts';
+import { renderRevealed } from '../../view/render/changes.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, outputOrNew, target } from './common.ts';
 
 const format = z.enum(['png', 'jpeg', 'webp']);
 const scale = z.enum(['css', 'device']);
+
+/** The tokens that are left once the line which names the picture has its share. */
+const leavingImageLine = (tokens: number): number => tokens - 60;
 
 const screenshot = defineCommand({
   ...looking,
@@ -46,11 +53,10 @@ const screenshot = defineCommand({
         fullPage: args.full,
         deviceScale: args.scale === 'device',
       });
-    const labelled = args.annotate
-      ? await withLabels(op, tab, Boolean(args.full || element), call.budget, take)
-      : undefined;
+    const labelled = args.annotate ? await withLabels(op, tab, Boolean(args.full || element), take) : undefined;
     const taken = labelled?.result ?? (await take());
-    const tree = args.snapshot ? await look(op, tab, call.budget - 60) : labelled?.legend;
+    const legend = labelled ? legendView(tab, labelled.legend) : '';
+    const tree = args.snapshot ? snapshotView(tab, await takeSnapshot(op, tab, call.budget), leavingImageLine) : legend;
     const { original, forModel } = taken;
     const file = args.output ?? (await call.newFile(`screenshot.${type}`));
     await fs.writeFile(file, original.data);
@@ -64,7 +70,7 @@ const screenshot = defineCommand({
       height: forModel.height,
     });
     const whole = shown === file ? '' : `saved ${original.width}x${original.height}: ${file}`;
-    const cut = taken.cut ? '! the page is longer than a picture can be, so its end is missing' : '';
+    const cut = taken.cut ? warning('the page is longer than a picture can be, so its end is missing') : '';
     const value = {
       path: file,
       width: original.width,
@@ -73,7 +79,7 @@ const screenshot = defineCommand({
       origin: taken.origin,
     };
     return {
-      text: [whole, cut, blankFramesOf(taken), coordinatesOf(taken), tree].filter(Boolean).join('\n'),
+      text: [whole, cut, blankFramesOf(taken), coordinatesOf(taken), tree],
       value,
       files: [...new Set([file, shown])],
     };
@@ -84,9 +90,18 @@ function formatOf(file = ''): CaptureOptions['format'] {
   return format.safeParse(path.extname(file).slice(1).toLowerCase().replace('jpg', 'jpeg')).data ?? 'png';
 }
 
-function blankFramesOf({ doubtfulFrames }: Capture): string {
+function legendView(tab: Tab, legend: Legend): View {
+  return view(legend, ({ nodes, labelled, controls }, out) => {
+    const title = labelled < controls ? `labelled, the first ${labelled} of ${controls}:` : 'labelled:';
+    return renderRevealed(nodes, leavingImageLine(out.budget), tab.refs.of, title).text;
+  });
+}
+
+function blankFramesOf({ doubtfulFrames }: Capture): Part {
   if (doubtfulFrames === 0) return '';
-  return `! ${counted(doubtfulFrames, 'frame')} of another origin may be blank in a picture beyond the viewport: scroll there and take the viewport`;
+  return warning(
+    `${counted(doubtfulFrames, 'frame')} of another origin may be blank in a picture beyond the viewport: scroll there and take the viewport`,
+  );
 }
 
 /** How to get from a point in the picture to one for the mouse, where they differ. */

@@ -88,6 +88,7 @@ const wait = defineCommand({
   args: waitArgs,
   positionals: ['target'],
   timeoutMs: DEFAULT_TIMEOUT_MS + 2 * REPORT_MS,
+  needs: ({ fn }) => ({ classes: fn ? ['evaluate'] : [] }),
   async run(call, args) {
     const { op } = call;
     const pauseMs = /^\d+$/.test(args.target ?? '') ? Number(args.target) : undefined;
@@ -95,7 +96,6 @@ const wait = defineCommand({
     if (pauseMs === undefined && conditions.length === 0) {
       throw new Refusal('invalid_arguments', 'wait needs something to wait for.', 'wait --text TEXT');
     }
-    if (args.fn) await call.permit('evaluate');
     const limitMs = (): number => Math.max(op.remainingMs - REPORT_MS, op.remainingMs / 2);
     assertFits(pauseMs, limitMs());
     // A time-out that the caller has named may cut `within` short. The default one may not.
@@ -104,15 +104,21 @@ const wait = defineCommand({
       ...(pauseMs === undefined ? [] : [`${pauseMs} ms`]),
       ...conditions.map(({ description }) => `for ${description}`),
     ];
-    const style = { catchesUp: false, lingers: false, tellsOfNoChange: conditions.length === 0 };
+    // Whether or not the awaited thing comes, the receipt tells what did.
+    const style = {
+      catchesUp: false,
+      lingers: false,
+      tellsOfNoChange: conditions.length === 0,
+      observes: 'always',
+    } as const;
     return act(
       call,
       async (action) => {
-        const did = action.step('wait', undefined, args);
+        const step = action.describe('wait', undefined, args);
         const { state } = action.tab;
         if (pauseMs) await state.within(op, pauseMs, () => state.isHeld);
         await waitFor(action, conditions, Math.min(limitMs(), args.within ?? Number.POSITIVE_INFINITY));
-        did(`waited ${waited.join(', and ')}`);
+        return { input: { kind: 'other', text: `waited ${waited.join(', and ')}` }, step };
       },
       style,
     );

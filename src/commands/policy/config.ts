@@ -9,10 +9,10 @@ import {
 } from '../../platform/settings.ts';
 import { SETTING_KEYS, type SettingKey, type Settings, settingsSchema } from '../../platform/settings-schema.ts';
 import { Rules } from '../../policy/rules.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { SAFETY_CLASSES } from '../../protocol/safety.ts';
-import { type Call, type CommandSet, defineCommand } from '../define.ts';
+import { type Outcome, warning } from '../../render/outcome.ts';
+import { type CommandSet, defineCommand, type ManageCall } from '../define.ts';
 import { alone, managing } from './common.ts';
 
 const key = z.string().describe('The setting, as config get lists it');
@@ -104,12 +104,12 @@ function valueFor(name: SettingKey, text: string): unknown {
   }
 }
 
-function change(call: Call, name: string, value: unknown): Promise<void> {
+function change(call: ManageCall, name: string, value: unknown): Promise<void> {
   return alone(call, () => changeSettings(call.runtime.profile.paths, { [name]: value }));
 }
 
 async function applied(
-  { op, runtime: { profile, enforcement } }: Call,
+  { op, runtime: { profile, enforcement } }: ManageCall,
   text: string,
   value?: unknown,
 ): Promise<Outcome> {
@@ -119,7 +119,7 @@ async function applied(
     readSettings(profile.paths);
     return { text, value };
   } catch (error) {
-    return { text: `${text}\n! the file still has a fault: ${Refusal.from(error).message}`, value };
+    return { text: [text, warning(`the file still has a fault: ${Refusal.from(error).message}`)], value };
   }
 }
 

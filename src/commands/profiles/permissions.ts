@@ -53,7 +53,7 @@ const answer = defineCommand({
     // The page has been waiting for this, so the receipt tells what it does next.
     const performed = await act(call, async (action) => {
       await action.send(give);
-      action.done.push(text);
+      return { input: { kind: 'other', text } };
     });
     return { ...performed, value };
   },

@@ -1,8 +1,8 @@
-import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { clearEntries, readEntries } from '../../programs/replay/log.ts';
 import { scriptOf } from '../../programs/replay/script.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { view } from '../../render/outcome.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { outputOrNew } from '../page/common.ts';
@@ -29,19 +29,21 @@ const exportSteps = defineCommand({
   paths: { output: 'write' },
   async run(call, { output, test, clear }) {
     const { session } = call.runtime;
-    const { text, actions, variables, gaps } = scriptOf(readEntries(session), test ? 'test' : 'script');
-    if (actions === 0)
-      throw new Refusal('not_found', 'This session has done nothing that can be repeated.', 'open URL');
-    const file = output ?? (await call.newFile(test ? 'steps.spec.mjs' : 'steps.mjs'));
-    await fs.writeFile(file, call.mask(text));
-    if (clear) clearEntries(session);
-    const named = [...new Set(gaps)].slice(0, NAMED_GAPS).map((gap) => plain(shortened(gap, 100)));
-    const lines = [
-      `wrote ${counted(actions, 'step')} to ${plain(file)}`,
-      variables.length > 0 ? `it needs these environment variables: ${variables.join(', ')}` : [],
-      gaps.length > 0 ? `! ${counted(gaps.length, 'step')} cannot be repeated: ${named.join('; ')}` : [],
-    ];
-    return { text: lines.flat().join('\n'), value: { path: file, steps: actions, variables, gaps }, files: [file] };
+    const script = view(readEntries(session), async (entries, out) => {
+      const { text, actions, variables, gaps } = scriptOf(entries, test ? 'test' : 'script');
+      if (actions === 0)
+        throw new Refusal('not_found', 'This session has done nothing that can be repeated.', 'open URL');
+      const { path } = await out.save(output ?? { name: test ? 'steps.spec.mjs' : 'steps.mjs' }, text);
+      if (clear) clearEntries(session);
+      const named = [...new Set(gaps)].slice(0, NAMED_GAPS).map((gap) => plain(shortened(gap, 100)));
+      const lines = [
+        `wrote ${counted(actions, 'step')} to ${plain(path)}`,
+        variables.length > 0 ? `it needs these environment variables: ${variables.join(', ')}` : [],
+        gaps.length > 0 ? out.warn(`${counted(gaps.length, 'step')} cannot be repeated: ${named.join('; ')}`) : [],
+      ];
+      return { text: lines.flat().join('\n'), value: { path, steps: actions, variables, gaps } };
+    });
+    return { text: script };
   },
 });
 

@@ -1,15 +1,9 @@
 import fs from 'node:fs';
 import { z } from 'zod';
 import { decodeText } from '../../platform/text.ts';
-import { accountOfFailure, accountOfStop } from '../../programs/host/failure.ts';
-import { ProgramHost } from '../../programs/host/host.ts';
-import { outcomeOfFailure, outcomeOfSuccess } from '../../programs/host/outcome.ts';
-import { dropSettledEvents } from '../../programs/host/settled-events.ts';
-import { Runner } from '../../programs/runner.ts';
 import { LIMITS, tooLarge } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import type { OwnedTab } from '../../sessions/session.ts';
-import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
+import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 
 /** Past Playwright's own 30 s, whose error says more than ours, and within the 60 s that MCP clients wait. */
 const TIMEOUT_MS = 55_000;
@@ -35,31 +29,7 @@ const run = defineCommand({
   blockedByDialog: true,
   paths: { filename: 'load' },
   timeoutMs: TIMEOUT_MS,
-  async run(call, args) {
-    const code = programIn(args);
-    const { op, runtime } = call;
-    const runner = await Runner.of(op, runtime.session);
-    const tab = await call.tabOrNew();
-    const visible = [...runtime.session.tabs.values()].map((owned) => owned.tab);
-    for (const one of visible) call.allowTab(one);
-    const order = {
-      code,
-      current: tab.targetId,
-      others: visible.filter((other) => other !== tab && !other.state.isHeld).map(({ targetId }) => targetId),
-    };
-    const host = new ProgramHost(call, runner);
-    const before = tab.info;
-    const ending = await runner.run(op, await runtime.tabs(), order, host).catch(Refusal.from);
-    const transcript = runner.takeTranscript();
-    // Which of the claimed tabs it has used is not known, and an idle claim is given back.
-    for (const owned of runtime.session.tabs.values()) owned.lastUsed = Date.now();
-    dropSettledEvents(runtime.session, host.answeredChoosers);
-    const current = (await subjectOf(call))?.tab;
-    const ended = { call, host, transcript, tab: current, moved: current !== tab || tab.info.url !== before.url };
-    if (ending instanceof Refusal) return outcomeOfFailure(ended, accountOfStop(ending, code, transcript));
-    if (!ending.failure) return outcomeOfSuccess(ended, ending.json);
-    return outcomeOfFailure(ended, accountOfFailure(ending.failure, ending.fatal ?? false, code, transcript));
-  },
+  run: (call, args) => call.runProgram(programIn(args)),
 });
 
 function programIn({ code, filename }: { code?: string; filename?: string }): string {
@@ -77,11 +47,6 @@ function programIn({ code, filename }: { code?: string; filename?: string }): st
   );
   if (program?.trim()) return program;
   throw new Refusal('invalid_arguments', 'The program is empty.', 'return await page.title()');
-}
-
-/** Asking for it would start a new browser, where the program's has gone. */
-async function subjectOf({ runtime }: Call): Promise<OwnedTab | undefined> {
-  return runtime.profile.runningFor(runtime.session) && runtime.owned().catch(() => undefined);
 }
 
 const runCode = defineTool({

@@ -1,20 +1,20 @@
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Action, browserStalled } from '../action.ts';
+import type { ActionResult } from '../action-result.ts';
 import { ANSWER_LIMIT_MS } from '../state.ts';
 
-export async function answerDialog(action: Action, accept: boolean, text?: string): Promise<void> {
+export async function answerDialog(action: Action, accept: boolean, text?: string): Promise<ActionResult> {
   const { op, tab } = action;
   const { dialog } = tab;
   if (!dialog) throw new Refusal('not_found', 'No dialog is open.', 'snapshot');
-  const did = action.step(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
-  action.sent = true;
+  const step = action.describe(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
   const answer = { accept, promptText: text ?? tab.state.promptDefault };
   const limitMs = Math.min(ANSWER_LIMIT_MS, op.remainingMs / 2);
-  if (!(await op.attempt(limitMs, (inner) => tab.cdp.send(inner, 'Page.handleJavaScriptDialog', answer))))
-    throw browserStalled();
+  const send = (inner: Action['op']) => tab.cdp.send(inner, 'Page.handleJavaScriptDialog', answer);
+  if (!(await action.sendDirect(() => op.attempt(limitMs, send)))) throw browserStalled();
   await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
   // The navigation that it held back starts a moment after it has closed.
   if (accept && dialog.kind === 'beforeunload')
     await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.lastSnapshot.isCurrent);
-  did(`${accept ? 'accepted' : 'dismissed'} the ${dialog.kind} dialog`);
+  return { input: { kind: 'dialog', accepted: accept, dialog: { kind: dialog.kind } }, step };
 }

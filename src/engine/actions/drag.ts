@@ -2,6 +2,7 @@ import type { Protocol } from 'devtools-protocol';
 import type { Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
+import type { ActionResult } from '../action-result.ts';
 import { aimAt, guarded } from '../aim.ts';
 import { addressOf, type Located } from '../locate.ts';
 
@@ -16,11 +17,11 @@ const MOVES = 6;
 const ANY_OPERATION = -1;
 
 /** Presses on one element, and lets go over another. It serves native drags and those that a script follows. */
-export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<void> {
+export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<ActionResult> {
   const { op, tab } = action;
   const { mouse } = tab;
   const args = { fromPosition: from.position, toPosition: to.position };
-  const did = action.step('drag', from.element, args, { to: await addressOf(op, to.element) });
+  const step = action.describe('drag', from.element, args, { to: await addressOf(op, to.element) });
   const overTarget = { position: to.position, needsEnabled: false };
   // A place that cannot be reached is refused before anything is picked up.
   const planned = await aimAt(action, to.element, overTarget);
@@ -37,18 +38,27 @@ export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<
     await mouse.move(op, aimed.point);
     await requireDropTarget(action, aimed.element);
     await action.send((inner) => mouse.up(inner, 'left'));
-    did(`dragged ${action.name(start.element)} to ${action.name(aimed.element)}`);
+    return {
+      input: { kind: 'drag', to: action.named(aimed.element) },
+      target: start.element,
+      step,
+      expectsChange: true,
+    };
   } catch (error) {
     mouse.abandon(start.point);
     throw error;
   }
-  action.settling.expectsChange = true;
 }
 
 /** Drops files or data on an element, as if they were dragged in from outside the browser. */
-export async function drop(action: Action, target: Located, files: string[], data: Record<string, string>) {
+export async function drop(
+  action: Action,
+  target: Located,
+  files: string[],
+  data: Record<string, string>,
+): Promise<ActionResult> {
   const { op, tab } = action;
-  const did = action.step('drop', target, { files, data });
+  const step = action.describe('drop', target, { files, data });
   const { element, point } = await aimAt(action, target, { needsEnabled: true });
   const items = Object.entries(data).map(([mimeType, text]): Protocol.Input.DragDataItem => ({ mimeType, data: text }));
   try {
@@ -59,8 +69,7 @@ export async function drop(action: Action, target: Located, files: string[], dat
     throw error;
   }
   await action.send((inner) => tab.mouse.up(inner, 'left'));
-  action.settling.expectsChange = true;
-  did(`dropped on ${action.name(element)}`);
+  return { input: { kind: 'drop' }, target: element, step, expectsChange: true };
 }
 
 /** A file that is dropped where no script takes it would be opened by the browser. */

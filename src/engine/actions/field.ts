@@ -1,8 +1,9 @@
 // What kind of value an element takes, and whether it can take one now.
 import type { Field, FieldKind } from '../../protocol/page-api.ts';
 import { isControl } from '../../protocol/page-tree.ts';
-import { Refusal } from '../../protocol/refusal.ts';
+import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
+import type { Doubt } from '../action-result.ts';
 import { refusalFor } from '../aim.ts';
 import { type Located, locatedAt, relocate } from '../locate.ts';
 
@@ -28,7 +29,21 @@ export async function fieldAt({ op }: Action, target: Located): Promise<FoundFie
   return { element: { ...locatedAt(target.world, field.node), rerendered: target.rerendered }, field };
 }
 
-/** The same field, once it is visible, enabled and under no modal dialog. */
+/** Asks the page about an element that has had input, or gives the reason why it can no longer say. */
+export async function readBack<T extends object>(action: Action, question: () => Promise<T>): Promise<T | Doubt> {
+  try {
+    return (await action.askAfter(question)) ?? 'page gone';
+  } catch (error) {
+    if (isRefusal(error, 'ref_stale')) return 'element gone';
+    throw error;
+  }
+}
+
+export function readField(action: Action, { world, handle }: Located): Promise<Field | Doubt> {
+  return readBack(action, () => world.call(action.op, 'field', handle));
+}
+
+/** A field, once it is visible, enabled and under no modal dialog. */
 export async function whenUsable(action: Action, found: FoundField): Promise<FoundField> {
   const waits = action.patience();
   for (let { element, field } = found; ; ) {

@@ -4,6 +4,7 @@ import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { plain, shortened } from '../../view/line.ts';
 import type { Action } from '../action.ts';
+import type { ActionResult } from '../action-result.ts';
 import { REPLY_MARGIN_MS } from '../state.ts';
 import type { Tab } from '../tab.ts';
 
@@ -24,9 +25,9 @@ export async function revive(op: Operation, tab: Tab): Promise<boolean> {
   return tab.responds(op);
 }
 
-export async function open(action: Action, url: string): Promise<void> {
+export async function open(action: Action, url: string): Promise<ActionResult> {
   const { op, tab } = action;
-  const did = action.step('open', undefined, { url: withoutLogin(url) });
+  const step = action.describe('open', undefined, { url: withoutLogin(url) });
   const shown = plain(shortened(withoutLogin(url), 200));
   const result = await navigating(action, shown, (inner) =>
     tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
@@ -36,10 +37,9 @@ export async function open(action: Action, url: string): Promise<void> {
     }),
   );
   const cause = result?.errorText?.replace('net::', '');
-  if (result?.isDownload) return did(`${shown} is a download`);
+  if (result?.isDownload) return { input: { kind: 'download', url: withoutLogin(url) }, step };
   // For an error status without a body, the browser shows a page of its own. The receipt has the status.
-  if (!cause || cause === 'ERR_HTTP_RESPONSE_CODE_FAILURE') return did('');
-  action.sent = false;
+  if (!cause || cause === 'ERR_HTTP_RESPONSE_CODE_FAILURE') return { step };
   tab.lastSnapshot.forget();
   op.throwIfStopped();
   const next = NETWORK_ADVICE.find(([pattern]) => pattern.test(cause))?.[1];
@@ -53,15 +53,15 @@ export function assertReloadable({ state }: Tab): void {
   throw new Refusal('unsupported', cause, 'open URL; or reload --resubmit, if you mean to send it twice');
 }
 
-export async function reload(action: Action): Promise<void> {
-  const did = action.step('reload');
+export async function reload(action: Action): Promise<ActionResult> {
+  const step = action.describe('reload');
   await navigating(action, 'the page to reload', (op) => action.tab.cdp.send(op, 'Page.reload', {}));
-  did('');
+  return { step };
 }
 
-export async function travel(action: Action, way: 'back' | 'forward'): Promise<void> {
+export async function travel(action: Action, way: 'back' | 'forward'): Promise<ActionResult> {
   const { op, tab } = action;
-  const did = action.step(way);
+  const step = action.describe(way);
   const { entries, currentIndex } = await tab.cdp.send(op, 'Page.getNavigationHistory');
   const index = currentIndex + (way === 'back' ? -1 : 1);
   const entry = entries[index];
@@ -72,7 +72,7 @@ export async function travel(action: Action, way: 'back' | 'forward'): Promise<v
   const framesOnly = entry.url === tab.state.url;
   const go = (inner: Operation) => tab.cdp.send(inner, 'Page.navigateToHistoryEntry', { entryId: entry.id });
   await navigating(action, plain(shortened(entry.url, 200)), go, framesOnly ? 1000 : undefined);
-  did(`went ${way}`);
+  return { input: { kind: way }, step };
 }
 
 /** Starts a navigation, and waits until it has ended or the page asks whether to leave. */
@@ -84,16 +84,15 @@ async function navigating<T>(action: Action, goal: string, start: (op: Operation
   const hasEnded = (): boolean => state.navigations > navigations + (pending ? 1 : 0) && !state.pending;
   const isAsking = (): boolean => state.dialog !== undefined || state.cdp.closed;
   op.waitingFor(goal);
-  action.sent = true;
   const waitMs = Math.max(op.remainingMs - REPLY_MARGIN_MS, op.remainingMs / 2);
-  const result = await op.attempt(waitMs, async (inner) => {
+  const load = async (inner: Operation) => {
     const started = await state.unless(inner, isAsking, start);
     const failed = typeof started === 'object' && started !== null && 'errorText' in started && !state.pending;
     if (!failed) await state.within(inner, limitMs ?? waitMs + 1, () => hasEnded() || isAsking());
     return { started };
-  });
+  };
+  const result = await action.sendDirect(() => op.attempt(waitMs, load));
   if (result) return result.started;
   tab.cdp.post('Page.stopLoading');
-  action.sent = false;
   throw new Refusal('timeout', `No answer from ${goal} after ${Math.round(waitMs)} ms, so loading was stopped.`);
 }

@@ -185,12 +185,8 @@ export async function scroller(action: Action, list: List): Promise<Paging> {
     const element = await list.find();
     if (!element) throw stop('the list has left the page.');
     const { world, handle } = element;
-    action.sent = true;
-    const { moved, position, limit } = await world.call(action.op, 'scroll', handle, {
-      axis: 'y',
-      amount,
-      unit: 'pages',
-    });
+    const by = { axis: 'y', amount, unit: 'pages' } as const;
+    const { moved, position, limit } = await action.sendDirect((op) => world.call(op, 'scroll', handle, by));
     await world.call(action.op, 'nextFrame');
     // It is at its end that a list loads more.
     const isAtEnd = amount > 0 && position >= limit;

@@ -1,16 +1,23 @@
 import type { Action } from '../action.ts';
+import type { ActionResult } from '../action-result.ts';
 import { refusalFor } from '../aim.ts';
 import type { Located } from '../locate.ts';
 
 export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 const TO_THE_END = 1e8;
+const BACKWARDS = new Set<Direction>(['up', 'left', 'top']);
 
 /** Scrolls the page, or the box that an element is or is in: by a screen, unless `pixels` says otherwise. */
-export async function scroll(action: Action, direction: Direction, pixels?: number, box?: Located): Promise<void> {
-  const did = action.step('scroll', box, { direction, pixels });
+export async function scroll(
+  action: Action,
+  direction: Direction,
+  pixels?: number,
+  box?: Located,
+): Promise<ActionResult> {
+  const step = action.describe('scroll', box, { direction, pixels });
   const world = box?.world ?? (await action.tab.frames.main(action.op));
-  const sign = /up|left|top/.test(direction) ? -1 : 1;
+  const sign = BACKWARDS.has(direction) ? -1 : 1;
   const distance = direction === 'top' || direction === 'bottom' ? TO_THE_END : pixels;
   const by = {
     axis: direction === 'left' || direction === 'right' ? 'x' : 'y',
@@ -18,18 +25,13 @@ export async function scroll(action: Action, direction: Direction, pixels?: numb
     unit: distance === undefined ? 'pages' : 'pixels',
   } as const;
   const state = await action.send((op) => world.call(op, 'scroll', box?.handle, by));
-  const what = box ? action.name(box) : 'the page';
-  if (!state) return did(`scrolled ${what}`);
-  const place = `at ${state.position} of ${state.limit} px`;
-  if (state.moved > 0) did(`scrolled ${what} by ${state.moved} px, now ${place}`);
-  else did(state.limit > 0 ? `${what} is ${place}, and goes no further that way` : `${what} does not scroll that way`);
+  return { input: { kind: 'scroll', state }, target: box, step };
 }
 
-export async function scrollTo(action: Action, element: Located): Promise<void> {
-  const did = action.step('scrollintoview', element);
-  if (!(await element.world.call(action.op, 'scrollIntoView', element.handle))) {
+export async function scrollTo(action: Action, element: Located): Promise<ActionResult> {
+  const step = action.describe('scrollintoview', element);
+  const bring = (op: Action['op']) => element.world.call(op, 'scrollIntoView', element.handle);
+  if (!(await action.sendDirect(bring, (isShown) => !isShown)))
     throw refusalFor(action, element, { obstacle: 'not_visible' });
-  }
-  action.sent = true;
-  did(`scrolled to ${action.name(element)}`);
+  return { input: { kind: 'scroll into view' }, target: element, step };
 }

@@ -1,26 +1,25 @@
 import type { Choice, Choices } from '../../protocol/page-api.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { roleSet } from '../../protocol/roles.ts';
+import { optionsText } from '../../view/element.ts';
 import { quoted, shortened } from '../../view/line.ts';
 import { closestNames, optionsMeant, showsChoice } from '../../view/matchers/options.ts';
 import type { Action } from '../action.ts';
+import { type ActionResult, type Check, type Doubt, mismatch, notVerified, VERIFIED } from '../action-result.ts';
 import { type Located, relocate } from '../locate.ts';
-import { type FoundField, notFor, whenUsable } from './field.ts';
+import { type FoundField, notFor, readBack, whenUsable } from './field.ts';
 import { sendClick } from './pointer.ts';
+import { fill } from './text.ts';
 
-const NAMED_OPTIONS = 25;
 const MOST_SCROLLS = 60;
 /** How long a list may take to answer what was typed into its filter. */
 const FILTER_MS = 1500;
-
-const listed = (labels: string[]): string =>
-  labels
-    .slice(0, NAMED_OPTIONS)
-    .map((label) => quoted(shortened(label, 60)))
-    .join(', ') + (labels.length > NAMED_OPTIONS ? ` and ${labels.length - NAMED_OPTIONS} more` : '');
+/** The widgets that show their choice afterwards. A menu of commands does not. */
+const KEEPS_CHOICE = roleSet('combobox', 'listbox', 'radiogroup', 'textbox');
 
 /** Makes these the chosen options of a native list or of a widget, and checks that they are. */
-export async function select(action: Action, found: FoundField, values: string[]): Promise<void> {
+export async function select(action: Action, found: FoundField, values: string[]): Promise<ActionResult> {
   const { kind } = found.field;
   const { role } = found.element.node;
   const mayOpenList = kind === 'none' ? isControl(found.element.node) && role !== 'link' : role === 'combobox';
@@ -29,22 +28,46 @@ export async function select(action: Action, found: FoundField, values: string[]
     throw notFor(action, 'select', found.element, found.field);
   }
   const { element } = await whenUsable(action, { ...found, field: { ...found.field, readOnly: false } });
-  const args = { values, native: kind === 'select' };
-  const did = action.step('select', element, args);
+  const native = kind === 'select';
+  const described = action.describe('select', element);
   const chooser = new Chooser(action, element);
-  args.values = kind === 'select' ? await chooser.chooseNative(values) : await chooser.chooseInWidget(values);
-  did(`selected ${listed(args.values) || 'nothing'} in ${action.name(element)}`);
+  const labels = await (native ? chooser.chooseNative(values) : chooser.chooseInWidget(values));
+  return {
+    input: { kind: 'select', labels },
+    target: element,
+    step: described.then((step) => ({ ...step, args: { values: labels, native } })),
+    recheck: () => (native ? chooser.checkNative(labels) : chooser.checkWidget(labels)),
+  };
 }
 
 /**
  * Text in a combobox is often only a filter, which the widget drops unless an option is picked. Elsewhere any text will
  * do. So after typing, this picks the option that reads the same, if one is offered.
  */
-export async function pickIfOffered(action: Action, element: Located, text: string): Promise<void> {
-  const did = action.step('select', element, { values: [text], native: false });
-  if (await new Chooser(action, element).pickOffered(text)) did(`selected ${listed([text])} in it`);
+export async function* fillAndPick(action: Action, found: FoundField, text: string): AsyncGenerator<ActionResult> {
+  const { element } = found;
+  const chooser = new Chooser(action, element);
+  await element.world.call(action.op, 'choices', element.handle, true);
+  const filled = await fill(action, found, { text });
+  let label: string | undefined;
+  // Once an option is picked, the field's own text is the widget's business.
+  yield {
+    ...filled,
+    recheck: async () => (label === undefined && filled.recheck ? filled.recheck() : notVerified('no value')),
+  };
+  const step = action.describe('select', element, { values: [text], native: false });
+  label = await chooser.pickOffered(text);
+  if (label === undefined) return;
+  const labels = [label];
+  yield {
+    input: { kind: 'suggestion', labels: [text] },
+    target: element,
+    step,
+    recheck: () => chooser.checkWidget(labels),
+  };
 }
 
+/** Operates one list: opens it, finds and clicks options, and reads its choice back. */
 class Chooser {
   private opened = false;
   /** Every option that the widget has shown, by its label. */
@@ -71,12 +94,16 @@ class Chooser {
     const picked = values.map((value) => this.meant(choices, value, true) ?? this.fail(value, choices.options));
     const handles = picked.map(({ handle }) => handle);
     await action.send((op) => widget.world.call(op, 'chooseNative', widget.handle, handles));
-    const labels = picked.map(({ label }) => label);
-    action.checkLater(async () => {
-      const now = (await this.choicesIfThere())?.options.filter(({ selected }) => selected).map(({ label }) => label);
-      if (now && now.toSorted().join('\0') !== [...new Set(labels)].sort().join('\0')) throw this.mismatch(listed(now));
-    });
-    return labels;
+    return picked.map(({ label }) => label);
+  }
+
+  async checkNative(labels: string[]): Promise<Check> {
+    const choices = await this.choicesAfter();
+    if (typeof choices === 'string') return notVerified(choices);
+    const now = choices.options.filter(({ selected }) => selected).map(({ label }) => label);
+    return now.toSorted().join('\0') === [...new Set(labels)].sort().join('\0')
+      ? VERIFIED
+      : this.mismatch(optionsText(now));
   }
 
   async chooseInWidget(values: string[]): Promise<string[]> {
@@ -88,8 +115,8 @@ class Chooser {
         const option = await this.seek(await this.open(choices), value);
         if (!option.selected) await this.click(option);
         labels.push(option.label);
-        const after = await this.choicesIfThere();
-        if (!after) return labels;
+        const after = await this.choicesAfter();
+        if (typeof after === 'string') return labels;
         choices = after;
       }
       const unwanted = ({ selected, label }: Choice): boolean => selected && !labels.includes(label);
@@ -99,22 +126,19 @@ class Chooser {
       if (isRefusal(error, 'not_found', 'ambiguous', 'disabled', 'invalid_arguments')) await this.close();
       throw error;
     }
-    this.action.checkLater(() => this.verify(labels));
     return labels;
   }
 
-  async pickOffered(text: string): Promise<boolean> {
+  /** Gives the label of the option that it has clicked, if any. */
+  async pickOffered(text: string): Promise<string | undefined> {
     const waits = this.action.patience(FILTER_MS);
     do {
       const option = this.meant(await this.choices(), text, true);
       if (!option) continue;
       await this.click(option);
-      // The field's own text is the widget's business from here on.
-      this.action.checks.pop();
-      this.action.checkLater(() => this.verify([option.label]));
-      return true;
+      return option.label;
     } while (await waits(this.widget));
-    return false;
+    return undefined;
   }
 
   private async choices(fresh = false): Promise<Choices> {
@@ -124,13 +148,8 @@ class Chooser {
   }
 
   /** A choice can take the widget, or the whole page, away. */
-  private choicesIfThere(): Promise<Choices | undefined> {
-    return this.action
-      .askAfter(() => this.choices())
-      .catch((error) => {
-        if (!isRefusal(error, 'ref_stale')) throw error;
-        return undefined;
-      });
+  private choicesAfter(): Promise<Choices | Doubt> {
+    return readBack(this.action, () => this.choices());
   }
 
   private async open(closed: Choices): Promise<Choices> {
@@ -198,20 +217,23 @@ class Chooser {
 
   /** Only a list that is still showing: otherwise Escape would close the dialog around it. */
   private async close(): Promise<void> {
-    if (!this.opened || !(await this.choicesIfThere())?.open) return;
+    if (!this.opened) return;
+    const choices = await this.choicesAfter();
+    if (typeof choices === 'string' || !choices.open) return;
     await this.action.send((op) => this.action.tab.keyboard.press(op, ['Escape']));
   }
 
-  private async verify(labels: string[]): Promise<void> {
-    const choices = await this.choicesIfThere();
+  async checkWidget(labels: string[]): Promise<Check> {
+    const choices = await this.choicesAfter();
+    if (typeof choices === 'string') return notVerified(choices);
     const rivals = [...this.offered.values()].filter(({ label }) => !labels.includes(label));
     const isChosen = (label: string): boolean =>
-      choices !== undefined &&
-      (choices.options.some((option) => option.label === label && option.selected) ||
-        showsChoice(choices, this.offered.get(label) ?? { label }, rivals));
-    // A menu of commands shows no choice afterwards.
-    const keepsChoice = /^(combobox|listbox|radiogroup|textbox)$/.test(this.widget.node.role);
-    if (choices && keepsChoice && !labels.every(isChosen)) throw this.mismatch(choices.own && quoted(choices.own));
+      choices.options.some((option) => option.label === label && option.selected) ||
+      showsChoice(choices, this.offered.get(label) ?? { label }, rivals);
+    if (labels.every(isChosen)) return VERIFIED;
+    return KEEPS_CHOICE.has(this.widget.node.role)
+      ? this.mismatch(choices.own && quoted(choices.own))
+      : notVerified('no value');
   }
 
   private meant({ options }: Choices, value: string, decorated = false): Choice | undefined {
@@ -222,7 +244,7 @@ class Chooser {
       );
       throw new Refusal(
         'ambiguous',
-        `${quoted(value)} matches the options ${listed(names)}.`,
+        `${quoted(value)} matches the options ${optionsText(names)}.`,
         'give the whole label, or the value',
       );
     }
@@ -242,14 +264,12 @@ class Chooser {
       value,
     ).map(({ name }) => name);
     const cause = `${this.action.name(this.widget)} has no option ${quoted(shortened(value, 60))}${extent}.`;
-    const offers = listed([...near, ...labels.filter((label) => !near.includes(label))]);
+    const offers = optionsText([...near, ...labels.filter((label) => !near.includes(label))]);
     throw new Refusal('not_found', cause, offers ? `choose from ${offers}` : undefined);
   }
 
-  private mismatch(shown: string): Refusal {
-    return new Refusal(
-      'value_mismatch',
-      `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`,
-    );
+  private mismatch(shown: string): Check {
+    const cause = `${this.action.name(this.widget)} shows ${shown || 'nothing'} after the choice.`;
+    return mismatch(new Refusal('value_mismatch', cause));
   }
 }

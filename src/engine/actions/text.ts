@@ -1,12 +1,17 @@
-import type { Field } from '../../protocol/page-api.ts';
+import type { Field, FieldKind } from '../../protocol/page-api.ts';
 import { hasState } from '../../protocol/page-tree.ts';
-import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { roleSet } from '../../protocol/roles.ts';
+import { valueText } from '../../view/element.ts';
 import { counted, mention, quoted, shortened } from '../../view/line.ts';
 import { type Likeness, likenessAfterTyping, likenessOf } from '../../view/matchers/entered-text.ts';
 import type { Action } from '../action.ts';
+import { type ActionResult, type Check, type Doubt, mismatch, notVerified, VERIFIED } from '../action-result.ts';
+import { sendGuarded } from '../aim.ts';
 import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';
-import { type FoundField, fieldAt, notFor, whenUsable } from './field.ts';
+import { askAll } from '../reading.ts';
+import { type FoundField, fieldAt, notFor, readBack, readField, whenUsable } from './field.ts';
 import { sendClick } from './pointer.ts';
 
 export interface Entry {
@@ -18,6 +23,9 @@ export interface Entry {
 /** How long an editor may take to carry input over into what it shows. */
 const READ_BACK_MS = 300;
 const PASTE_MS = 2000;
+const FILLED_KINDS = new Set<FieldKind>(['text', 'rich', 'code', 'picker']);
+const TEXT_ROLES = roleSet('textbox', 'searchbox', 'combobox', 'spinbutton');
+const KEYLESS_ROLES = roleSet('button', 'link', 'heading', 'img');
 const PICKER_FORMS: Record<string, string> = {
   date: '2027-03-04',
   time: '13:45',
@@ -29,11 +37,12 @@ const PICKER_FORMS: Record<string, string> = {
 };
 
 /** Replaces a field's value, and reads it back. */
-export async function fill(action: Action, found: FoundField, entry: Entry): Promise<void> {
-  if (!/^(text|rich|code|picker)$/.test(found.field.kind)) throw notFor(action, 'fill', found.element, found.field);
+export async function fill(action: Action, found: FoundField, entry: Entry): Promise<ActionResult> {
+  if (found.field.secret) action.conceal(entry.text);
+  if (!FILLED_KINDS.has(found.field.kind)) throw notFor(action, 'fill', found.element, found.field);
   const { element, field } = await whenUsable(action, found);
   const text = fitted(action, element, field, entry.text);
-  const did = stepFor(action, 'fill', { element, field }, { ...entry, text });
+  const step = stepFor(action, 'fill', { element, field }, { ...entry, text });
   const { keyboard } = action.tab;
   if (field.kind === 'picker') await setPicker(action, element, field, text);
   else {
@@ -51,37 +60,62 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
     // A picker has taken the value as it is, and may write it in its own way.
     return likenessOf(value, field.kind === 'picker' ? text.replace(' ', 'T') : text, field.kind === 'rich');
   };
-  const check = () => readBack(action, element, { ...entry, text }, judge);
-  const note = await check();
-  if (field.kind !== 'code') action.checkLater(check);
-  did(`${text === '' ? 'cleared' : 'filled'} ${action.name(element)}${note}`);
+  const check = () => checkValue(action, element, entry, text, judge);
+  return {
+    input: { kind: text === '' ? 'clear' : 'fill' },
+    target: element,
+    step,
+    check: await check(),
+    // Reading a code editor takes keys, which would move its selection again.
+    recheck: field.kind === 'code' ? undefined : check,
+  };
 }
 
 /** Sends a keystroke for each character, after what the field holds. */
-export async function type(action: Action, found: FoundField, entry: Entry): Promise<void> {
-  const { kind } = found.field;
-  const takesKeys = kind === 'none' ? !/^(button|link|heading|img)$/.test(found.element.node.role) : kind !== 'file';
+export async function type(action: Action, found: FoundField, entry: Entry): Promise<ActionResult> {
+  const { kind, secret } = found.field;
+  if (secret) action.conceal(entry.text);
+  const takesKeys = kind === 'none' ? !KEYLESS_ROLES.has(found.element.node.role) : kind !== 'file';
   if (!takesKeys || kind === 'toggle') throw notFor(action, 'type', found.element, found.field);
   const { element, field } = await whenUsable(action, found);
-  const did = stepFor(action, 'type', { element, field }, entry);
+  const step = stepFor(action, 'type', { element, field }, entry);
   const [first, ...rest] = charactersOf(entry.text);
   if (first !== undefined) await intoField(action, element, 'end', () => action.tab.keyboard.type(action.op, first));
   await typeOn(action, rest, 1);
-  const after = await action.askAfter((op) => element.world.call(op, 'field', element.handle)).catch(() => undefined);
-  // Where the focus has moved on, as it does through the boxes of a code, the changes show where the text went.
-  const isCheckable =
-    after && hasState(after.node, 'focused') && /text|rich/.test(kind) && !/[\n\r\t]/.test(entry.text);
-  const judge = (value: string): Likeness => likenessAfterTyping(value, entry.text, field.value, kind === 'rich');
-  const needsLook = isCheckable && entry.text.trim() !== '' && judge(after.value) !== 'same';
-  did(`typed into ${action.name(element)}${needsLook ? await readBack(action, element, entry, judge) : ''}`);
+  return { input: { kind: 'type' }, target: element, step, check: await checkTyped(action, { element, field }, entry) };
 }
 
-export function charactersOf(text: string): string[] {
+async function checkTyped(action: Action, { element, field: before }: FoundField, entry: Entry): Promise<Check> {
+  const { text } = entry;
+  if (text === '') return VERIFIED;
+  if (before.kind !== 'text' && before.kind !== 'rich') return notVerified('no value');
+  const after = await readField(action, element);
+  if (typeof after === 'string') return notVerified(after);
+  const judge = (value: string): Likeness => likenessAfterTyping(value, text, before.value, before.kind === 'rich');
+  if (judge(after.value) === 'same') return VERIFIED;
+  // Where the focus has moved on, as it does through the boxes of a code, the changes show where the text went.
+  if (!hasState(after.node, 'focused')) return notVerified('focus moved');
+  if (/[\n\r\t]/.test(text) || text.trim() === '') return notVerified('control keys');
+  return checkValue(action, element, entry, text, judge);
+}
+
+/** Types into whatever has the focus. It names no field, and so has none to read back. */
+export async function typeIntoFocus(action: Action, text: string): Promise<ActionResult> {
+  const { op, tab } = action;
+  const focused = await askAll(op, tab.frames, (world) => world.call(op, 'focused'));
+  const isSecret = focused.some(({ answer }) => answer.node?.states?.includes('type=password'));
+  if (isSecret) action.conceal(text);
+  const step = action.describe('keyboard type', undefined, isSecret ? {} : { text }, isSecret ? { secret: true } : {});
+  await typeOn(action, charactersOf(text));
+  return { input: { kind: 'other', text: 'typed the text' }, step };
+}
+
+function charactersOf(text: string): string[] {
   return [...new Intl.Segmenter().segment(text.replace(/\r\n/g, '\n'))].map(({ segment }) => segment);
 }
 
-/** Types into whatever has the focus, and stops when the page is no longer the one that was typed into. */
-export async function typeOn(action: Action, characters: string[], alreadyTyped = 0): Promise<void> {
+/** Sends the keys, and stops when the page is no longer the one that was typed into. */
+async function typeOn(action: Action, characters: string[], alreadyTyped = 0): Promise<void> {
   const { state, keyboard } = action.tab;
   const world = await action.askAfter((op) => action.tab.frames.main(op));
   for (const [index, character] of characters.entries()) {
@@ -93,20 +127,19 @@ export async function typeOn(action: Action, characters: string[], alreadyTyped 
   }
 }
 
-export async function press(action: Action, chord: string, element?: Located): Promise<void> {
+export async function press(action: Action, chord: string, element?: Located): Promise<ActionResult> {
   const keys = parseChord(chord);
-  const did = action.step('press', element, { key: chord });
+  const step = action.describe('press', element, { key: chord });
   const send = () => action.tab.keyboard.press(action.op, keys);
   if (element) await intoField(action, element, 'keep', send);
   else await action.send(send);
-  action.settling.expectsChange = keys.includes('Enter');
-  did(`pressed ${keys.join('+')}${element ? ` on ${action.name(element)}` : ''}`);
+  return { input: { kind: 'press', keys }, target: element, step, expectsChange: keys.includes('Enter') };
 }
 
 function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
   return secret || field.secret
-    ? action.step(name, element, { secret }, { secret: true })
-    : action.step(name, element, { text });
+    ? action.describe(name, element, { secret }, { secret: true })
+    : action.describe(name, element, { text });
 }
 
 /** The text as this field can take it. What it would lose is refused before anything is sent. */
@@ -128,9 +161,8 @@ function fitted(action: Action, element: Located, field: Field, given: string): 
 }
 
 async function setPicker(action: Action, element: Located, { type = '' }: Field, value: string): Promise<void> {
-  const hadSent = action.sent;
-  if ((await action.send((op) => element.world.call(op, 'setPicker', element.handle, value))) !== false) return;
-  action.sent = hadSent;
+  const set = (op: Action['op']) => element.world.call(op, 'setPicker', element.handle, value);
+  if ((await action.send(set, (isTaken) => !isTaken)) !== false) return;
   const cause = `${action.name(element)} cannot hold ${quoted(shortened(value, 60))}.`;
   throw new Refusal('value_mismatch', cause, `give a value such as ${PICKER_FORMS[type]}`);
 }
@@ -142,14 +174,11 @@ async function intoField(action: Action, element: Located, caret: 'all' | 'end' 
   for (let tries = 0; tries < 3; tries++) {
     if (!(await focus())) {
       // Some widgets give their field the focus only after a click.
-      if (caret === 'keep' || tries > 0 || !/textbox|searchbox|combobox|spinbutton/.test(element.node.role)) break;
+      if (caret === 'keep' || tries > 0 || !TEXT_ROLES.has(element.node.role)) break;
       await sendClick(action, element);
       continue;
     }
-    const hadSent = action.sent;
-    await action.send(input);
-    if ((await action.askAfter((op) => world.call(op, 'verdict'))) !== 'blocked') return;
-    action.sent = hadSent;
+    if ((await sendGuarded(action, input, (op) => world.call(op, 'verdict'))) !== 'blocked') return;
   }
   const { node } = await world.call(action.op, 'focused');
   const holder = node ? `, which is on ${mention(node, action.tab.refs.of)}` : '';
@@ -164,46 +193,41 @@ async function untilPasted(action: Action, element: Located, before: Field): Pro
   while ((await drawn())?.value === before.value) if (!(await waits(element))) return;
 }
 
-/** Refuses if the field holds another value. Otherwise gives what the receipt should add. */
-async function readBack(
+/** Reads a field back until it holds the text, in whatever form, or the time for that is up. */
+async function checkValue(
   action: Action,
   element: Located,
-  { text, secret }: Entry,
+  { secret }: Entry,
+  text: string,
   judge: (value: string) => Likeness,
-): Promise<string> {
+): Promise<Check> {
   const waits = action.patience(READ_BACK_MS);
   for (;;) {
-    const field = await action.askAfter(() => currentField(action, element));
-    if (!field) return '';
+    const field = await currentField(action, element);
+    if (typeof field === 'string') return notVerified(field);
     const likeness = judge(field.value);
-    const held =
-      secret || field.secret ? counted(field.value.length, 'character') : quoted(shortened(field.value, 200));
+    const value = secret || field.secret ? { length: field.value.length } : field.value;
     if (likeness !== 'different') {
       action.tab.lastSnapshot.acknowledge(field.node);
       const differsInSpacing =
         field.kind === 'rich' && field.value.replace(/\s+/g, ' ') === text.trim().replace(/\s+/g, ' ');
-      return likeness === 'same' || differsInSpacing ? '' : `, which holds it as ${held}`;
+      return likeness === 'same' || differsInSpacing
+        ? VERIFIED
+        : { result: 'verified', held: { kind: 'reformatted', value } };
     }
     if (field.suggestedFrom !== undefined && judge(field.value.slice(0, field.suggestedFrom)) !== 'different')
-      return `, which suggests ${held}`;
-    if (!(await waits(element))) {
-      throw new Refusal(
-        'value_mismatch',
-        `${action.name(element)} holds ${field.value ? held : 'nothing'}, not the text.`,
-      );
-    }
+      return { result: 'verified', held: { kind: 'suggested', value } };
+    if (await waits(element)) continue;
+    const cause = `${action.name(element)} holds ${field.value ? valueText(value) : 'nothing'}, not the text.`;
+    return mismatch(new Refusal('value_mismatch', cause));
   }
 }
 
-/** Nothing if the field has left the page, as one that submits itself does. */
-async function currentField(action: Action, element: Located): Promise<Field | undefined> {
-  try {
+function currentField(action: Action, element: Located): Promise<Field | Doubt> {
+  return readBack(action, async () => {
     const { field } = await fieldAt(action, element);
     return field.kind === 'code' ? { ...field, value: await codeIn(action, element, field) } : field;
-  } catch (error) {
-    if (isRefusal(error, 'ref_stale')) return undefined;
-    throw error;
-  }
+  });
 }
 
 /** An editor draws only the lines in view, but copies them all. */

@@ -2,8 +2,8 @@ import path from 'node:path';
 import { CdpError } from '../../drivers/chromium/cdp/session.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { quoted } from '../../view/line.ts';
 import type { Action } from '../action.ts';
+import type { ActionResult } from '../action-result.ts';
 import { refusalFor } from '../aim.ts';
 import type { Located } from '../locate.ts';
 import type { FileChooser } from '../tab.ts';
@@ -13,16 +13,16 @@ import { sendClick } from './pointer.ts';
 const CHOOSER_MS = 3000;
 
 /** Gives files to an input, to the chooser that an element opens, or without one, to the chooser that is open. */
-export async function upload(action: Action, target: Located | undefined, files: string[]): Promise<void> {
+export async function upload(action: Action, target: Located | undefined, files: string[]): Promise<ActionResult> {
   const { tab } = action;
   const found = target && (await fieldAt(action, target));
-  const did = action.step('upload', found?.element, { files, isField: found?.field.kind === 'file' });
+  const step = action.describe('upload', found?.element, { files, isField: found?.field.kind === 'file' });
   const chooser = found ? await chooserOf(action, found) : tab.chooser;
   if (!chooser)
     throw new Refusal('not_found', 'No file chooser is open.', 'upload TARGET FILE, with the upload button');
   if (files.length > 1 && !chooser.multiple) throw new Refusal('invalid_arguments', 'This field takes one file.');
   tab.chooser = undefined;
-  if (files.length === 0 && !target) return did('closed the file chooser');
+  if (files.length === 0 && !target) return { input: { kind: 'close chooser' }, step };
   const { cdp, backendNodeId } = chooser;
   await action.send((op) =>
     tab.state
@@ -31,9 +31,7 @@ export async function upload(action: Action, target: Located | undefined, files:
         throw error instanceof CdpError ? new Refusal('ref_stale', 'The file field has left the page.') : error;
       }),
   );
-  action.settling.expectsChange = false;
-  const names = files.map((file) => quoted(path.basename(file))).join(', ');
-  did(`gave ${names || 'no file'} to ${target ? action.name(target) : 'the file chooser'}`);
+  return { input: { kind: 'upload', names: files.map((file) => path.basename(file)) }, target, step };
 }
 
 async function chooserOf(action: Action, { element, field }: FoundField): Promise<FileChooser> {

@@ -35,8 +35,6 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
       if (error instanceof DocumentGone) return false;
       throw error;
     });
-  // Whether or not it comes, the receipt tells what did.
-  action.sent = true;
   for (const condition of conditions) {
     action.op.waitingFor(condition.description);
     while (!(await holds(condition))) {

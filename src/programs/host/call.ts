@@ -1,31 +1,27 @@
+import type { CallPolicy } from '../../enforcement/call-policy.ts';
 import type { Enforcement } from '../../enforcement/enforcement.ts';
-import type { FileUse } from '../../policy/file-access.ts';
 import type { Operation } from '../../protocol/operation.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import type { Reply } from '../../protocol/receipt.ts';
+import type { Invocation } from '../../protocol/request.ts';
 import type { SafetyClass } from '../../protocol/safety.ts';
+import type { Outcome } from '../../render/outcome.ts';
 import type { Profile } from '../../sessions/profile.ts';
 import type { OwnedTab, Session } from '../../sessions/session.ts';
 import type { Tabs } from '../../sessions/tabs.ts';
 
-/** A command by name, with its arguments still unchecked. */
-export interface Invocation {
-  command: string;
-  args: Record<string, unknown>;
-}
-
-/** What a program's host needs of the call that runs it. */
-export interface Call {
+/** What the pipeline lends to a program's host. Unlike a command's handler, the host applies the policy itself. */
+export interface ProgramCall {
   op: Operation;
   budget: number;
+  policy: CallPolicy;
+  /** Refuses unless the policy allows a class on the site of the call's tab. */
+  permit(safety: SafetyClass): Promise<void>;
   newFile(name: string): Promise<string>;
   outputs: { write(file: string, write: () => Promise<void>): Promise<void> };
-  invoke(invocation: Invocation, budget?: number): Promise<Outcome>;
+  invoke(invocation: Invocation, budget?: number): Promise<Reply>;
+  /** Masks and renders an outcome that goes to the program, and not into the receipt. */
+  render(outcome: Outcome, budget: number): Promise<Reply>;
   progress(message: string): void;
-  permit(safety: SafetyClass): Promise<void>;
-  allowUrl(url: string): void;
-  allowFile(file: string, use: FileUse): string;
-  conceal(text: string): void;
-  mask(text: string): string;
   runtime: {
     profile: Profile;
     enforcement: Enforcement;

@@ -2,8 +2,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { addressOf, locate } from '../../engine/locate.ts';
 import type { Tab } from '../../engine/tab.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
+import type { Reply } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import type { Invocation } from '../../protocol/request.ts';
 import { Queue } from '../../sessions/queue.ts';
 import type { Session } from '../../sessions/session.ts';
 import { MINUTE_MS } from '../../sessions/upkeep.ts';
@@ -13,7 +14,7 @@ import type { Entry } from '../replay/entry.ts';
 import { locatorCode } from '../replay/locator.ts';
 import type { Host, Runner } from '../runner.ts';
 import type { Guard } from '../virtual/rules.ts';
-import type { Call, Invocation } from './call.ts';
+import type { ProgramCall } from './call.ts';
 import { maskedJson } from './masked-json.ts';
 import { keepEntry } from './steps.ts';
 import { Watches } from './watches.ts';
@@ -31,7 +32,7 @@ export class ProgramHost implements Host {
   private readonly commands = new Queue();
 
   constructor(
-    private readonly call: Call,
+    private readonly call: ProgramCall,
     private readonly runner: Runner,
   ) {
     this.session = call.runtime.session;
@@ -40,11 +41,11 @@ export class ProgramHost implements Host {
   }
 
   readonly guard: Guard = {
-    allowUrl: (url) => this.call.allowUrl(url),
+    allowUrl: (url) => this.call.policy.allowUrl(url),
     allowCookies: () => this.call.permit('storage'),
     allowUpload: async (file) => {
       await this.call.permit('files');
-      return this.call.allowFile(this.runner.files.behind(file), 'read');
+      return this.call.policy.allowFile(this.runner.files.behind(file), 'read');
     },
   };
 
@@ -75,7 +76,7 @@ export class ProgramHost implements Host {
     },
 
     snapshot: async (id, { budget = Number.POSITIVE_INFINITY, ...args }) =>
-      this.call.mask((await this.invokeIn(id, { command: 'snapshot', args }, budget)).text),
+      (await this.invokeIn(id, { command: 'snapshot', args }, budget)).text,
 
     fillSecret: async (id, target, secret) => {
       await this.invokeIn(id, { command: 'fill', args: { target, secret } });
@@ -92,22 +93,22 @@ export class ProgramHost implements Host {
 
     beginWatch: async (id) => this.watches.begin(await this.tab(id)),
     endWatch: (watch, acted) => this.watches.end(watch, acted),
-    allowUrl: async (url) => this.call.allowUrl(url),
-    conceal: async (password) => this.call.conceal(password),
+    allowUrl: async (url) => this.call.policy.allowUrl(url),
+    conceal: async (password) => this.call.policy.conceal(password),
 
     fetchFile: async (given, use) => {
       await this.call.permit('files');
-      const file = this.call.allowFile(given, 'read');
+      const file = this.call.policy.allowFile(given, 'read');
       return use === 'upload' ? this.runner.files.standInFor(file) : this.runner.files.copyIn(file);
     },
 
     draftFile: async (given) => {
       if (!this.runner.files.isOwn(given)) await this.call.permit('files');
-      return this.runner.files.draftOf(this.call.allowFile(given, 'write'));
+      return this.runner.files.draftOf(this.call.policy.allowFile(given, 'write'));
     },
 
     keepFile: async (draft, given, isPrivate) => {
-      const file = this.call.allowFile(given, 'write');
+      const file = this.call.policy.allowFile(given, 'write');
       if (!(await this.runner.files.isWritten(draft))) return;
       await this.call.outputs.write(file, () => this.runner.files.keep(draft, file, isPrivate));
       if (this.files.size < MAX_LISTED_FILES) this.files.add(file);
@@ -125,7 +126,7 @@ export class ProgramHost implements Host {
   };
 
   record(entry: Entry, note: CallNote | undefined): void {
-    keepEntry(this.call, entry);
+    keepEntry({ session: this.session, profile: this.call.runtime.profile, policy: this.call.policy }, entry);
     if (note) this.call.progress(note.text);
     const tab = entry.type === 'chooser' ? this.session.tabs.get(entry.tab)?.tab : undefined;
     if (!tab) return;
@@ -135,22 +136,22 @@ export class ProgramHost implements Host {
   }
 
   maskJson(json: string): string {
-    return maskedJson(json, (text) => this.call.mask(text));
+    return maskedJson(json, (text) => this.call.policy.masked(text));
   }
 
   private async tab(id: string): Promise<Tab> {
     return (await this.call.runtime.owned(id)).tab;
   }
 
-  private async invoke(invocation: Invocation, budget?: number): Promise<Outcome> {
+  private async invoke(invocation: Invocation, budget?: number): Promise<Reply> {
     const outcome = await this.call.invoke(invocation, budget);
     const { refusal } = outcome;
-    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next);
+    if (refusal) throw new Refusal(refusal.code, refusal.message, refusal.next, refusal.ask);
     return outcome;
   }
 
   /** A command acts on the current tab, so another is made current for as long as it runs. */
-  private invokeIn(id: string, invocation: Invocation, budget?: number): Promise<Outcome> {
+  private invokeIn(id: string, invocation: Invocation, budget?: number): Promise<Reply> {
     const { op, runtime } = this.call;
     return this.commands.run(op, invocation.command, async () => {
       const subject = (await runtime.owned().catch(() => undefined))?.tab.id;

@@ -1,15 +1,16 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { headerOf, look } from '../../engine/look.ts';
+import { pageInfoOf, takeSnapshot } from '../../engine/snapshot.ts';
 import type { Tab } from '../../engine/tab.ts';
 import { Operation } from '../../protocol/operation.ts';
-import type { Outcome } from '../../protocol/receipt.ts';
 import { refusalText } from '../../protocol/refusal.ts';
+import { type Outcome, type View, view } from '../../render/outcome.ts';
+import { headerText, snapshotView } from '../../render/page.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { sizeText, tabText } from '../../view/events.ts';
 import { counted, plain } from '../../view/line.ts';
 import type { Transcript } from '../transcript.ts';
-import type { Call } from './call.ts';
+import type { ProgramCall } from './call.ts';
 import type { Account } from './failure.ts';
 import type { ProgramHost } from './host.ts';
 import { logPart, type Part, resultPart } from './text.ts';
@@ -26,7 +27,7 @@ const MAX_VALUE_LENGTH = 8 * 2 ** 20;
 
 /** A program that has ended, in whatever way. */
 export interface Ended {
-  call: Call;
+  call: ProgramCall;
   host: ProgramHost;
   transcript: Transcript;
   /** The tab that is current now, and whether that is another one, or at another address, than at the start. */
@@ -48,7 +49,7 @@ export async function outcomeOfSuccess(ended: Ended, given: string | undefined):
       ? { text: `done${actions}, with nothing returned` }
       : await resultPart(call, json, value, room - estimateTokens(`\n${log.text}\n`));
   return {
-    text: joined([result.text, log.text, ...notes]),
+    text: [result.text, log.text, ...notes],
     value: length > MAX_VALUE_LENGTH ? undefined : value,
     files: filesOf(host, result, log),
   };
@@ -61,31 +62,29 @@ export async function outcomeOfFailure(ended: Ended, { refusal, lines }: Account
   const log = await logPart(call, transcript.log, room / 2);
   // A program that never reached the page has nothing to learn from it.
   const page = tab && transcript.position ? await lastLook(tab, Math.min(LAST_LOOK.tokens, room / 2)) : '';
-  return { text: joined([...lines, log.text, ...notes, page]), files: filesOf(host, log), refusal };
-}
-
-function joined(parts: string[]): string {
-  return parts.filter(Boolean).join('\n');
+  return { text: [...lines, log.text, ...notes, page], files: filesOf(host, log), refusal };
 }
 
 function filesOf(host: ProgramHost, ...parts: Part[]): string[] {
   return [...host.files, ...parts.flatMap(({ file }) => file ?? [])];
 }
 
-async function whereNow({ op, runtime }: Call, tab: Tab): Promise<string> {
+async function whereNow({ op, runtime }: ProgramCall, tab: Tab): Promise<string> {
   // Or else the next receipt would tell of the move again.
   tab.lastSnapshot.forget();
   const listed = await (await runtime.tabs()).list(op, runtime.session).catch(() => []);
   return `page ${tabText(listed.find(({ id }) => id === tab.id) ?? tab.info)}`;
 }
 
-async function lastLook(tab: Tab, tokens: number): Promise<string> {
-  if (tab.state.isHeld || tokens < LAST_LOOK.leastTokens) return headerOf(tab);
-  return Operation.run(LAST_LOOK, (op) => look(op, tab, tokens)).catch(() => `${headerOf(tab)}, which does not answer`);
+async function lastLook(tab: Tab, tokens: number): Promise<View> {
+  if (tab.state.isHeld || tokens < LAST_LOOK.leastTokens) return view(pageInfoOf(tab), headerText);
+  const snapshot = await Operation.run(LAST_LOOK, (op) => takeSnapshot(op, tab, tokens)).catch(() => undefined);
+  if (snapshot) return snapshotView(tab, snapshot, () => tokens);
+  return view(pageInfoOf(tab), (page, out) => `${headerText(page, out)}, which does not answer`);
 }
 
 /** Queues the latest pictures for the model, and returns a line for each other file that was written. */
-function reportFiles({ runtime: { session } }: Call, { files, pictures }: ProgramHost): string[] {
+function reportFiles({ runtime: { session } }: ProgramCall, { files, pictures }: ProgramHost): string[] {
   const latest = [...new Map(pictures.map((picture) => [picture.taken.path, picture])).values()];
   const shown = latest.slice(-SHOWN_PICTURES).map((picture) => picture.shown);
   for (const picture of shown) {

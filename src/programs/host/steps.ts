@@ -1,19 +1,25 @@
-import type { Event, Outcome, TabInfo } from '../../protocol/receipt.ts';
-import type { Step } from '../../protocol/step.ts';
+import type { CallPolicy } from '../../enforcement/call-policy.ts';
+import type { Event, TabInfo } from '../../protocol/receipt.ts';
+import { maskedData } from '../../render/mask.ts';
+import type { Outcome } from '../../render/outcome.ts';
+import type { Profile } from '../../sessions/profile.ts';
+import type { Session } from '../../sessions/session.ts';
 import { entriesOf } from '../replay/commands.ts';
 import type { Entry } from '../replay/entry.ts';
 import { appendEntry } from '../replay/log.ts';
-import type { Call } from './call.ts';
 import { maskedJson } from './masked-json.ts';
 
-/** A batch hands on the steps of its commands. */
-const kept = new WeakSet<Step>();
+/** Whose steps are written down, and under which mask. */
+interface StepLog {
+  session: Session;
+  profile: Profile;
+  policy: CallPolicy;
+}
 
 /** A step that cannot be written down is still done, and its caller must hear that. */
-export function keepEntry(call: Call, entry: Entry): void {
-  const { session, profile } = call.runtime;
+export function keepEntry({ session, profile, policy }: StepLog, entry: Entry): void {
   try {
-    appendEntry(session, JSON.parse(maskedJson(JSON.stringify(entry), call.mask)));
+    appendEntry(session, JSON.parse(maskedJson(JSON.stringify(entry), (text) => policy.masked(text))));
   } catch (error) {
     profile.logFault(error);
   }
@@ -21,27 +27,24 @@ export function keepEntry(call: Call, entry: Entry): void {
 
 /** Runs a command's handler, and keeps what it did for `export`. `subject` gives the tab that it is about. */
 export async function keepingSteps(
-  call: Call,
+  log: StepLog,
   subject: () => TabInfo | undefined,
-  handler: () => Promise<Outcome & { steps?: Step[] }>,
+  handler: () => Promise<Outcome>,
 ): Promise<Outcome> {
   const before = subject();
-  const earlier = new Set(queuedEvents(call));
+  const earlier = new Set(queuedEvents(log.session));
   const outcome = await handler();
-  const steps = (outcome.steps ?? []).filter(isNew);
+  // Masked before they become code, whose escapes the mask would not know.
+  const steps = maskedData(log.policy.mask, outcome.steps ?? []);
   const tab = steps.length > 0 ? (before?.id ?? subject()?.id) : undefined;
   if (tab === undefined) return outcome;
   const entries = steps.flatMap((step) => entriesOf(step, { tab, url: before?.url }));
-  const events = queuedEvents(call).filter((event) => !earlier.has(event));
-  for (const entry of [...entries, ...events.flatMap((event) => sequelsOf(event, tab))]) keepEntry(call, entry);
+  const events = queuedEvents(log.session).filter((event) => !earlier.has(event));
+  for (const entry of [...entries, ...events.flatMap((event) => sequelsOf(event, tab))]) keepEntry(log, entry);
   return outcome;
 }
 
-function isNew(step: Step): boolean {
-  return !kept.has(step) && Boolean(kept.add(step));
-}
-
-function queuedEvents({ runtime: { session } }: Call): Event[] {
+function queuedEvents(session: Session): Event[] {
   const events = session.events.take();
   for (const event of events) session.events.add(event);
   return events;

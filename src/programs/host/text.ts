@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import { estimateTokens } from '../../text/tokens.ts';
 import { sizeText } from '../../view/events.ts';
 import { counted, fitted, shortened } from '../../view/line.ts';
-import type { Call } from './call.ts';
+import type { ProgramCall } from './call.ts';
 
 const PREVIEW_TOKENS = 300;
 const NOTE_TOKENS = 70;
@@ -29,14 +29,14 @@ function startOf(text: string, tokens: number): string {
   return fitted(shortened(text, Math.max(2, tokens * MAX_TOKEN_LENGTH)), tokens);
 }
 
-async function saved(call: Call, name: string, content: string): Promise<{ file: string; note: string }> {
+async function saved(call: ProgramCall, name: string, content: string): Promise<{ file: string; note: string }> {
   const file = await call.newFile(name);
   await fs.writeFile(file, content);
   return { file, note: `${file} (${sizeText(Buffer.byteLength(content))})` };
 }
 
 /** `json` is masked already. */
-export async function resultPart(call: Call, json: string, value: unknown, tokens: number): Promise<Part> {
+export async function resultPart(call: ProgramCall, json: string, value: unknown, tokens: number): Promise<Part> {
   const isText = typeof value === 'string' && value.includes('\n');
   const shown = (text: string): string => (isText ? `returned:\n${block(text)}` : text.replace(UNPRINTABLE, ' '));
   const whole = isText ? value : json;
@@ -50,8 +50,8 @@ export async function resultPart(call: Call, json: string, value: unknown, token
 }
 
 /** Of a long log, the end says most about how the program ended. */
-export async function logPart(call: Call, given: string, tokens: number): Promise<Part> {
-  const log = call.mask(given).trimEnd();
+export async function logPart(call: ProgramCall, given: string, tokens: number): Promise<Part> {
+  const log = call.policy.masked(given).trimEnd();
   if (!log) return { text: '' };
   if (fits(block(log), tokens)) return { text: `log:\n${block(log)}` };
   const { file, note } = await saved(call, 'log.txt', `${log}\n`);

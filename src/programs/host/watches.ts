@@ -1,9 +1,10 @@
-import { type Performed, perform } from '../../engine/action.ts';
-import { reportEarlier } from '../../engine/report.ts';
+import { changesBefore } from '../../engine/changes.ts';
+import { type Performed, perform } from '../../engine/perform.ts';
 import type { Tab } from '../../engine/tab.ts';
 import { Refusal } from '../../protocol/refusal.ts';
+import { actionOutcome } from '../../render/action.ts';
 import type { Effect } from '../messages.ts';
-import type { Call } from './call.ts';
+import type { ProgramCall } from './call.ts';
 
 const BUDGET_TOKENS = 500;
 
@@ -19,24 +20,27 @@ export class Watches {
   private readonly running = new Map<number, Watch>();
   private last = 0;
 
-  constructor(private readonly call: Call) {}
+  constructor(private readonly call: ProgramCall) {}
 
   async begin(tab: Tab): Promise<number> {
-    const { op, runtime } = this.call;
+    const { op, runtime, policy } = this.call;
     if ([...this.running.values()].some((watch) => watch.tab === tab)) {
       throw new Refusal('invalid_arguments', `Tab ${tab.id} is being watched already.`, 'await one, and then the next');
     }
     // What the program did before is no part of the effect.
-    await tab.frames.inMain(op, () => reportEarlier(op, tab, BUDGET_TOKENS));
+    await tab.frames.inMain(op, () => changesBefore(op, tab, BUDGET_TOKENS));
     let proceed: Watch['proceed'] = () => {};
     const acted = new Promise<boolean>((resolve) => {
       proceed = resolve;
     });
-    const limits = { op, budget: BUDGET_TOKENS, timeout: undefined };
-    const performed = perform(tab, limits, { catchesUp: false }, async (action) => {
-      if (!(await op.race(acted))) throw new Refusal('script_error', 'The action failed.');
-      action.sent = true;
-      action.settling.expectsChange = true;
+    const context = { op, budget: BUDGET_TOKENS, timeout: undefined, conceal: (text: string) => policy.conceal(text) };
+    const performed = perform<never>(tab, context, { catchesUp: false }, async (action) => {
+      const hasActed = await action.sendDirect(
+        () => op.race(acted),
+        (has) => !has,
+      );
+      if (!hasActed) throw new Refusal('script_error', 'The action failed.');
+      return { expectsChange: true };
     });
     // The program may be stopped before it asks how this ended.
     performed.catch(() => {});
@@ -48,8 +52,11 @@ export class Watches {
     const watch = this.running.get(number);
     if (!watch) throw new Refusal('invalid_arguments', 'That watch has ended.');
     watch.proceed(acted);
-    const { navigated, changed, text } = await watch.performed.finally(() => this.running.delete(number));
+    const performed = await watch.performed.finally(() => this.running.delete(number));
+    const { text } = await this.call.render(actionOutcome(watch.tab, performed), BUDGET_TOKENS);
+    const { effect, changed = false } = performed.observation ?? {};
+    const navigated = effect?.kind === 'new page' || (effect?.kind === 'changes' && effect.page !== undefined);
     const opened = [...this.call.runtime.session.tabs.values()].find(({ tab }) => !watch.tabsBefore.has(tab.id));
-    return { navigated, changed, text: this.call.mask(text), opened: opened?.tab.targetId };
+    return { navigated, changed, text, opened: opened?.tab.targetId };
   }
 }

@@ -1,77 +1,43 @@
-// Snapshots, and the cursors that continue them.
-
+// Snapshots as data: the lines to choose from. render/page.ts prints those that fit, and tells which they were.
 import type { Operation } from '../protocol/operation.ts';
 import { eachNode, type PageNode } from '../protocol/page-tree.ts';
+import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { meaningOf } from '../text/meaning.ts';
 import { shortened } from '../text/shorten.ts';
 import { roomIn } from '../view/budget.ts';
-import { tabText } from '../view/events.ts';
-import { plain } from '../view/line.ts';
 import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/passes/filters.ts';
-import { renderSnapshot } from '../view/render/snapshot.ts';
-import type { Located } from './locate.ts';
-import { type Reading, readPage } from './reading.ts';
+import { type Cursor, outOfDate, type SnapshotOptions } from './cursors.ts';
+import { readPage } from './reading.ts';
 import type { Tab } from './tab.ts';
 
-export interface LookOptions {
-  scope?: Located;
-  interactive?: boolean;
-  compact?: boolean;
-  depth?: number;
-  urls?: boolean;
-  boxes?: boolean;
-  /** Fold the site's menus and footers, where they were read on an earlier page. */
-  foldsFamiliar?: boolean;
+/** The page that a tab shows, with what is wrong with it. */
+export interface PageInfo extends TabInfo {
+  failure?: string;
 }
 
-interface Cursor {
-  options: LookOptions;
-  walks: Reading['walks'];
-  /** What was printed for each key, on all pages so far. */
-  printed: Map<number, string>;
+export interface Snapshot {
+  page: PageInfo;
+  nodes: PageNode[];
+  cursor: Cursor;
+  /** It goes on from an earlier one, whose lines `cursor.printed` has. */
+  continues: boolean;
 }
 
 /** An allowance that folds nothing, and still leaves out what is hidden. */
 export const WHOLE_PAGE = 1e9;
-const KEPT_CURSORS = 4;
 
-/** A tab's open cursors. */
-export class Cursors {
-  private readonly open = new Map<string, Cursor>();
-  private last = 0;
-
-  get nextName(): string {
-    return `c${this.last + 1}`;
-  }
-
-  add(cursor: Cursor): void {
-    this.open.set(`c${++this.last}`, cursor);
-    this.open.delete(`c${this.last - KEPT_CURSORS}`);
-  }
-
-  get(name: string): Cursor {
-    const cursor = this.open.get(name);
-    if (!cursor) throw outOfDate(name);
-    return cursor;
-  }
-
-  clear(): void {
-    this.open.clear();
-  }
+export function pageInfoOf(tab: Tab): PageInfo {
+  return { ...tab.info, failure: tab.state.failure };
 }
 
-function outOfDate(name: string): Refusal {
-  return new Refusal('cursor_stale', `The cursor ${plain(name.slice(0, 20))} is out of date.`, 'snapshot');
-}
-
-/** The line that names a page, with what is wrong with it. */
-export function headerOf(tab: Tab): string {
-  const { failure } = tab.state;
-  return `page ${tabText(tab.info)}${failure ? `\n! ${plain(shortened(failure, 80))}` : ''}`;
-}
-
-export async function look(op: Operation, tab: Tab, budget: number, options: LookOptions = {}): Promise<string> {
+/** Reads as much of the page as a snapshot of `budget` tokens could show. */
+export async function takeSnapshot(
+  op: Operation,
+  tab: Tab,
+  budget: number,
+  options: SnapshotOptions = {},
+): Promise<Snapshot> {
   const isBudgeted = Number.isFinite(budget);
   const allowance = options.depth ? WHOLE_PAGE : roomIn(budget) * (options.compact ? 3 : 1);
   const isBaseline = isBudgeted && !options.scope && !options.depth;
@@ -84,11 +50,16 @@ export async function look(op: Operation, tab: Tab, budget: number, options: Loo
     tab.lastSnapshot.url = tab.state.url;
   }
   const nodes = filtered(tab, reading.nodes, options, isBudgeted);
-  return print(tab, nodes, budget, { options, walks: reading.walks, printed: new Map() });
+  return {
+    page: pageInfoOf(tab),
+    nodes,
+    cursor: { options, walks: reading.walks, printed: new Map() },
+    continues: false,
+  };
 }
 
 /** The next page of a snapshot. Together its pages hold every line once. */
-export async function lookFurther(op: Operation, tab: Tab, budget: number, name: string): Promise<string> {
+export async function continueSnapshot(op: Operation, tab: Tab, name: string): Promise<Snapshot> {
   const cursor = tab.cursors.get(name);
   if ([...cursor.walks.keys()].some((world) => world.gone)) throw outOfDate(name);
   const reading = await read(op, tab, cursor.options, WHOLE_PAGE, false).catch((error) => {
@@ -105,10 +76,16 @@ export async function lookFurther(op: Operation, tab: Tab, budget: number, name:
     ([world, { progress }]) => reading.walks.get(world)?.progress.changes === progress.changes,
   );
   if (!stoodStill && printed.size < cursor.printed.size) throw outOfDate(name);
-  return print(tab, nodes, budget, { options: cursor.options, walks: reading.walks, printed }, true);
+  return { page: pageInfoOf(tab), nodes, cursor: { ...cursor, walks: reading.walks, printed }, continues: true };
 }
 
-async function read(op: Operation, tab: Tab, options: LookOptions, allowance: number | undefined, remember: boolean) {
+async function read(
+  op: Operation,
+  tab: Tab,
+  options: SnapshotOptions,
+  allowance: number | undefined,
+  remember: boolean,
+) {
   const { scope, urls, boxes, interactive } = options;
   const reading = await readPage(op, tab.frames, {
     scope,
@@ -125,7 +102,7 @@ async function read(op: Operation, tab: Tab, options: LookOptions, allowance: nu
   return reading;
 }
 
-function filtered(tab: Tab, all: PageNode[], options: LookOptions, isBudgeted: boolean): PageNode[] {
+function filtered(tab: Tab, all: PageNode[], options: SnapshotOptions, isBudgeted: boolean): PageNode[] {
   let nodes = isBudgeted ? without(all, 'hidden', 'inert') : all;
   if (options.foldsFamiliar) nodes = foldFamiliar(nodes, tab.lastSnapshot.wasRead);
   if (options.interactive) nodes = controlsOnly(nodes);
@@ -133,18 +110,8 @@ function filtered(tab: Tab, all: PageNode[], options: LookOptions, isBudgeted: b
   return options.depth ? toDepth(nodes, options.depth) : nodes;
 }
 
-function print(tab: Tab, nodes: PageNode[], budget: number, cursor: Cursor, continues = false): string {
-  const { text, shown, complete } = renderSnapshot(nodes, {
-    header: continues ? `page ${tab.id}, continued` : headerOf(tab),
-    budget,
-    refOf: tab.refs.of,
-    cursor: tab.cursors.nextName,
-    inOrder: continues || cursor.options.scope !== undefined,
-    alreadyShown: continues ? new Set(cursor.printed.keys()) : undefined,
-  });
-  if (Number.isFinite(budget)) tab.lastSnapshot.notePrinted(shown);
-  if (complete) return text;
+/** Opens the cursor by which a snapshot goes on after the lines that were `shown`. */
+export function openCursor(tab: Tab, { cursor }: Snapshot, shown: PageNode[]): void {
   for (const node of shown) cursor.printed.set(node.key, wordingOf(node));
   tab.cursors.add(cursor);
-  return text;
 }

@@ -1,4 +1,4 @@
-import type { Event, Outcome } from '../protocol/receipt.ts';
+import type { Event, Reply } from '../protocol/receipt.ts';
 import { refusalText } from '../protocol/refusal.ts';
 import { isChatter } from '../sessions/event-queue.ts';
 import { estimateTokens } from '../text/tokens.ts';
@@ -26,7 +26,7 @@ export class ReceiptText {
     return Math.max(1, Math.floor(this.left * (1 - OWN_SHARE[readOnly ? 'reading' : 'changing'])));
   }
 
-  of({ text, refusal }: Outcome, events: Event[]): string {
+  of({ text, refusal }: Reply, events: Event[]): string {
     const head = refusal ? [fitted(refusalText(refusal), Math.max(this.left, 2 * LEFT_OUT_LINE_TOKENS))] : [];
     const room = this.left - costOf(head);
     // No script takes more than a few tokens for a character, so most receipts need not be weighed.

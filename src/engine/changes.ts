@@ -1,46 +1,56 @@
-// What a receipt says of the page: the lines that changed, or a new snapshot where that says it better.
+// What has changed in a page since the agent last saw it: some lines, or so much that it is a new page.
 import type { Operation } from '../protocol/operation.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
-import { estimateTokens } from '../text/tokens.ts';
 import type { Change } from '../view/diff/diff.ts';
 import { mention } from '../view/line.ts';
 import { onlyLines, without, wordingOf } from '../view/passes/filters.ts';
-import { focusGainedIn, renderChanges, renderRevealed } from '../view/render/changes.ts';
+import { focusGainedIn } from '../view/render/changes.ts';
 import { doubtListeners } from './hidden-parts.ts';
 import type { Comparison } from './last-snapshot.ts';
-import { headerOf, look, WHOLE_PAGE } from './look.ts';
+import { type PageInfo, pageInfoOf, type Snapshot, takeSnapshot, WHOLE_PAGE } from './snapshot.ts';
 import type { Tab } from './tab.ts';
 
-export interface Report {
-  text: string;
-  navigated: boolean;
+/** What the page did by itself before an action. */
+export type EarlierChanges = { kind: 'navigated'; page: PageInfo } | { kind: 'changes'; news: Change[] };
+
+export interface ChangedLines {
+  kind: 'changes';
+  /** Set if the same document has another address now. */
+  page?: PageInfo;
+  news: Change[];
+  /** The lines that scrolling has brought on screen, and that the agent has not read yet. */
+  revealed: PageNode[];
   /** The element that took the focus, where no changed line shows that. */
   focused?: PageNode;
 }
 
-/** Of the budget, the most that changes from before an action may take. */
-const EARLIER_SHARE = 0.25;
+export type PageChanges = ChangedLines | { kind: 'new page'; snapshot: Snapshot };
+
 const LEAST_LINES_OF_A_NEW_PAGE = 20;
 
 const allowanceFor = (budget: number): number => Math.min(budget, WHOLE_PAGE);
 const linesIn = (nodes: PageNode[]): number => nodesWhere(nodes, () => true).length;
 
+export const isEmpty = ({ page, news, revealed }: ChangedLines): boolean =>
+  !page && news.length + revealed.length === 0;
+
 /** What the page did by itself since the last receipt. It also marks the start of an action in every frame. */
-export async function reportEarlier(op: Operation, tab: Tab, budget: number): Promise<string> {
+export async function changesBefore(op: Operation, tab: Tab, budget: number): Promise<EarlierChanges | undefined> {
   const { lastSnapshot } = tab;
   if (!lastSnapshot.isCurrent) {
     const wasSeen = lastSnapshot.url !== '';
     await lastSnapshot.rebase(op);
     lastSnapshot.url = tab.state.url;
     await beginEverywhere(op, tab);
-    return wasSeen ? `earlier: the tab went on to ${headerOf(tab)}` : '';
+    return wasSeen ? { kind: 'navigated', page: pageInfoOf(tab) } : undefined;
   }
-  if (!(await beginEverywhere(op, tab)) && !lastSnapshot.hasLostFrame) return '';
+  if (!(await beginEverywhere(op, tab)) && !lastSnapshot.hasLostFrame) return undefined;
   const comparison = await lastSnapshot.compare(op, allowanceFor(budget), true);
   if (comparison?.scrolled) await lastSnapshot.rebase(op);
-  if (!comparison?.news.length) return '';
+  if (!comparison?.news.length) return undefined;
   lastSnapshot.noteReported(comparison.news);
-  return `earlier:\n${renderChanges(comparison.news, budget * EARLIER_SHARE, tab.refs.of).text}`;
+  // A copy, since reading a field back writes its new value into the last snapshot's lines.
+  return { kind: 'changes', news: structuredClone(comparison.news) };
 }
 
 /** Says whether any frame has changed since the baseline. A frame that is hung or gone is left to the next reading. */
@@ -52,13 +62,14 @@ async function beginEverywhere(op: Operation, { lastSnapshot }: Tab): Promise<bo
   return moved.includes(true);
 }
 
-export async function reportChanges(op: Operation, tab: Tab, budget: number): Promise<Report> {
+/** Compares the page with its last snapshot, which it then replaces. */
+export async function changesSince(op: Operation, tab: Tab, budget: number): Promise<PageChanges> {
   const { lastSnapshot, state } = tab;
   for (const world of lastSnapshot.worlds) doubtListeners(world);
   const comparison = await lastSnapshot.compare(op, allowanceFor(budget), false);
   if (!comparison || isNewPage(comparison)) {
     tab.cursors.clear();
-    return { text: await look(op, tab, budget, { foldsFamiliar: true }), navigated: true };
+    return { kind: 'new page', snapshot: await takeSnapshot(op, tab, budget, { foldsFamiliar: true }) };
   }
   const { news, changes, scrolled } = comparison;
   const navigated = state.url !== lastSnapshot.url;
@@ -66,9 +77,9 @@ export async function reportChanges(op: Operation, tab: Tab, budget: number): Pr
   if (navigated) state.title = lastSnapshot.title;
   if (news.length > 0) tab.cursors.clear();
   lastSnapshot.noteReported(news);
-  const parts = [navigated ? headerOf(tab) : '', renderChanges(news, budget, tab.refs.of).text];
-  if (scrolled) parts.push(await reportRevealed(op, tab, comparison.before, budget - estimateTokens(parts.join('\n'))));
-  return { text: parts.filter(Boolean).join('\n'), navigated, focused: focusGainedIn(changes) };
+  const page = navigated ? pageInfoOf(tab) : undefined;
+  const revealed = scrolled ? await revealedSince(op, tab, comparison.before) : [];
+  return { kind: 'changes', page, news, revealed, focused: focusGainedIn(changes) };
 }
 
 /** An app that swaps most of its content has gone to another page, though the document stays. */
@@ -79,20 +90,12 @@ function isNewPage({ news, before, after }: Comparison): boolean {
   return removed > LEAST_LINES_OF_A_NEW_PAGE && removed > linesIn(before) / 2 && added > linesIn(after) / 2;
 }
 
-/** The lines that scrolling has brought on screen, where the agent has not read them yet. */
-async function reportRevealed(
-  op: Operation,
-  { lastSnapshot, refs }: Tab,
-  before: PageNode[],
-  budget: number,
-): Promise<string> {
+async function revealedSince(op: Operation, { lastSnapshot }: Tab, before: PageNode[]): Promise<PageNode[]> {
   const wasOnScreen = new Set(nodesWhere(before, (node) => !node.distance).map(({ key }) => key));
   await lastSnapshot.rebase(op);
   const isNew = (node: PageNode): boolean =>
     !node.distance && !wasOnScreen.has(node.key) && !lastSnapshot.wasPrinted(node);
-  const { text, shown } = renderRevealed(onlyLines(without(lastSnapshot.nodes, 'inert'), isNew), budget, refs.of);
-  lastSnapshot.notePrinted(shown);
-  return text;
+  return onlyLines(without(lastSnapshot.nodes, 'inert'), isNew);
 }
 
 /** Hands the session what the frames said in passing. */

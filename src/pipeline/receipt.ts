@@ -1,0 +1,127 @@
+import { LIMITS, tooLarge } from '../protocol/limits.ts';
+import type { Event, Receipt, Reply } from '../protocol/receipt.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
+import { maskedEvents, maskedTab } from '../render/mask.ts';
+import { unknownOutcome } from '../sessions/at-most-once.ts';
+import type { Session } from '../sessions/session.ts';
+import { estimateTokens } from '../text/tokens.ts';
+import type { RunningCall } from './call.ts';
+import { namingRequest } from './failure.ts';
+import { reportHandBacks } from './hand-back.ts';
+import type { Step } from './parse.ts';
+import { ReceiptText } from './receipt-text.ts';
+import type { Journal } from './turn.ts';
+
+/** Of the budget, the most that a person's changes may take from a command that is about something else. */
+const HAND_BACK_SHARE = 0.5;
+
+/** A request's receipt in the making: its command's reply, amid what else the session has to be told. */
+export class ReceiptDraft {
+  private readonly budget: number;
+  private text: ReceiptText;
+  /** The events from before the call. */
+  private earlier: Event[] = [];
+  /** What a person has handed back before the call. */
+  private handedBack = '';
+
+  constructor(
+    private readonly call: RunningCall,
+    private readonly step: Step,
+    private readonly journal: Journal | undefined,
+  ) {
+    this.budget = (call.request.budget ?? DEFAULT_BUDGET_TOKENS) || Number.POSITIVE_INFINITY;
+    this.text = new ReceiptText(this.budget, []);
+  }
+
+  /** Journals the call, and takes what has happened since the last receipt. Gives the budget that this leaves. */
+  async begin(): Promise<number> {
+    const { command } = this.step;
+    if (command.runs) return this.budget;
+    const { session, request } = this.call;
+    if (request.isolated || request.preset?.storageState) isolate(session);
+    session.touch();
+    await this.journal?.();
+    this.earlier = this.takeEvents();
+    this.text = new ReceiptText(this.budget, this.earlier);
+    this.handedBack = await reportHandBacks(
+      this.call,
+      this.leftAfter('') * (command.awaitsPerson ? 1 : HAND_BACK_SHARE),
+    );
+    return this.leftAfter(this.handedBack);
+  }
+
+  async finish(given: Reply): Promise<Receipt> {
+    const { call, step } = this;
+    if (step.command.runs) return given.replay ?? this.assemble(this.concluded(given), []);
+    const reply = bounded(this.concluded(given));
+    const hasMore = call.supervision.returned.size > 0;
+    const after = hasMore ? await reportHandBacks(call, this.leftAfter(this.handedBack + reply.text)) : '';
+    const text = [this.handedBack, reply.text, after].filter(Boolean).join('\n');
+    const receipt = this.assemble({ ...reply, text }, this.takeEvents());
+    call.session.touch();
+    return { ...receipt, tab: maskedTab(call.policy.mask, call.subject?.tab.info) };
+  }
+
+  private leftAfter(text: string): number {
+    return Math.max(1, this.text.outcomeBudget(this.step.command.readOnly) - (text ? estimateTokens(text) : 0));
+  }
+
+  /** The reply, or `outcome_unknown` where a changing call has lost its browser or was cancelled. */
+  private concluded(reply: Reply): Reply {
+    const { command } = this.step;
+    const { reached, id } = this.call;
+    if (reached && !command.readOnly) {
+      const unknown = (cause: string) => unknownOutcome(`${cause} during ${command.name}`, id).details();
+      // Even after a success: what the page was sending may have died with the browser.
+      if (reached.pages.root.closed) return { text: '', refusal: unknown('The browser went away') };
+      if (reply.refusal?.code === 'cancelled') return { ...reply, refusal: unknown('The call was cancelled') };
+    }
+    return reply.refusal ? { ...reply, refusal: namingRequest(reply.refusal, id) } : reply;
+  }
+
+  /** Events so far, with a notice for each cause of blocked requests. */
+  private takeEvents(): Event[] {
+    const { enforcement, session, policy, supervision } = this.call;
+    supervision.concealTyped();
+    for (const cause of enforcement.takeBlocks(session)) session.notify(`blocked: ${cause}`);
+    return maskedEvents(policy.mask, session.events.take());
+  }
+
+  private assemble(reply: Reply, own: Event[]): Receipt {
+    const { id, request, sent, warnings } = this.call;
+    const { value, partial, settled, verified, refusal } = reply;
+    const caveats = [...warnings, ...(reply.warnings ?? [])].map((text): Event => ({ type: 'warning', text }));
+    const events = [...this.earlier, ...own, ...caveats];
+    const downloads = events.flatMap((event) =>
+      event.type === 'download' && event.state === 'saved' ? event.path : [],
+    );
+    return {
+      ok: !refusal,
+      requestId: id,
+      session: request.session,
+      text: this.text.of(reply, own),
+      value,
+      partial,
+      settled,
+      verified,
+      events,
+      files: [...(reply.files ?? []), ...downloads],
+      refusal: refusal && { ...refusal, sent: sent || refusal.code === 'outcome_unknown' },
+    };
+  }
+}
+
+function bounded(reply: Reply): Reply {
+  if (reply.value === undefined || JSON.stringify(reply.value).length <= LIMITS.resultBytes) return reply;
+  const refusal = tooLarge('The command ran, but its result', LIMITS.resultBytes, 'return less of it').details();
+  return { ...reply, value: undefined, refusal };
+}
+
+function isolate(session: Session): void {
+  if (!session.isolated && session.tabs.size > 0) {
+    const message = 'This session already has tabs with the profile’s cookies, so it cannot be isolated.';
+    throw new Refusal('invalid_arguments', message, 'use a new session, or session end first');
+  }
+  session.isolated = true;
+}

@@ -1,0 +1,63 @@
+// The views that many commands share: a page's text, a log, and another view written to a file.
+import { estimateTokens } from '../text/tokens.ts';
+import { roomIn } from '../view/budget.ts';
+import { counted, fitted } from '../view/line.ts';
+import { endOfPart, inertText } from '../view/prose.ts';
+import { type Output, type View, view } from './outcome.ts';
+
+/** Text from a page: whole if it fits, and otherwise its beginning, with all of it in a file named like `fileName`. */
+export function textView(text: string, fileName: string): View {
+  return view(text, (masked, out) => renderText(masked, fileName, out));
+}
+
+export async function renderText(text: string, fileName: string, out: Output): Promise<string> {
+  const shown = inertText(text);
+  const { budget } = out;
+  if (endOfPart(shown, 0, budget) === shown.length) return shown;
+  const saved = await out.save({ name: fileName }, text);
+  return `${shown.slice(0, endOfPart(shown, 0, budget / 2)).trimEnd()}\n… ${saved.text}`;
+}
+
+/** With a file, a view is written there whole, and the reply only names the file. */
+export function inFile(file: string | undefined, inner: View): View {
+  if (!file) return inner;
+  return {
+    ...inner,
+    async render(data, out) {
+      const rendering = await inner.render(data, { ...out, budget: Number.POSITIVE_INFINITY });
+      const fields = typeof rendering === 'string' ? { text: rendering } : rendering;
+      return { ...fields, text: (await out.save(file, `${fields.text}\n`)).text };
+    },
+  };
+}
+
+export interface LogOptions {
+  /** The reply where there are no entries. */
+  empty: string;
+  file?: string;
+  /** Says which entries the log does not have. With one, no answer is "none". */
+  gap?: string;
+  isPrivate?: boolean;
+}
+
+/** A log, a line for each entry: all of it in a file, or its latest lines within the budget. */
+export function logView<Entry>(entries: Entry[], lineOf: (entry: Entry) => string, options: LogOptions): View {
+  const { empty, file, gap, isPrivate } = options;
+  const head = gap ? [`… ${gap}`] : [];
+  return view(entries, async (masked, out) => {
+    const lines = masked.map(lineOf);
+    if (file) {
+      const saved = await out.save(file, [...head, ...lines].map((line) => `${line}\n`).join(''), { isPrivate });
+      return [...head, saved.text].join('\n');
+    }
+    const { budget } = out;
+    const shown = lines.map((line) => fitted(line, Math.max(20, budget / 4)));
+    let room = roomIn(budget) - 20 - estimateTokens(head.join(''));
+    const cut = shown.findLastIndex((line) => {
+      room -= estimateTokens(`${line}\n`);
+      return room < 0;
+    });
+    const note = cut < 0 ? [] : [`… ${counted(cut + 1, 'earlier line')}: raise the budget, or write them to a file`];
+    return [...head, ...note, ...shown.slice(cut + 1)].join('\n') || empty;
+  });
+}
