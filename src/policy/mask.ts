@@ -76,7 +76,11 @@ function spellingsOf(given: string): string[] {
   const inHtml = value.replaceAll('&', '&amp;');
   const withoutTags = (text: string) => text.replaceAll('<', '&lt;').replaceAll('>', '&gt;');
   const inAttribute = inHtml.replaceAll('"', '&quot;');
-  const inText = [given, value.replace(/\s+/g, ' ').trim(), withoutTags(inHtml), inAttribute, withoutTags(inAttribute)];
+  const onOneLine = value.replace(/\s+/g, ' ').trim();
+  // A page's markup arrives with numeric references, and a table's row as one line of cells between bars.
+  const byNumber = (text: string) => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+  const asRead = [byNumber(value), byNumber(onOneLine), onOneLine.replaceAll('|', '\\|')];
+  const inText = [given, onOneLine, withoutTags(inHtml), inAttribute, withoutTags(inAttribute), ...asRead];
   return [
     // A refusal's sentence is made where its cause is known, and so reaches the mask with the page's text escaped.
     ...inText.flatMap((text) => [text, inJson(text), inJson(inJson(text))]).flatMap((text) => [text, printable(text)]),

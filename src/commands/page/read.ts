@@ -51,7 +51,9 @@ async function partsFor(call: Call, args: ReadArgs): Promise<{ header: Part[]; b
   const pieces = html.split(TAG_START);
   const body = view(pieces, async (masked, out) => {
     const maskedHtml = masked.map((piece, index) => (index % 2 === 0 ? piece : pieces[index])).join('');
-    return partOf(await markdownOf(op, maskedHtml), args, out);
+    const markdown = await markdownOf(op, maskedHtml);
+    // The converter takes the mask's stars for the page's, and escapes them.
+    return partOf(maskedHtml === html ? markdown : markdown.replaceAll('\\*\\*\\*', '***'), args, out);
   });
   return { header: [view(pageInfoOf(tab), (page, out) => headerText(page, out) + hint)], body };
 }
