@@ -175,6 +175,7 @@ describe('its receipt', () => {
     const { refusal } = await yard.run(code, warm);
     expect(refusal).toEqual({
       code: 'script_error',
+      sent: true,
       message: expect.stringMatching(message),
       next: expect.stringMatching(next),
     });
