@@ -1,12 +1,15 @@
+import os from 'node:os';
 import { defineConfig } from 'vitest/config';
 import { constants } from './scripts/build/project.mjs';
+import { SlowFirst } from './tests/support/slow-first.js';
 
 export default defineConfig({
   define: constants,
   test: {
     include: ['tests/**/*.test.js'],
-    // Each test file runs a browser of its own, which is work enough for a core.
-    maxWorkers: 2,
+    // A test file waits for about a third of its time, on settling and on deadlines. Each has a browser of its own.
+    maxWorkers: Math.min(Math.ceil(os.availableParallelism() * 1.5), 8),
+    sequence: { sequencer: SlowFirst },
     // Deadlines for a machine under load. No test relies on them.
     testTimeout: 60_000,
     hookTimeout: 60_000,

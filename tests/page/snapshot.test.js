@@ -2,7 +2,7 @@ import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { describe, expect, test } from 'vitest';
 import { refOf, useYard } from '../support/yard.js';
 
-const yard = useYard();
+const yard = useYard({ oneTab: true });
 const repeat = (count, make) => Array.from({ length: count }, (_, index) => make(index)).join('');
 const snapshot = async (args, options) => (await yard.must('snapshot', args, options)).text;
 /** The lines of a page's snapshot, without its header and refs. */

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { refOf } from '../support/yard.js';
 import { usePrograms } from './programs.js';
 
-const yard = usePrograms();
+const yard = usePrograms({ oneTab: true });
 /** One runner serves all of these tests. */
 const warm = { session: 'warm' };
 const open = async (html) => (await yard.open(html, warm)).text;

@@ -11,12 +11,23 @@ export const cliPath = path.resolve(import.meta.dirname, '../../dist/tabyard.cjs
 const CLI_DEADLINE_MS = 50_000;
 const shellWord = (word) => `'${word.replaceAll("'", "'\\''")}'`;
 
+/** The address bar's popups, which every window would load as pages. That takes half of a start's processor time. */
+const UNUSED_FEATURES = 'WebUIOmniboxPopup,WebUIOmniboxAimPopup';
+// Chrome heeds only the last list of features, so ours is added to each.
+const LAUNCHER = `#!/bin/sh
+for flag; do
+  shift
+  case $flag in --disable-features=*) flag=$flag,${UNUSED_FEATURES} ;; esac
+  set -- "$@" "$flag"
+done
+exec ${shellWord(browserPath)} --disable-features=${UNUSED_FEATURES} "$@" ${browserFlags.map(shellWord).join(' ')}
+`;
+
 /** A scratch HOME and TABYARD_HOME, with nothing of the developer's environment, and the ways to run tabyard there. */
 export function createHome(extraEnv = {}) {
   const dir = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'tabyard-test-')));
   const browser = path.join(dir, 'chromium');
-  const launch = `exec ${shellWord(browserPath)} "$@" ${browserFlags.map(shellWord).join(' ')}`;
-  fs.writeFileSync(browser, `#!/bin/sh\n${launch}\n`, { mode: 0o755 });
+  fs.writeFileSync(browser, LAUNCHER, { mode: 0o755 });
   const env = {
     PATH: process.env.PATH,
     LANG: 'C.UTF-8',

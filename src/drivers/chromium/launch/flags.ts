@@ -76,7 +76,13 @@ const UNATTENDED = [
   '--enable-features=CDPScreenshotNewSurface',
 ];
 
-const HEADLESS = ['--headless', '--mute-audio', '--screen-info={1920x1080}'];
+const HEADLESS = [
+  '--headless',
+  '--mute-audio',
+  '--screen-info={1920x1080}',
+  // Each window would load its address bar's popups as pages, which takes as much processor time as the browser's start.
+  '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',
+];
 
 /** For a browser that the daemon drives. */
 export function drivenFlags(paths: ProfilePaths, settings: Settings, headless: boolean): string[] {
