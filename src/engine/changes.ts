@@ -2,9 +2,9 @@
 import type { Operation } from '../protocol/operation.ts';
 import { nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import type { Change } from '../view/diff/diff.ts';
+import { focusGainedIn } from '../view/diff/significance.ts';
 import { mention } from '../view/line.ts';
 import { onlyLines, without, wordingOf } from '../view/passes/filters.ts';
-import { focusGainedIn } from '../view/render/changes.ts';
 import { doubtListeners } from './hidden-parts.ts';
 import type { Comparison } from './last-snapshot.ts';
 import { type PageInfo, pageInfoOf, type Snapshot, takeSnapshot, WHOLE_PAGE } from './snapshot.ts';

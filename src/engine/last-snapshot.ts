@@ -3,8 +3,8 @@ import type { Progress } from '../protocol/page-api.ts';
 import { eachNode, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { shortened } from '../text/shorten.ts';
 import { type Change, diffTrees } from '../view/diff/diff.ts';
+import { isSignificant, isTick } from '../view/diff/significance.ts';
 import { comparable, wordingOf } from '../view/passes/filters.ts';
-import { isNews, isTick } from '../view/render/changes.ts';
 import type { Frames } from './frames.ts';
 import { type Reading, readPage } from './reading.ts';
 import { stillHolds } from './stillness.ts';
@@ -105,8 +105,8 @@ export class LastSnapshot {
     this.adopt(reading);
     const changes = diffTrees(earlier.nodes, this.nodes);
     const isClock = (change: Change): boolean =>
-      isTick(change) && (unprompted || (change.kind === 'changed' && change.node.restless === true));
-    const news = changes.filter((change) => isNews(change) && !isClock(change));
+      isTick(change) && (unprompted || (change.kind === 'changed' && change.node.ticking === true));
+    const news = changes.filter((change) => isSignificant(change) && !isClock(change));
     const scrolled = [...reading.walks].some(
       ([world, { progress }]) => progress.scrolls !== (earlier.walks.get(world)?.progress ?? progress).scrolls,
     );

@@ -3,7 +3,7 @@
 import type { PageApi, PageBridge } from '../protocol/page-api.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { rectOf, viewport } from './dom/geometry.ts';
-import { activeElement, isElement, isRendered } from './dom/tree.ts';
+import { activeElement, isElement } from './dom/tree.ts';
 import { warnsOnLeaving } from './frames/before-unload.ts';
 import { drawn, extent } from './frames/painting.ts';
 import { slotOf } from './frames/slots.ts';
@@ -21,25 +21,28 @@ import { Describer } from './refs/describe.ts';
 import { elementOf } from './refs/handles.ts';
 import { resolve } from './refs/resolve.ts';
 import { surfaceOf } from './rendering/surface.ts';
-import { isSeen, query, renderedText } from './search/query.ts';
+import { isRendered, isVisible } from './rendering/visibility.ts';
+import { query } from './search/query.ts';
 import { addressOf, cssOf } from './search/selectors.ts';
-import { isFrame } from './semantics/roles.ts';
+import { visibleText } from './search/visible-text.ts';
+import { isFrame } from './semantics/embedded.ts';
 import { takeMessages } from './settling/messages.ts';
 import { beginAction, nextChange, quiet } from './settling/quiet.ts';
 import { layOut, standsAsAt } from './snapshot/freshness.ts';
 import { walk } from './snapshot/walk.ts';
 import { runsCallbacks } from './state/clock.ts';
 import { doc } from './state/document-state.ts';
-import { codeEditorAround, copyFrom, pasteInto } from './widgets/code-editor.ts';
+import { copyFrom, pasteInto } from './widgets/code-editor.ts';
+import { compositeRootAround } from './widgets/kinds.ts';
 
 const api: PageApi = {
   walk,
   query,
   resolve,
-  renderedText,
+  visibleText,
   focused() {
     const active = activeElement();
-    const node = active && new Describer().describe(codeEditorAround(active) ?? active);
+    const node = active && new Describer().describe(compositeRootAround(active) ?? active);
     const slot = active && isFrame(active) ? slotOf(active, viewport()) : undefined;
     return { node, frames: slot ? [slot] : [], unprobed: doc.probes.pending };
   },
@@ -47,7 +50,7 @@ const api: PageApi = {
     const surface = surfaceOf(elementOf(handle));
     return isRendered(surface) ? rectOf(surface) : undefined;
   },
-  isSeen: (handle) => isSeen(elementOf(handle)),
+  isVisible: (handle) => isVisible(surfaceOf(elementOf(handle))),
   markup,
   rows,
   property,

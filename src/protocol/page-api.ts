@@ -109,7 +109,7 @@ export interface PageMessages {
   invalid: { field: PageNode; message: string }[];
 }
 
-/** How an element takes a value. `picker` fields (dates, ranges, colours) take no keystrokes. */
+/** A widget's kind, which is how it takes a value. `picker` fields (dates, ranges, colours) take no keystrokes. */
 export type FieldKind = 'text' | 'picker' | 'rich' | 'code' | 'toggle' | 'select' | 'dropdown' | 'file' | 'none';
 
 export interface Field {
@@ -179,10 +179,10 @@ export interface PageApi {
   resolve(handle: number): Resolution;
   /** The element that has the focus, or the frame that holds it. */
   focused(): FramePart & { node?: PageNode };
-  /** The text that is rendered in this frame. */
-  renderedText(): FramePart & { text: string };
+  /** The text that a person can see in this frame. */
+  visibleText(): FramePart & { text: string };
   boxOf(handle: number): Rect | undefined;
-  /** Plain HTML of what is rendered. A child frame stands in it as a comment with its index. */
+  /** Plain HTML of what is visible. A child frame stands in it as a comment with its index. */
   markup(options: {
     scope?: number;
     urls?: boolean;
@@ -205,7 +205,7 @@ export interface PageApi {
   extent(): FramePart & { origin: string; rect: Rect };
   /** Whether the document would have the browser ask before it is left. */
   warnsOnLeaving(): FramePart & { warns: boolean };
-  isSeen(handle: number): boolean;
+  isVisible(handle: number): boolean;
   addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
   frameSelector(owner: number): string;
   origin(): string;

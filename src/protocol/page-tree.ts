@@ -30,7 +30,7 @@ export interface PageNode {
   /** Fixed to the viewport, as banners and pop-overs are. */
   floating?: true;
   /** Text that was changing by itself before the action began, as a clock does. */
-  restless?: true;
+  ticking?: true;
   url?: string;
   /** In the viewport's coordinates. */
   box?: Rect;

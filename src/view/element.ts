@@ -1,5 +1,6 @@
 import type { PageNode } from '../protocol/page-tree.ts';
-import { counted, mentionInRecord, quoted, shortened } from './line.ts';
+import { shortened } from '../text/shorten.ts';
+import { counted, mentionInRecord, quoted } from './line.ts';
 
 const NAMED_OPTIONS = 25;
 

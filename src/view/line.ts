@@ -7,7 +7,7 @@ export { shortened };
 /** Gives the ref to print for a handle. */
 export type RefOf = (handle: number) => string;
 
-/** For weighing a line without spending a ref on it. */
+/** A ref of the usual length, for weighing a line without spending one on it. */
 export const anyRef: RefOf = () => 'e1234';
 
 /** Controls, line separators, and the invisible characters that can hide or reorder words. */
@@ -47,7 +47,7 @@ export function mention(node: PageNode, refOf?: RefOf): string {
   return `${node.role}${name}${ref}`;
 }
 
-/** The same, with the record that tells it from its namesakes. */
+/** The same, with the record that tells it from others of that name. */
 export function mentionInRecord(node: PageNode, refOf?: RefOf): string {
   const record =
     node.record && !node.name?.toLowerCase().includes(node.record.toLowerCase()) ? ` in ${quoted(node.record)}` : '';

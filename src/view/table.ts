@@ -13,10 +13,10 @@ export function recordsOf(rows: Row[]): { columns: string[]; records: Record<str
 /** A signed number with a currency or a short unit. It has no operator, bracket or cell's name, so nothing in it can run. */
 const SIGNED_AMOUNT =
   /^[+-]\p{Zs}?(?:\p{Sc}\p{Zs}?|\p{Lu}{1,3}\p{Sc}?\p{Zs})?[.,]?\d(?:[\d.,'’\p{Zs}]*\d)?(?:[eE][+-]?\d+)?\p{Zs}?(?:[%‰]|\p{Sc}|°?\p{L}{0,4}\.?)$/u;
-/** A sign alone stands for an empty cell. */
+/** Matches a sign alone, which stands for an empty cell. */
 const PLACEHOLDER = /^(?:-+|\+)$/;
 
-/** A spreadsheet would run a cell that begins like a formula, so such a cell gets the mark for text. */
+/** A CSV cell. One that begins like a formula gets the mark for text, or a spreadsheet would run it. */
 function csvCell(text: string): string {
   const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !SIGNED_AMOUNT.test(text) && !PLACEHOLDER.test(text);
   const cell = isFormula ? `'${text}` : text;

@@ -96,7 +96,7 @@ class LastingList implements List {
   async find(): Promise<Located | undefined> {
     const { op, tab } = this.action;
     const { world, handle } = this.element;
-    if (!world.gone && (await world.call(op, 'isSeen', handle).catch(() => false))) return this.element;
+    if (!world.gone && (await world.call(op, 'isVisible', handle).catch(() => false))) return this.element;
     const [again] = await matchesOf(op, tab, { kind: 'css', selector: this.css });
     this.element = again ?? this.element;
     return again;

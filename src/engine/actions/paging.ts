@@ -127,12 +127,13 @@ export async function pager(action: Action, list: List, written: string): Promis
     if (same) return same;
     const [namesake] = name ? await matchesOf(op, tab, { kind: 'role', role, name: { text: name, exact: true } }) : [];
     const found = namesake ?? (isRef ? undefined : await named());
-    if (found || world.gone || !(await world.call(op, 'isSeen', handle).catch(() => false))) return found;
+    if (found || world.gone || !(await world.call(op, 'isVisible', handle).catch(() => false))) return found;
     throw stop('the control for the next page has changed its name; give it as a CSS selector.');
   };
   const usable = async (): Promise<Located | undefined> => {
     const found = await current();
-    const isUsable = found && !hasState(found.node, 'disabled') && (await found.world.call(op, 'isSeen', found.handle));
+    const isUsable =
+      found && !hasState(found.node, 'disabled') && (await found.world.call(op, 'isVisible', found.handle));
     return isUsable ? found : undefined;
   };
   let hasGrown = false;

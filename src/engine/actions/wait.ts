@@ -48,7 +48,7 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
 }
 
 export async function showsText({ op, tab }: Action, text: string): Promise<boolean> {
-  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'renderedText'));
+  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'visibleText'));
   return parts.some(({ answer }) => matchesText({ text, exact: false }, answer.text));
 }
 
@@ -65,7 +65,7 @@ export async function isInState(action: Action, target: string, state: ElementSt
   const elements = await elementsFor(action, target);
   if (state === 'attached' || state === 'detached') return elements.length > 0 === (state === 'attached');
   const test = async ({ world, handle, node }: Located): Promise<boolean> => {
-    if (state === 'visible' || state === 'hidden') return world.call(action.op, 'isSeen', handle);
+    if (state === 'visible' || state === 'hidden') return world.call(action.op, 'isVisible', handle);
     if (state === 'enabled' || state === 'disabled')
       return (node.states?.includes('disabled') === true) === (state === 'disabled');
     return (await world.call(action.op, 'field', handle)).checked === (state === 'checked');

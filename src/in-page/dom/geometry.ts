@@ -12,7 +12,7 @@ export function rectOf(source: Element | Range): Rect {
   return { left: left - reach, top: top - reach, right: right + reach, bottom: bottom + reach };
 }
 
-/** One for all: until it is collected, each range has to follow every change of the document. */
+/** The range that all measuring shares. Until it is collected, each range has to follow every change of the page. */
 let range: Range | undefined;
 
 /** The box around a text node, or around the contents of an element that has no box of its own. */

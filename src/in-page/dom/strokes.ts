@@ -4,7 +4,7 @@ import type { Point } from '../../protocol/page-tree.ts';
 import { styleOf } from './style.ts';
 
 const MOST_PARTS = 8;
-/** A box of one pixel counts as hidden, but a line that thin is there to be seen. */
+/** The least width that a stroke is taken to have. A box of one pixel counts as hidden, but a line that thin shows. */
 const THINNEST_PIXELS = 2;
 /** Shares of a line's length, from its middle outwards. */
 const SHARES = [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8, 0.1, 0.9];

@@ -1,7 +1,7 @@
-// The tree as it is rendered: through shadow roots and slots.
+// The flat tree: the DOM as it is rendered, through shadow roots and slots.
 // Attributes are read with getAttribute throughout, since a form's fields shadow its properties (`form.id`).
-import { styleOf } from './style.ts';
 
+/** The closed shadow roots that the browser has handed over. A host keeps its root for good. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
 
 export function adoptClosedRoot(root: ShadowRoot): void {
@@ -16,21 +16,23 @@ export const isElement = (node: Node): node is Element => node.nodeType === 1;
 export const isText = (node: Node): node is Text => node.nodeType === 3;
 
 /**
- * Frames of one process share our world, and an element gets the classes of the frame that first touched it there.
- * Those of another frame fail every `instanceof`, so it is given this frame's. The page's own world sees nothing of it.
+ * The node, with this frame's class. Frames of one process share our world, and a node gets the classes of the frame
+ * that first touched it there, which fail every `instanceof` here. The page's own world sees nothing of the change.
  */
-function naturalised<T extends Node>(node: T): T {
+function withOwnPrototype<T extends Node>(node: T): T {
   if (node instanceof Node) return node;
   const own = Reflect.get(globalThis, Object.getPrototypeOf(node)[Symbol.toStringTag]);
   return Object.setPrototypeOf(node, own.prototype);
 }
 
-export function forEachChild(element: Element, visit: (child: Node) => void): void {
+/** An element's children in the flat tree: a slot's assigned nodes, a shadow root's children, or its own. */
+export function childNodesOf(element: Element): Node[] {
   const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
-  if (slotted?.length) for (const child of slotted) visit(naturalised(child));
-  else
-    for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)
-      visit(naturalised(child));
+  if (slotted?.length) return slotted.map(withOwnPrototype);
+  const children: Node[] = [];
+  for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)
+    children.push(withOwnPrototype(child));
+  return children;
 }
 
 export function childElementsOf(element: ParentNode): Element[] {
@@ -50,18 +52,18 @@ export function parentOf(node: Node): Element | undefined {
 }
 
 /** The element and its ancestors, innermost first. */
-export function lineageOf(element: Element): Element[] {
-  const lineage: Element[] = [];
-  for (let step: Element | undefined = element; step; step = parentOf(step)) lineage.push(step);
-  return lineage;
+export function selfAndAncestors(element: Element): Element[] {
+  const ancestors: Element[] = [];
+  for (let step: Element | undefined = element; step; step = parentOf(step)) ancestors.push(step);
+  return ancestors;
 }
 
 export function closest(element: Element, selector: string): Element | undefined {
-  return lineageOf(element).find((step) => step.matches(selector));
+  return selfAndAncestors(element).find((step) => step.matches(selector));
 }
 
 export function contains(outer: Element, inner: Element): boolean {
-  return outer.contains(inner) || lineageOf(inner).includes(outer);
+  return outer.contains(inner) || selfAndAncestors(inner).includes(outer);
 }
 
 /** Visits every element under `scope`, those in shadow roots too. */
@@ -70,7 +72,7 @@ export function eachElement(scope: ParentNode, visit: (element: Element) => void
   if (own) eachElement(own, visit);
   const elements = scope.querySelectorAll('*');
   for (let index = 0; index < elements.length; index++) {
-    const element = naturalised(elements[index] as Element);
+    const element = withOwnPrototype(elements[index] as Element);
     visit(element);
     const root = shadowOf(element);
     if (root) eachElement(root, visit);
@@ -117,16 +119,12 @@ export function referencedBy(element: Element, attribute: string): Element[] {
 }
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
+  // Reading `labels` searches the whole document, and only an id or a label around the element can give it one.
+  if (!element.hasAttribute('id') && !element.closest('label')) return [];
   const { labels } = element as Partial<HTMLInputElement>;
   return labels instanceof NodeList ? [...labels] : [];
 }
 
 export function classOf(element: Element): string {
   return element.getAttribute('class') ?? '';
-}
-
-export function isRendered(element: Element): boolean {
-  if (element.checkVisibility({ visibilityProperty: true })) return true;
-  const parent = element.isConnected && styleOf(element).display === 'contents' && parentOf(element);
-  return parent ? isRendered(parent) : false;
 }

@@ -2,7 +2,10 @@ import type { PageApi } from '../../protocol/page-api.ts';
 import { doc } from '../state/document-state.ts';
 import { framesInDocument } from './slots.ts';
 
-/** Only the page's own listeners know, so they hear what they would if a person began to close the tab and then stayed. */
+/**
+ * Whether the page would warn before it is left. Only its `beforeunload` listeners know, so they hear what they would
+ * if a person began to close the tab and then stayed.
+ */
 export const warnsOnLeaving: PageApi['warnsOnLeaving'] = () => {
   const part = { frames: framesInDocument(), unprobed: doc.probes.pending };
   // A browser does not ask for a page that has had no input.

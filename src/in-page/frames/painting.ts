@@ -1,4 +1,5 @@
-// A frame of another origin draws nothing while it is off screen, and hears only later that it has come into view.
+// Waits for frames to paint, before a screenshot. A frame of another origin draws nothing while it is off screen, and
+// hears only later that it has come into view.
 
 import { areaOf } from '../../geometry/rects.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
@@ -8,7 +9,7 @@ import { doc } from '../state/document-state.ts';
 import { framesInDocument } from './slots.ts';
 
 const LIMIT_MS = 2000;
-/** What one frame has painted is handed to the screen during the next. */
+/** How many animation frames to wait, since what one has painted is handed to the screen during the next. */
 const FRAMES_TO_THE_SCREEN = 3;
 
 export const drawn: PageApi['drawn'] = async () => {
@@ -29,7 +30,7 @@ export const extent: PageApi['extent'] = () => ({
   unprobed: doc.probes.pending,
 });
 
-/** By the browser's own measure, which is the one that lets a frame draw. */
+/** Whether an element is on screen by the browser's own measure, which is the one that lets a frame draw. */
 function isOnScreen(element: Element): Promise<boolean> {
   return new Promise((resolve) => {
     const answer = (isShown: boolean): void => {

@@ -2,8 +2,9 @@ import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../../geometry/r
 import type { FrameSlot, Point, Rect } from '../../protocol/page-tree.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { eachElement, elementsWhere, isRendered, lineageOf } from '../dom/tree.ts';
-import { isFrame } from '../semantics/roles.ts';
+import { eachElement, elementsWhere, selfAndAncestors } from '../dom/tree.ts';
+import { isRendered } from '../rendering/visibility.ts';
+import { isFrame } from '../semantics/embedded.ts';
 import { doc } from '../state/document-state.ts';
 
 /** Where a frame sits in this one, once the engine has told its id. `view` is what is on screen around it. */
@@ -38,9 +39,12 @@ export function pointsOutside(owner: Element, points: Point[]): Point[] {
   });
 }
 
-/** From a frame's viewport to this one's. However a box is turned or scaled, its centre is that of its bounds. */
+/** The transform from a frame's viewport to this one's. However a box is turned, its centre is that of its bounds. */
 function matrixOf(owner: Element): DOMMatrix {
-  const turn = lineageOf(owner).reduce((inner, element) => ownTransformOf(element).multiply(inner), new DOMMatrix());
+  const turn = selfAndAncestors(owner).reduce(
+    (inner, element) => ownTransformOf(element).multiply(inner),
+    new DOMMatrix(),
+  );
   const { paddingLeft, paddingTop } = styleOf(owner);
   const { offsetWidth, offsetHeight, clientLeft, clientTop } = owner as HTMLElement;
   const centre = centreOf(rectOf(owner));

@@ -4,11 +4,12 @@ import type { Point, Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import { pointsAlong } from '../dom/strokes.ts';
 import { styleOf } from '../dom/style.ts';
-import { contains, elementAt, isRendered, lineageOf } from '../dom/tree.ts';
+import { contains, elementAt, selfAndAncestors } from '../dom/tree.ts';
 import { pointsOutside } from '../frames/slots.ts';
 import { unchangedElement } from '../refs/resolve.ts';
-import { locate } from '../rendering/box.ts';
+import { boxOf } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { isDisabled } from '../semantics/states.ts';
 import { movesOrFades, remainingMsOf } from '../settling/quiet.ts';
 import { runsCallbacks } from '../state/clock.ts';
@@ -19,7 +20,7 @@ import { blockerOf, coveredBy, fillsTheScreen, judgeHit } from './hit-test.ts';
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 /** Shares of a box's width and height, from its centre outwards. */
 const SHARES = [0.5, 0.25, 0.75, 0.08, 0.92];
-/** A frame offers its parent several points, since some may be covered there. */
+/** How many points a frame offers its parent, where some may be covered. */
 const POINTS_FOR_PARENT = 9;
 const isTop = (): boolean => window.parent === window;
 
@@ -28,16 +29,16 @@ export async function aim(handle: number, options: AimOptions): Promise<Aim> {
   const element = unchangedElement(handle);
   if (!element) return { obstacle: 'stale' };
   const surface = surfaceOf(element);
-  if (!isRendered(surface) || boxesOf(surface).length === 0) return { obstacle: 'not_visible' };
+  if (!isRendered(surface) || rectsOf(surface).length === 0) return { obstacle: 'not_visible' };
   if (options.needsEnabled && isDisabled(element)) return { obstacle: 'disabled' };
   const blocker = blockerOf(surface);
   if (blocker) return blocker;
   if (await isMoving(surface)) return { obstacle: 'not_stable' };
 
   let found = pointsOn(element, surface, options);
-  const isHopeless = found.cover && fillsTheScreen(found.cover, surface);
+  const isUnderBackdrop = found.cover && fillsTheScreen(found.cover, surface);
   // What is in view within a frame can still be out of view in its parent, which a later round means.
-  const scrolled = !isHopeless && (found.points.length === 0 || (options.round > 0 && !isTop()));
+  const scrolled = !isUnderBackdrop && (found.points.length === 0 || (options.round > 0 && !isTop()));
   if (scrolled) {
     await scrollTo(surface, options);
     if (unchangedElement(handle) !== element) return { obstacle: 'stale' };
@@ -64,14 +65,14 @@ function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
   if (!cover) return { obstacle: 'off_screen' };
   if (styleOf(element).pointerEvents === 'none') return { obstacle: 'disabled' };
   // A press that falls through to an ancestor means that the element is clipped there, not covered.
-  const { rect, place } = locate(element);
+  const { rect, place } = boxOf(element);
   const isClipped =
     areaOf(overlap(rect, place.clip)) === 0 || (contains(cover, element) && cover.matches('html, body'));
   return isClipped ? { obstacle: 'not_visible' } : coveredBy(cover, element);
 }
 
-/** One for each line of a link that wraps; those of its parts for an element that has no area itself. */
-function boxesOf(element: Element): Rect[] {
+/** The rectangles to aim at: one for each line of a link that wraps, or the parts' for an element with no area. */
+function rectsOf(element: Element): Rect[] {
   const own =
     element instanceof SVGElement
       ? [rectOf(element)]
@@ -92,8 +93,8 @@ function candidatesOn(surface: Element, position: Point | undefined): Point[] {
   // Where no point is clear, the line may lie under a wider twin that takes its clicks.
   const clear = onLines.filter(({ x, y }) => contains(surface, elementAt(x, y) ?? document.documentElement));
   if (onLines.length > 0) return clear.length > 0 ? clear : onLines;
-  const { view } = locate(surface).place;
-  const boxes = boxesOf(surface)
+  const { view } = boxOf(surface).place;
+  const boxes = rectsOf(surface)
     .map((box) => overlap(overlap(box, view), viewport()))
     .filter((box) => areaOf(box) > 0);
   const grid = (box: Rect): Point[] =>
@@ -138,17 +139,17 @@ async function scrollTo(element: Element, { round, position }: AimOptions): Prom
   if (runsCallbacks()) await doc.clock.nextFrame();
 }
 
-/** Watching an element for two frames is the larger part of a click's time, so it is done only on a suspicion. */
+/** Whether an element moves. Watching it for two frames is most of a click's time, so it is done on suspicion only. */
 async function isMoving(element: Element): Promise<boolean> {
   if (!runsCallbacks()) return false;
-  const lineage = lineageOf(element);
+  const ancestors = selfAndAncestors(element);
   const willEnd = (animation: Animation): boolean =>
     remainingMsOf(animation) > 0 && Number.isFinite(remainingMsOf(animation));
   const running = document
     .getAnimations()
-    .concat(lineage.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
+    .concat(ancestors.flatMap((step) => (step.getRootNode() === document ? [] : step.getAnimations())));
   const isAnimated = running.some((animation) => willEnd(animation) && movesOrFades(animation));
-  if (!isAnimated && !doc.changes.scrolledWithin(100) && !lineage.some((step) => doc.activity.wasJustStyled(step)))
+  if (!isAnimated && !doc.changes.scrolledWithin(100) && !ancestors.some((step) => doc.activity.wasJustStyled(step)))
     return false;
   const boxes = new Set<string>();
   // An animation that has only just been started stands still for its first frame.

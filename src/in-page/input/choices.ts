@@ -5,16 +5,18 @@ import type { Choice, Choices } from '../../protocol/page-api.ts';
 import { shortened } from '../../text/shorten.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { tidy } from '../dom/text.ts';
-import { activeElement, contains, isRendered, labelsOf, lineageOf, referencedBy, selectAll } from '../dom/tree.ts';
+import { activeElement, contains, labelsOf, referencedBy, selectAll, selfAndAncestors } from '../dom/tree.ts';
 import { guessStates } from '../naming/guesses.ts';
 import { wordingsOf } from '../naming/phrases.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
-import { locate } from '../rendering/box.ts';
+import { boxOf } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { roleOf } from '../semantics/roles.ts';
-import { checkedOf, isDisabled, isSelected } from '../semantics/states.ts';
+import { isDisabled, isSelected } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
+import { checkedOf } from '../widgets/toggle.ts';
 import { rawValueOf } from '../widgets/values.ts';
 import { announceChange } from './fields.ts';
 
@@ -27,11 +29,11 @@ const TEXT_INPUTS = 'input:is(:not([type]), [type=text], [type=search]):not([rea
 const isShowing = (element: Element): boolean => {
   const surface = surfaceOf(element);
   if (!isRendered(surface)) return false;
-  const { rect, place } = locate(surface);
+  const { rect, place } = boxOf(surface);
   return areaOf(rect) > 0 && areaOf(place.clip) > 1 && !place.transparent;
 };
 
-/** `fresh` begins a choice: from here on, options that appear are taken to be this widget's. */
+/** A widget's options and what it shows. `fresh` begins a choice: options that appear from then on are its own. */
 export function choices(handle: number, fresh: boolean): Choices {
   const widget = elementOf(handle);
   const describer = new Describer();
@@ -110,9 +112,9 @@ function optionsOf(widget: Element): Element[] {
   return likely.filter((option) => !likely.some((inner) => inner !== option && option.contains(inner)));
 }
 
-/** The chosen values often stand beside the field that has the role, as chips or a label. */
+/** The text of a widget and of what is right beside it, where the chosen values often stand as chips or a label. */
 function shownBy(widget: Element, options: Element[]): string {
-  const frames = lineageOf(widget)
+  const frames = selfAndAncestors(widget)
     .slice(0, 4)
     .filter((step) => step !== document.body && heightOf(rectOf(step)) < 140);
   const frame = frames.findLast((step) => !options.some((option) => contains(step, option)));
@@ -129,14 +131,14 @@ export function chooseNative(handle: number, optionHandles: number[]): void {
   announceChange(select);
 }
 
-/** A long list may draw only the options that are in view. */
+/** Scrolls an open list on, since a long one may draw only the options that are in view. Says whether it moved. */
 export async function scrollChoices(handle: number): Promise<boolean> {
   const [option] = optionsOf(elementOf(handle));
   const list =
     option &&
-    lineageOf(option)
+    selfAndAncestors(option)
       .slice(1, 5)
-      .find((step) => step !== document.body && locate(step).scrolls);
+      .find((step) => step !== document.body && boxOf(step).scrolls);
   if (!list) return false;
   const before = list.scrollTop;
   list.scrollBy({ top: list.clientHeight * 0.9, behavior: 'instant' });

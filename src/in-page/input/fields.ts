@@ -1,52 +1,39 @@
+// Fields as the engine sets them: which one a target stands for, what it holds, and its focus.
 import { areaOf } from '../../geometry/rects.ts';
 import type { Field, FieldKind } from '../../protocol/page-api.ts';
 import { roleSet } from '../../protocol/roles.ts';
 import { rectOf } from '../dom/geometry.ts';
-import { activeElement, closest, contains, isRendered, selectAll } from '../dom/tree.ts';
+import { activeElement, closest, contains, selectAll } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { roleOf } from '../semantics/roles.ts';
-import { checkedOf, isDisabled, isReadOnly, isToggle } from '../semantics/states.ts';
-import { codeEditorAround, inputOf, isCodeEditor } from '../widgets/code-editor.ts';
+import { isDisabled, isReadOnly } from '../semantics/states.ts';
+import { compositeRootAround, inputOf, widgetKindOf } from '../widgets/kinds.ts';
+import { checkedOf } from '../widgets/toggle.ts';
 import { isSecret, rawValueOf } from '../widgets/values.ts';
 import { guardText } from './guard.ts';
 import { blockerOf } from './hit-test.ts';
 
 const FIELDS =
   'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked]';
-const PICKER_TYPES = /^(date|time|datetime-local|month|week|range|color)$/;
-const DROPDOWN_ROLES = roleSet('combobox', 'listbox', 'radiogroup', 'menu');
 /** Roles that pages put on the box around a field. */
 const WRAPPER_ROLES = roleSet('textbox', 'searchbox', 'spinbutton', 'slider', 'group');
 
-function kindOf(element: Element): FieldKind {
-  if (element instanceof HTMLInputElement) {
-    if (/^(button|submit|reset|image|hidden)$/.test(element.type)) return 'none';
-    if (/^(checkbox|radio)$/.test(element.type)) return 'toggle';
-    if (element.type === 'file') return 'file';
-    return PICKER_TYPES.test(element.type) ? 'picker' : 'text';
-  }
-  if (element instanceof HTMLTextAreaElement) return 'text';
-  if (element instanceof HTMLSelectElement) return 'select';
-  if (isCodeEditor(element)) return 'code';
-  if (element instanceof HTMLElement && element.isContentEditable) return 'rich';
-  const role = roleOf(element);
-  if (isToggle(element, role)) return 'toggle';
-  return DROPDOWN_ROLES.has(role) || element.hasAttribute('aria-haspopup') ? 'dropdown' : 'none';
-}
+const kindOf = (element: Element): FieldKind => widgetKindOf(element, roleOf(element))?.name ?? 'none';
 
 /** The field that an element stands for: a label's control, an editor's frame, the one input in a wrapper. */
 function fieldFor(element: Element): Element {
-  const editor = codeEditorAround(element);
-  if (editor || kindOf(element) !== 'none') return editor ?? element;
+  const root = compositeRootAround(element);
+  if (root || kindOf(element) !== 'none') return root ?? element;
   const role = roleOf(element);
   const control = role ? undefined : (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control) return control;
   if (role && !WRAPPER_ROLES.has(role)) return element;
   const inner = selectAll(element, FIELDS).filter((field) => isRendered(surfaceOf(field)));
-  const editors = new Set(inner.map((field) => codeEditorAround(field) ?? field));
-  return editors.size === 1 && element !== document.body ? ([...editors][0] as Element) : element;
+  const widgets = new Set(inner.map((field) => compositeRootAround(field) ?? field));
+  return widgets.size === 1 && element !== document.body ? ([...widgets][0] as Element) : element;
 }
 
 export function field(handle: number): Field {
@@ -59,7 +46,7 @@ export function field(handle: number): Field {
     kind,
     node: new Describer().describe(element),
     obstacle: obstacleOf(element),
-    readOnly: isReadOnly(kind === 'code' ? inputOf(element) : element),
+    readOnly: isReadOnly(inputOf(element)),
     type: element instanceof HTMLInputElement ? element.type : undefined,
     secret: isSecret(element),
     multiple: element.hasAttribute('multiple'),
@@ -71,7 +58,7 @@ export function field(handle: number): Field {
   };
 }
 
-/** A field that completes what is typed keeps its own part selected, so that the next key replaces it. */
+/** Where an inline completion begins. A field keeps that part selected, so that the next key replaces it. */
 function suggestionStartIn({ selectionStart, selectionEnd, value }: HTMLInputElement | HTMLTextAreaElement) {
   return selectionStart && selectionStart < value.length && selectionEnd === value.length ? selectionStart : undefined;
 }
@@ -93,7 +80,8 @@ export function focus(handle: number, caret: 'all' | 'end' | 'keep'): boolean {
   const hadFocus = hasFocus();
   const host =
     element instanceof HTMLElement && element.isContentEditable ? closest(element, '[contenteditable]') : undefined;
-  ((isCodeEditor(element) ? inputOf(element) : (host ?? element)) as HTMLElement).focus();
+  const input = inputOf(element);
+  ((input === element ? (host ?? element) : input) as HTMLElement).focus();
   if (!hasFocus()) return false;
   if (caret === 'all' || (caret === 'end' && !hadFocus)) placeCaret(element, caret);
   guardText(element);
@@ -109,7 +97,7 @@ function placeCaret(element: Element, caret: 'all' | 'end'): void {
     getSelection()?.modify('move', 'forward', 'documentboundary');
 }
 
-/** As after a person's choice in the browser's own picker, which no input event can reach. */
+/** Sends the events that follow a choice in the browser's own picker, which no input event can reach. */
 export function announceChange(element: Element): void {
   element.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   element.dispatchEvent(new Event('change', { bubbles: true }));

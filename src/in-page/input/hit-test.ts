@@ -6,26 +6,27 @@ import { shortened } from '../../text/shorten.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { classOf, closest, contains, isRendered, labelsOf, lineageOf, selectAll } from '../dom/tree.ts';
+import { classOf, closest, contains, labelsOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
 import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
 
-const VEIL = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
+const OVERLAY_CLASS = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
 const CLOSING_WORDS = [
   /^(close|dismiss|[×✕✖x])$/i,
   /\b(close|dismiss|no,? thanks|not now|later|skip|cancel|reject|decline|got it|ok)\b/i,
 ];
 
-/** `part`: it lands on another control inside the element, which would take the click for itself. */
+/** What a press lands on. `part` is another control inside the element, which would take the click for itself. */
 export type Hit = 'element' | 'part' | 'other';
 
 export function judgeHit(element: Element, hit: Element | undefined): Hit {
   if (!hit) return 'other';
   const receiver = [element, ...labelsOf(element)].find((candidate) => contains(candidate, hit));
   if (!receiver) return isSameWidget(element, hit) ? 'element' : 'other';
-  const between = lineageOf(hit);
+  const between = selfAndAncestors(hit);
   const isOwn = (part: Element): boolean =>
     part === element || (element instanceof HTMLLabelElement && part === element.control);
   // A part that listens and makes up most of the element is where its presses are meant to go.
@@ -35,17 +36,20 @@ export function judgeHit(element: Element, hit: Element | undefined): Hit {
   return between.slice(0, between.indexOf(receiver)).some(takesClicks) ? 'part' : 'element';
 }
 
-/** A widget's own text layer or shape may lie over the part that we know it by. A hand would press that just the same. */
+/** Whether `hit` is the widget's own text layer or shape, lying over the part that we know it by. That is no cover. */
 function isSameWidget(element: Element, hit: Element): boolean {
-  const widget = lineageOf(element)
+  const widget = selfAndAncestors(element)
     .slice(1, 4)
     .find((ancestor) => contains(ancestor, hit));
   if (!widget || widget === document.body || widget === document.documentElement) return false;
   const [own, whole] = [rectOf(element), rectOf(widget)];
   const isField = element.matches('input, textarea, [role=combobox]');
   const isSnug = heightOf(whole) <= heightOf(own) * 1.5 + 24 && (isField || widthOf(whole) <= widthOf(own) * 1.5 + 24);
-  const layers = lineageOf(hit).slice(0, lineageOf(hit).indexOf(widget));
-  if (!isSnug || layers.some((layer) => layer.matches(CONTROLS) || VEIL.test(classOf(layer)) || isFixed(layer)))
+  const layers = selfAndAncestors(hit).slice(0, selfAndAncestors(hit).indexOf(widget));
+  if (
+    !isSnug ||
+    layers.some((layer) => layer.matches(CONTROLS) || OVERLAY_CLASS.test(classOf(layer)) || isFixed(layer))
+  )
     return false;
   // The press must get to someone: an element that listens for itself hears nothing through a layer that does not.
   const hearsAlone = listens(element) || element.matches('a[href], button, input[type=submit], input[type=button]');
@@ -56,12 +60,12 @@ const isFixed = (element: Element): boolean => styleOf(element).position === 'fi
 
 /** The whole layer that `hit` belongs to. */
 function layerOf(hit: Element, element: Element): Element {
-  const apart = lineageOf(hit).filter((ancestor) => !contains(ancestor, element));
+  const apart = selfAndAncestors(hit).filter((ancestor) => !contains(ancestor, element));
   const isLifted = (layer: Element): boolean => styleOf(layer).position !== 'static';
   return apart.find((layer) => layer.matches(DIALOGS)) ?? apart.findLast(isFixed) ?? apart.find(isLifted) ?? hit;
 }
 
-/** No scrolling gets an element out from under a backdrop. */
+/** Whether `hit` belongs to a backdrop, from under which no scrolling gets the element. */
 export function fillsTheScreen(hit: Element, element: Element): boolean {
   const layer = layerOf(hit, element);
   return (

@@ -1,8 +1,9 @@
 import type { PageApi } from '../../protocol/page-api.ts';
 import { styleOf } from '../dom/style.ts';
-import { elementAt, isRendered, lineageOf } from '../dom/tree.ts';
+import { elementAt, selfAndAncestors } from '../dom/tree.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
 
@@ -20,15 +21,17 @@ function scrollsAlong(box: Element, axis: Axis): boolean {
   );
 }
 
-/** An app that fills the window scrolls a box of its own. It is the one that a wheel would turn in mid-screen. */
+/** The box that scrolls around an element. Without one, the page, or the box that a wheel would turn in mid-screen. */
 function boxToScroll(element: Element | undefined, axis: Axis): Element {
   const page = document.scrollingElement ?? document.documentElement;
   const centre = elementAt(innerWidth / 2, innerHeight / 2);
-  const isOverlaid = centre && lineageOf(centre).some((step) => styleOf(step).position === 'fixed');
+  const isOverlaid = centre && selfAndAncestors(centre).some((step) => styleOf(step).position === 'fixed');
   const start = element ?? (rangeOf(page, axis) <= 1 || isOverlaid ? centre : undefined);
   const inner = element && [...element.querySelectorAll('*')].slice(0, 30);
-  const lineage = start ? lineageOf(start) : [];
-  return [...lineage.slice(0, 1), ...(inner ?? []), ...lineage.slice(1)].find((box) => scrollsAlong(box, axis)) ?? page;
+  const ancestors = start ? selfAndAncestors(start) : [];
+  return (
+    [...ancestors.slice(0, 1), ...(inner ?? []), ...ancestors.slice(1)].find((box) => scrollsAlong(box, axis)) ?? page
+  );
 }
 
 export const scroll: PageApi['scroll'] = (handle, { axis, amount, unit }) => {

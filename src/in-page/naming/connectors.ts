@@ -1,4 +1,4 @@
-// A line in a diagram is known by the two things that it joins.
+// Names a connector, which is a line in a diagram, by the two nodes that it joins.
 
 import { areaOf } from '../../geometry/rects.ts';
 import type { Point, Rect } from '../../protocol/page-tree.ts';
@@ -7,9 +7,9 @@ import { rectOf } from '../dom/geometry.ts';
 import { isLine, pointAt } from '../dom/strokes.ts';
 import { wordsIn } from './names.ts';
 
-/** Words on a shape. The labels of a chart's axis have none. */
+/** Matches a diagram's nodes, which are words on a shape. The labels of a chart's axis have none. */
 const NODES = 'g:has(text, foreignObject):has(rect, circle, ellipse, polygon, image, foreignObject)';
-/** An arrow's head or a port may lie between a line's end and its node. */
+/** How far a line may end from its node, since an arrow's head or a port may lie between. */
 const GAP_PIXELS = 12;
 const MOST_NODES = 1000;
 const LONGEST_END = 40;
@@ -20,7 +20,7 @@ interface DrawnNode {
 }
 
 /** Measures each drawing's nodes once, so it is good for one moment only. */
-export class WireReader {
+export class ConnectorReader {
   private readonly nodes = new Map<Element, DrawnNode[]>();
 
   nameOf(line: Element): string {
@@ -35,7 +35,7 @@ export class WireReader {
     return ends.includes('') ? '' : `line from ${ends.join(' to ')}`;
   }
 
-  /** The smallest first. */
+  /** A drawing's nodes, the smallest first. */
   private nodesIn(drawing: Element): DrawnNode[] {
     const nodes =
       this.nodes.get(drawing) ??

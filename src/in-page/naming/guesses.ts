@@ -3,8 +3,9 @@
 import { FIELD_ROLES, type OwnState, type Role, roleSet } from '../../protocol/roles.ts';
 import { shortened } from '../../text/shorten.ts';
 import { tidy } from '../dom/text.ts';
-import { classOf, isElement, isRendered, isText, lineageOf, parentOf } from '../dom/tree.ts';
-import type { WireReader } from './connectors.ts';
+import { classOf, isElement, isText, parentOf, selfAndAncestors } from '../dom/tree.ts';
+import { isRendered } from '../rendering/visibility.ts';
+import type { ConnectorReader } from './connectors.ts';
 import { wordsIn } from './names.ts';
 
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
@@ -28,7 +29,7 @@ const NAMING_ATTRIBUTES = [
 const FILLER =
   /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
 
-export function guessName(element: Element, role: Role, wires: WireReader): string {
+export function guessName(element: Element, role: Role, connectors: ConnectorReader): string {
   if (FIELD_ROLES.has(role))
     return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
   return (
@@ -36,33 +37,33 @@ export function guessName(element: Element, role: Role, wires: WireReader): stri
     innerTitle(element) ||
     together(iconName(element), attributeName(element) || identifier(element, 'id', 'name')) ||
     addressName(element) ||
-    wires.nameOf(element) ||
+    connectors.nameOf(element) ||
     className(element)
   );
 }
 
-/** One icon serves many buttons, and an id may say which this is. */
+/** A name from both an icon and an id. One icon serves many buttons, and the id may say which this is. */
 function together(icon: string, id: string): string {
   if (!icon || !id || id.includes(icon)) return id || icon;
   return icon.includes(id) ? icon : `${id} (${icon})`;
 }
 
-/** A wrapper's class may say more of the same, as `port-output` does around `port`. */
+/** A name from the element's class, or its wrapper's where that says more, as `port-output` does around `port`. */
 function className(element: Element): string {
   const lastOf = (holder: Element | null): string =>
     (holder ? classOf(holder) : '')
       .trim()
       .split(/\s+/)
-      .findLast((name) => !STATE_CLASS.test(name) && !PASSING_CLASS.test(name)) ?? '';
+      .findLast((name) => !STATE_CLASS.test(name) && !TRANSIENT_CLASS.test(name)) ?? '';
   const [own, outer] = [lastOf(element), lastOf(element.parentElement)];
   return wordsOfCode(withoutPrefix(own && outer.startsWith(`${own}-`) ? outer : own, element));
 }
 
-/** Apps put their own name, and a component's, before each class and id. Those of the ancestors show what that is. */
+/** A class or an id without the app's and the component's prefix, which those of the ancestors give away. */
 function withoutPrefix(code: string, element: Element): string {
   const parts = code.split('-');
   let shared = 0;
-  for (const ancestor of parts.length > 2 ? lineageOf(element).slice(2, 7) : []) {
+  for (const ancestor of parts.length > 2 ? selfAndAncestors(element).slice(2, 7) : []) {
     for (const other of [ancestor.getAttribute('id') ?? '', ...classOf(ancestor).split(/\s+/)]) {
       const theirs = other.split('-');
       shared = Math.max(
@@ -144,7 +145,7 @@ function textBeside(field: Element, role: Role): string {
   return '';
 }
 
-/** A native field that a widget has replaced is still there, a pixel wide. */
+/** Whether a field shows by itself. A native one that a widget has replaced is still there, a pixel wide. */
 const isStandalone = (field: Element): boolean => field.getBoundingClientRect().width > 1;
 
 function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): string {
@@ -160,8 +161,8 @@ function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): str
 }
 
 const STATE_CLASS = /(?:^|[-_])(selected|active|current|checked|ticked|disabled|open|opened|expanded)$/i;
-/** A name that changed as the pointer came would make its element another one. */
-const PASSING_CLASS = /hover|focus|highlight|pressed|dragging|changed/i;
+/** Matches classes that come with the pointer. A name made of one would change, and its ref go stale. */
+const TRANSIENT_CLASS = /hover|focus|highlight|pressed|dragging|changed/i;
 const DENIAL = /(?:^|[-_])(?:not?|un|non)[-_]|:/;
 const STATE_OF_WORD: Record<string, OwnState> = {
   selected: 'selected',

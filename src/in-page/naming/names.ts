@@ -1,33 +1,36 @@
 // Accessible names, as Chrome computes them. docs/architecture.md says why this is not a library's work.
 
 import { type Role, roleSet } from '../../protocol/roles.ts';
-import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { forEachChild, isElement, isRendered, isText, labelsOf, referencedBy } from '../dom/tree.ts';
+import { labelsOf, referencedBy } from '../dom/tree.ts';
+import { type Box, Layout } from '../rendering/box.ts';
 import { generatedTextOf } from '../rendering/generated-text.ts';
+import { childrenOf, isBox } from '../rendering/traversal.ts';
+import { isRendered, type Level, showsBox } from '../rendering/visibility.ts';
 import { NAMED_BY_CONTENT, roleOf } from '../semantics/roles.ts';
-import { inputOf, isCodeEditor } from '../widgets/code-editor.ts';
+import { compositeOf } from '../widgets/kinds.ts';
 import { isSecret, shownValueOf } from '../widgets/values.ts';
 
-interface Traversal {
+/** How one name is being read. */
+interface Reading {
   /** The element being named, which adds nothing to its own label. */
   subject: Element;
-  /** A hidden element that is named as a label counts, with all that is in it. */
-  includeHidden: boolean;
+  layout: Layout;
+  /** What counts. It is `dom` inside a hidden element that is named as a label. */
+  level: Level;
   followsLabelledBy: boolean;
-  /** Names a thing by what can be seen of it, where ARIA would leave that out. */
-  bySight?: boolean;
+  /** Whether what is marked `aria-hidden` counts, as it does for a person who looks. */
+  includesAriaHidden?: boolean;
 }
 
-/** These keep their contents out of an ancestor's name, as a submenu does from its menu item's. */
+/** Roles that keep their contents out of an ancestor's name, as a submenu does from its menu item's. */
 // biome-ignore format: a list of words
 const CLOSED_ROLES = roleSet(
   'menu', 'menubar', 'tree', 'treegrid', 'grid', 'tablist', 'toolbar', 'dialog', 'alertdialog', 'navigation', 'iframe',
   'tabpanel',
 );
-/** These add their value to an ancestor's name, in place of their own name. */
+/** Roles that add their value to an ancestor's name, in place of their own name. */
 const VALUE_ROLES = roleSet('textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton');
-const UNREAD_TAGS = /^(script|style|noscript|template|title|desc|defs)$/;
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit' };
 const CAPTION_TAGS = new Map([
   ['fieldset', 'legend'],
@@ -36,12 +39,13 @@ const CAPTION_TAGS = new Map([
   ['svg', 'title'],
 ]);
 
-export function nameOf(element: Element, role: Role): string {
-  if (role === 'textbox' && isCodeEditor(element)) return tidy(inputOf(element).getAttribute('aria-label') ?? '');
-  const traversal = { subject: element, includeHidden: false, followsLabelledBy: true };
+export function nameOf(element: Element, role: Role, layout = new Layout()): string {
+  const composite = compositeOf(element);
+  if (composite) return tidy(composite.inputOf(element).getAttribute('aria-label') ?? '');
+  const reading: Reading = { subject: element, layout, level: 'rendered', followsLabelledBy: true };
   return (
-    tidy(authoredName(element, traversal) || labelText(element, traversal) || nativeName(element, traversal)) ||
-    (NAMED_BY_CONTENT.has(role) ? tidy(contentOf(element, traversal)) : '') ||
+    tidy(authoredName(element, reading) || labelText(element, reading) || nativeName(element, reading)) ||
+    (NAMED_BY_CONTENT.has(role) ? tidy(contentOf(layout.boxOf(element), reading)) : '') ||
     tidy(
       element.getAttribute('title') ||
         element.getAttribute('placeholder') ||
@@ -51,30 +55,31 @@ export function nameOf(element: Element, role: Role): string {
   );
 }
 
-/** The words in an element, as a person reads them. */
-export function wordsIn(element: Element): string {
-  return tidy(contentOf(element, { subject: element, includeHidden: false, followsLabelledBy: false, bySight: true }));
+/** The words in an element, with those that its pictures and fields stand for. */
+export function wordsIn(element: Element, layout = new Layout(), level: Level = 'rendered'): string {
+  const reading = { subject: element, layout, level, followsLabelledBy: false, includesAriaHidden: true };
+  return tidy(contentOf(layout.boxOf(element), reading));
 }
 
-function authoredName(element: Element, traversal: Traversal): string {
-  const labels = traversal.followsLabelledBy ? referencedBy(element, 'aria-labelledby') : [];
+function authoredName(element: Element, reading: Reading): string {
+  const labels = reading.followsLabelledBy ? referencedBy(element, 'aria-labelledby') : [];
   const labelled = labels.map((label) => {
-    const inner = {
-      ...traversal,
-      includeHidden: !isRendered(label) || label.ariaHidden === 'true',
-      followsLabelledBy: false,
-    };
-    return label === element ? element.getAttribute('aria-label') || contentOf(element, inner) : textOf(label, inner);
+    const isHidden = !isRendered(label) || label.ariaHidden === 'true';
+    const inner: Reading = { ...reading, level: isHidden ? 'dom' : 'rendered', followsLabelledBy: false };
+    const box = reading.layout.boxOf(label);
+    return label === element ? element.getAttribute('aria-label') || contentOf(box, inner) : textOf(box, inner);
   });
   return labelled.join(' ').trim() || (element.getAttribute('aria-label')?.trim() ?? '');
 }
 
-function labelText(element: Element, traversal: Traversal): string {
-  const texts = labelsOf(element).map((label) => label.getAttribute('aria-label') || contentOf(label, traversal));
+function labelText(element: Element, reading: Reading): string {
+  const texts = labelsOf(element).map(
+    (label) => label.getAttribute('aria-label') || contentOf(reading.layout.boxOf(label), reading),
+  );
   return texts.join(' ').trim();
 }
 
-function nativeName(element: Element, traversal: Traversal): string {
+function nativeName(element: Element, reading: Reading): string {
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return element.multiple ? 'Choose Files' : 'Choose File';
     if (!/^(button|submit|reset|image)$/.test(element.type)) return '';
@@ -85,43 +90,44 @@ function nativeName(element: Element, traversal: Traversal): string {
   if (element instanceof HTMLOptionElement) return element.label;
   const captionTag = CAPTION_TAGS.get(element.localName);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
-  return caption ? contentOf(caption, { ...traversal, includeHidden: captionTag === 'title' }) : '';
+  if (!caption) return '';
+  return contentOf(reading.layout.boxOf(caption), captionTag === 'title' ? { ...reading, level: 'dom' } : reading);
 }
 
 /** What a descendant or a label adds to a name. */
-function textOf(element: Element, traversal: Traversal, style?: CSSStyleDeclaration): string {
-  if (!element.hasAttributes() && element.localName === 'span') return contentOf(element, traversal, style);
+function textOf(box: Box, reading: Reading): string {
+  const { element } = box;
+  if (!element.hasAttributes() && element.localName === 'span') return contentOf(box, reading);
   const role = roleOf(element);
   if (VALUE_ROLES.has(role)) {
-    return ` ${isSecret(element) ? '' : shownValueOf(element, role)} `;
+    return ` ${isSecret(element) || !showsBox(box, reading.level) ? '' : shownValueOf(element, role)} `;
   }
-  const own = authoredName(element, traversal) || nativeName(element, traversal);
-  if (own) return ` ${own} `;
+  const own = authoredName(element, reading) || nativeName(element, reading);
+  if (own && showsBox(box, reading.level)) return ` ${own} `;
   if (CLOSED_ROLES.has(role) || (role === 'group' && element.hasAttribute('role'))) return '';
-  const content = contentOf(element, traversal, style);
-  if (content.trim() || !role) return content;
-  return traversal.includeHidden || isRendered(element) ? (element.getAttribute('title') ?? content) : content;
+  const content = contentOf(box, reading);
+  const title = role && !content.trim() ? element.getAttribute('title') : null;
+  return title && showsBox(box, reading.level) ? title : content;
 }
 
-function contentOf(element: Element, traversal: Traversal, style = styleOf(element)): string {
-  const shows = traversal.includeHidden || style.visibility === 'visible';
-  let text = shows ? generatedTextOf(element, '::before') : '';
-  forEachChild(element, (child) => {
-    if (isText(child)) text += shows ? transformed(child.data, style) : '';
-    else if (isElement(child)) text += childText(child, traversal);
-  });
-  return shows ? text + generatedTextOf(element, '::after') : text;
+function contentOf(box: Box, reading: Reading): string {
+  const generated = (pseudo: '::before' | '::after'): string => {
+    const words = generatedTextOf(box.element, pseudo);
+    return words && showsBox(box, reading.level) ? words : '';
+  };
+  let text = generated('::before');
+  for (const child of childrenOf(box, reading.level))
+    text += isBox(child) ? childText(child, reading) : transformed(child.data, box.style);
+  return text + generated('::after');
 }
 
-function childText(child: Element, traversal: Traversal): string {
-  if (child.localName === 'br') return ' ';
-  if (child === traversal.subject || UNREAD_TAGS.test(child.localName)) return '';
-  const style = styleOf(child);
-  const { display } = style;
-  const isHidden = display === 'none' || (!traversal.bySight && child.getAttribute('aria-hidden') === 'true');
-  if (isHidden && !traversal.includeHidden) return '';
-  const text = textOf(child, traversal, style);
-  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+function childText(child: Box, reading: Reading): string {
+  const { element } = child;
+  if (element.localName === 'br') return ' ';
+  const heedsAriaHidden = reading.level !== 'dom' && !reading.includesAriaHidden;
+  if (element === reading.subject || (heedsAriaHidden && element.getAttribute('aria-hidden') === 'true')) return '';
+  const text = textOf(child, reading);
+  return child.isInline ? text : ` ${text} `;
 }
 
 function transformed(text: string, style: CSSStyleDeclaration): string {

@@ -4,7 +4,10 @@ import { areaOf, heightOf } from '../../geometry/rects.ts';
 import type { Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { classOf, closest, contains, forEachChild, isElement, isRendered, isText, parentOf } from '../dom/tree.ts';
+import { classOf, closest, contains, isText, parentOf } from '../dom/tree.ts';
+import { type Box, boxOf } from '../rendering/box.ts';
+import { childrenOf, isBox } from '../rendering/traversal.ts';
+import { isRendered } from '../rendering/visibility.ts';
 
 /** One text node. */
 interface Piece {
@@ -21,10 +24,9 @@ type Phrase = Piece[];
 /** Controls whose words are one label, however many elements hold them. */
 const COMMANDS = 'button, [role=button], [role=option], [role^=menuitem], [role=tab]';
 const LABELLED = `${COMMANDS}, a[href], label, summary, [role=link], [role=checkbox], [role=radio], [role=switch]`;
-const UNREAD_TAGS = /^(script|style|noscript|template|title|desc|select|textarea)$/;
 const ICON_CLASS = /(^|\s)(material-(icons|symbols)\S*|(\S+-)?(icon|avatar|flag|shortcut))(\s|$)/i;
 const COUNT = /^\s*\d{1,3}(?:[,.]\d{3}|(?:[.,]\d)?k)?\+?\s*$/i;
-/** A command with no more words than this has no title and description, on however many lines it stands. */
+/** Matches a label too short to be a title and a description, on however many lines it stands. */
 const SHORT_COMMAND = /^\S+(?: \S+){0,2}$/;
 
 const isInline = (element: Element): boolean => /^(inline|contents)/.test(styleOf(element).display);
@@ -40,19 +42,19 @@ function isDecoration(element: Element): boolean {
 
 function piecesIn(holder: Element): Piece[] {
   const pieces: Piece[] = [];
-  const isShown = isRendered(holder);
-  const read = (parent: Element, block: Element, decorates: boolean): void =>
-    forEachChild(parent, (node) => {
-      if (isText(node)) pieces.push({ node, parent, block, decorates });
-      if (!isElement(node) || UNREAD_TAGS.test(node.localName)) return;
-      if (isShown && styleOf(node).display === 'none') return;
-      read(node, isInline(node) ? block : node, decorates || isDecoration(node));
-    });
-  read(holder, holder, false);
+  const level = isRendered(holder) ? 'rendered' : 'dom';
+  const read = (box: Box, block: Element, decorates: boolean): void => {
+    for (const child of childrenOf(box, level)) {
+      if (!isBox(child)) pieces.push({ node: child, parent: box.element, block, decorates });
+      else if (child.element.localName !== 'select')
+        read(child, isInline(child.element) ? block : child.element, decorates || isDecoration(child.element));
+    }
+  };
+  read(boxOf(holder), holder, false);
   return pieces.filter(({ node }) => node.data.trim() !== '');
 }
 
-/** On one line, and less than a line's height apart. */
+/** Whether two texts are on one line, and less than a line's height apart. */
 function standClose(a: Rect, b: Rect): boolean {
   const gap = Math.max(b.left - a.right, a.left - b.right);
   return a.top < b.bottom - 2 && b.top < a.bottom - 2 && gap < Math.max(heightOf(a), heightOf(b));
@@ -71,7 +73,7 @@ function phrasesOf(pieces: Piece[]): Phrase[] {
   return phrases;
 }
 
-/** With and without its decoration. The markup does not tell whether two pieces are drawn with a space between. */
+/** The pieces as text, with and without their decoration, and with and without spaces, of which markup says nothing. */
 function spellingsOf(pieces: Piece[]): string[] {
   const from = pieces.findIndex(({ decorates }) => !decorates);
   const to = pieces.findLastIndex(({ decorates }) => !decorates) + 1;
@@ -97,7 +99,7 @@ export function wordingsAround(element: Element): string[] {
   return [own.flat(), ...own].flatMap(spellingsOf);
 }
 
-/** Outside a control, an element stands by itself, unless it only sets off some words of its parent's. */
+/** The element whose words this one's are a part of: itself, unless it only sets off some words of its parent's. */
 function sentenceAround(element: Element): Element {
   let holder = element;
   for (let parent = parentOf(holder); parent && isInline(holder); parent = parentOf(holder)) {

@@ -18,7 +18,7 @@ export class CursorOverlay {
     return this.host !== undefined && (addedNodes[0] ?? removedNodes[0]) === this.host;
   }
 
-  /** Without a look, it takes the cursor away. */
+  /** Draws the cursor. Without a look, it takes the cursor away. */
   show(look?: CursorLook): void {
     this.departure?.cancel();
     if (!look) {

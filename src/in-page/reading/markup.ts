@@ -1,23 +1,26 @@
-// The rendered tree as plain HTML: through shadow roots, without what nobody sees, and with none of the page's code.
+// What is visible on the page as plain HTML, with none of the page's code. `read` turns it into Markdown.
 
-import { areaOf } from '../../geometry/rects.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
 import type { FrameSlot } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Role } from '../../protocol/roles.ts';
 import { viewport } from '../dom/geometry.ts';
-import { styleOf } from '../dom/style.ts';
-import { forEachChild, isElement, isRendered, isText, parentOf, selectAll } from '../dom/tree.ts';
+import { parentOf, selectAll } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
 import { elementOf } from '../refs/handles.ts';
-import { type Box, boxOf, isVisibleAt, locate } from '../rendering/box.ts';
-import { isFrame, roleOf } from '../semantics/roles.ts';
+import { type Box, boxOf } from '../rendering/box.ts';
+import { showsControl } from '../rendering/surface.ts';
+import { type Child, childrenAmong, childrenOf, isBox } from '../rendering/traversal.ts';
+import { isRendered, showsBox } from '../rendering/visibility.ts';
+import { isFrame } from '../semantics/embedded.ts';
+import { roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
-import { checkedOf, headingLevelOf } from '../semantics/states.ts';
+import { headingLevelOf } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
-import { drawnTextOf, isCodeEditor } from '../widgets/code-editor.ts';
-import { shownValueOf } from '../widgets/values.ts';
+import { compositeOf } from '../widgets/kinds.ts';
+import { checkedOf } from '../widgets/toggle.ts';
+import { rawValueOf, shownValueOf } from '../widgets/values.ts';
 
 const KEPT_TAGS = /^(p|ul|ol|li|table|thead|tbody|tr|td|th|blockquote|code|strong|b|em|i|del|s|hr|br)$/;
 const TAGS_BY_ROLE: Partial<Record<Role, string>> = {
@@ -28,12 +31,11 @@ const TAGS_BY_ROLE: Partial<Record<Role, string>> = {
   gridcell: 'td',
   columnheader: 'th',
 };
-const UNREAD_TAGS = /^(head|script|style|template|noscript|svg|canvas|datalist)$/;
 const LONGEST = 20_000_000;
 
 const escaped = (text: string): string => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-/** Without a scope: the main landmark if there is just one and no dialog is open, or else the body. */
+/** The HTML of the scope. Without one, that of the main landmark if there is just one and no dialog, or of the body. */
 export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
   const mains = whole
     ? []
@@ -43,58 +45,46 @@ export const markup: PageApi['markup'] = ({ scope, urls, whole }) => {
   const roots = scope === undefined ? [main ?? document.body ?? document.documentElement] : sectionOf(elementOf(scope));
   const frames: FrameSlot[] = [];
 
-  const written = (node: Node, parent: Box): string => {
-    if (isText(node)) return shows(parent) ? escaped(node.data) : '';
-    if (!isElement(node) || UNREAD_TAGS.test(node.localName)) return '';
-    const style = styleOf(node);
-    if (style.display === 'none') return '';
-    const box = boxOf(node, style, style.display, parent.inside, parent);
-    if (isFrame(node)) {
-      const slot = shows(box) ? slotOf(node, viewport()) : undefined;
-      return slot ? `<div><!--frame ${frames.push(slot) - 1}--></div>` : '';
-    }
-    return leafOf(node, box) ?? wrapped(node, box, contentOf(node, box), urls);
-  };
-  const contentOf = (element: Element, box: Box): string => {
-    const isClosed = element.localName === 'details' && !element.hasAttribute('open');
+  const written = (children: Iterable<Child>): string => {
     let html = '';
-    doc.lookForShadowRoot(element);
-    forEachChild(element, (child) => {
-      if (!isClosed || child.nodeName === 'SUMMARY') html += written(child, box);
-    });
+    for (const child of children) html += isBox(child) ? writtenBox(child) : escaped(child.data);
     return html;
   };
+  const writtenBox = (box: Box): string => {
+    if (isFrame(box.element)) {
+      const slot = showsBox(box, 'visible') ? slotOf(box.element, viewport()) : undefined;
+      return slot ? `<div><!--frame ${frames.push(slot) - 1}--></div>` : '';
+    }
+    doc.lookForShadowRoot(box.element);
+    return leafOf(box) ?? wrapped(box, written(childrenOf(box, 'visible')), urls);
+  };
 
-  const around = locate(parentOf(roots[0] as Node) ?? document.documentElement);
-  const html = roots.map((root) => written(root, around)).join('');
+  const around = boxOf(parentOf(roots[0] as Node) ?? document.documentElement);
+  const html = written(childrenAmong(roots, around, 'visible'));
   if (html.length > LONGEST)
     throw new Refusal('too_large', 'The page is too long to read at once.', 'read a part of it');
   return { html, frames, mainOnly: main !== undefined, title: document.title, unprobed: doc.probes.pending };
 };
 
-/** A box without area may still show what overflows it. */
-function shows({ rect, style, inside }: Box): boolean {
-  return (
-    style.visibility === 'visible' &&
-    isVisibleAt(areaOf(rect) > 0 ? rect : { ...rect, right: rect.left + 9, bottom: rect.top + 9 }, inside)
-  );
-}
-
-function leafOf(element: Element, box: Box): string | undefined {
+/** The HTML for an element that is read as one piece: code, a picture or a field. */
+function leafOf(box: Box): string | undefined {
+  const { element } = box;
   const tag = element.localName;
-  if (tag === 'pre' || (tag === 'div' && isCodeEditor(element))) {
-    const text = tag === 'pre' ? (element as HTMLElement).innerText : drawnTextOf(element);
-    return shows(box) ? `<pre><code>${escaped(text.replace(/\n$/, ''))}</code></pre>` : '';
+  if (tag === 'pre' || compositeOf(element)) {
+    if (!showsBox(box, 'visible')) return '';
+    const text = tag === 'pre' ? (element as HTMLElement).innerText : rawValueOf(element);
+    return `<pre><code>${escaped(text.replace(/\n$/, ''))}</code></pre>`;
   }
-  if (element instanceof HTMLImageElement) return element.alt && shows(box) ? ` (image: ${escaped(element.alt)}) ` : '';
+  if (element instanceof HTMLImageElement)
+    return element.alt && showsBox(box, 'visible') ? ` (image: ${escaped(element.alt)}) ` : '';
   if (!/^(input|select|textarea)$/.test(tag)) return undefined;
-  if (!shows(box)) return '';
+  if (!showsControl(box, 'visible')) return '';
   const role = roleOf(element);
   if (role === 'checkbox' || role === 'radio') return checkedOf(element) ? ' ☑ ' : ' ☐ ';
   return ` ${escaped(shownValueOf(element, role))} `;
 }
 
-function wrapped(element: Element, { display }: Box, content: string, urls: boolean | undefined): string {
+function wrapped({ element, display, isInline }: Box, content: string, urls: boolean | undefined): string {
   const role = element.hasAttribute('role') || /^h\d$/.test(element.localName) ? roleOf(element) : undefined;
   const byRole = role === 'heading' ? `h${Math.min(6, headingLevelOf(element))}` : role && TAGS_BY_ROLE[role];
   const tag = byRole ?? (KEPT_TAGS.test(element.localName) && !isLayoutPart(element) ? element.localName : undefined);
@@ -103,11 +93,11 @@ function wrapped(element: Element, { display }: Box, content: string, urls: bool
   if (urls && element instanceof HTMLAnchorElement && /^(https?|mailto):/.test(element.href) && content.trim()) {
     return `<a href="${escaped(withoutLogin(element.href))}">${content}</a>`;
   }
-  if (display === 'inline' || display === 'contents') return content;
+  if (isInline) return content;
   return display.startsWith('inline') ? ` ${content} ` : `<div>${content}</div>`;
 }
 
-/** A table that holds another only lays the page out. */
+/** Whether the element is part of a table that holds another, and so only lays the page out. */
 function isLayoutPart(element: Element): boolean {
   return /^t/.test(element.localName) && element.closest('table')?.querySelector('table') != null;
 }

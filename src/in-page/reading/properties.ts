@@ -24,7 +24,7 @@ export const property: PageApi['property'] = (handle, kind, name = '') => {
   return text;
 };
 
-/** Frameworks copy a password into its field's attribute. */
+/** The element's HTML without the `value` attributes of secret fields, into which frameworks copy a password. */
 function htmlOf(element: Element): string {
   const fieldsOf = (root: Element): Element[] => [root, ...root.querySelectorAll('input')];
   // A copy in a document of its own loads no pictures and makes no custom elements.

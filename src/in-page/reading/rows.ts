@@ -3,22 +3,15 @@
 import { withoutLogin } from '../../parsers/address.ts';
 import type { PageApi, Row } from '../../protocol/page-api.ts';
 import { tidy } from '../dom/text.ts';
-import {
-  childElementsOf,
-  classOf,
-  closest,
-  forEachChild,
-  isElement,
-  isRendered,
-  isText,
-  lineageOf,
-  selectAll,
-  shadowOf,
-} from '../dom/tree.ts';
+import { childElementsOf, classOf, closest, selectAll, selfAndAncestors, shadowOf } from '../dom/tree.ts';
 import { wordsIn } from '../naming/names.ts';
 import { elementOf } from '../refs/handles.ts';
+import { type Box, Layout } from '../rendering/box.ts';
+import { showsControl } from '../rendering/surface.ts';
+import { childrenOf, isBox } from '../rendering/traversal.ts';
+import { isRendered, isVisible, type Level, showsBox } from '../rendering/visibility.ts';
 import { roleOf } from '../semantics/roles.ts';
-import { checkedOf } from '../semantics/states.ts';
+import { checkedOf } from '../widgets/toggle.ts';
 import { shownValueOf } from '../widgets/values.ts';
 
 const TABLES = 'table, [role=table], [role=grid], [role=treegrid]';
@@ -26,11 +19,19 @@ const ROWS = 'tr, [role=row]';
 const CELLS = 'td, th, [role=cell], [role=gridcell], [role=columnheader], [role=rowheader]';
 const MOST_SPAN = 100;
 
+interface Reading {
+  layout: Layout;
+  level: Level;
+  urls: boolean | undefined;
+}
+
 export const rows: PageApi['rows'] = (handle, { urls, limit }) => {
   const target = elementOf(handle);
   const table = target.matches(`${TABLES}, ${ROWS}, tbody`) ? closest(target, TABLES) : onlyTableIn(target);
   const items = table ? rowsOf(table) : itemsIn(target);
-  const read = table ? tableCells(items, urls) : items.map((item) => ({ item, cells: itemCells(item, urls) }));
+  // A table that is hidden as a whole, such as a chart's data for screen readers, was asked for all the same.
+  const reading: Reading = { layout: new Layout(), level: isVisible(table ?? target) ? 'uncropped' : 'rendered', urls };
+  const read = table ? tableCells(items, reading) : items.map((item) => ({ item, cells: itemCells(item, reading) }));
   const found = read.filter(({ cells }) => cells.some(([, text]) => text !== '')).slice(0, limit);
   return found.map(({ item, cells }): Row => ({ cells: numbered(cells), place: placeOf(item) }));
 };
@@ -48,7 +49,7 @@ function rowsOf(table: Element): Element[] {
 
 /** What tells a row from an equal one while a list scrolls: how far down the list's content it lies. */
 function placeOf(item: Element): number {
-  const scrolled = lineageOf(item)
+  const scrolled = selfAndAncestors(item)
     .slice(1)
     .reduce((sum, box) => sum + box.scrollTop, 0);
   return Number(
@@ -58,37 +59,50 @@ function placeOf(item: Element): number {
   );
 }
 
-function textOf(cell: Element): string {
+/** A cell's words. One that shows none gives the name of its icon, or the state of its checkbox. */
+function textOf(cell: Element, { layout, level }: Reading): string {
+  const words = wordsIn(cell, layout, level);
+  if (words) return words;
+  const isIcon = (part: Element): boolean => !part.textContent?.trim() && showsBox(layout.boxOf(part), level);
+  const name = selectAll(cell, '*').some(isIcon) ? wordsIn(cell, layout) : '';
   const box = cell.querySelector('input:is([type=checkbox], [type=radio])');
-  return wordsIn(cell) || (box ? String(checkedOf(box)) : '');
+  return name || (box && showsBox(layout.boxOf(cell), level) ? String(checkedOf(box)) : '');
 }
 
-function linkIn(element: Element): string | undefined {
-  const link = element.matches('a[href]') ? element : element.querySelector('a[href]');
+/** The address of the first link in an element that shows. */
+function linkIn(element: Element, { layout, level, urls }: Reading): string | undefined {
+  if (!urls) return undefined;
+  const links = element.matches('a[href]') ? [element] : [...element.querySelectorAll('a[href]')];
+  const link = links.find((candidate) => showsBox(layout.boxOf(candidate), level));
   return link instanceof HTMLAnchorElement && /^https?:/.test(link.href) ? withoutLogin(link.href) : undefined;
 }
 
-function tableCells(all: Element[], urls: boolean | undefined): { item: Element; cells: Row['cells'] }[] {
+function tableCells(all: Element[], reading: Reading): { item: Element; cells: Row['cells'] }[] {
   const grid = spread(all);
+  // A header names its column even where only a screen reader gets it.
+  const titleOf = (cell: Element): string => textOf(cell, reading) || textOf(cell, { ...reading, level: 'rendered' });
   const isHeader = (cell: Element): boolean =>
-    roleOf(cell) === 'columnheader' || cell.closest('thead') !== null || textOf(cell) === '';
+    roleOf(cell) === 'columnheader' || cell.closest('thead') !== null || titleOf(cell) === '';
   const firstData = grid.findIndex((cells) => !cells.every(isHeader));
   const headers = grid.slice(0, firstData < 0 ? undefined : firstData);
   const nameOf = (column: number): string =>
-    [...new Set(headers.flatMap((cells) => (cells[column] && textOf(cells[column])) || []))].join(' ') ||
+    [...new Set(headers.flatMap((cells) => (cells[column] && titleOf(cells[column])) || []))].join(' ') ||
     `column ${column + 1}`;
   const names: string[] = [];
   return grid.slice(headers.length).map((cells, index) => ({
     item: all[headers.length + index] as Element,
     cells: cells.flatMap((cell, column): Row['cells'] => {
       names[column] ??= nameOf(column);
-      const link = urls && linkIn(cell);
-      return [[names[column], textOf(cell)], ...(link ? [[`${names[column]} url`, link] as [string, string]] : [])];
+      const link = linkIn(cell, reading);
+      return [
+        [names[column], textOf(cell, reading)],
+        ...(link ? [[`${names[column]} url`, link] as [string, string]] : []),
+      ];
     }),
   }));
 }
 
-/** A cell that spans rows or columns stands in each of them. */
+/** The rows as a grid, in which a cell that spans rows or columns stands in each of them. */
 function spread(all: Element[]): Element[][] {
   const grid = all.map((): Element[] => []);
   all.forEach((row, index) => {
@@ -112,7 +126,7 @@ const kindOf = (element: Element): string =>
 /** The like siblings that hold most of the target's text; the outermost, where several levels hold the same. */
 function itemsIn(target: Element): Element[] {
   let best: { items: Element[]; text: number } | undefined;
-  for (const parent of [target, ...selectAll(target, ':not(script, style)')].slice(0, 20_000)) {
+  for (const parent of [target, ...selectAll(target, '*')].slice(0, 20_000)) {
     const children = childElementsOf(shadowOf(parent) ?? parent);
     if (children.length < 2 && !parent.matches('ul, ol, [role=list], [role=listbox]')) continue;
     const kinds = new Map<string, Element[]>();
@@ -129,37 +143,33 @@ function itemsIn(target: Element): Element[] {
   return best?.items ?? [];
 }
 
-/** Each piece of text is named after the class, or else the tag, of what holds it. */
-function itemCells(item: Element, urls: boolean | undefined): Row['cells'] {
+/** An item's pieces of text, each named after the class, or else the tag, of what holds it. */
+function itemCells(item: Element, reading: Reading): Row['cells'] {
+  const { layout, level } = reading;
   const cells: Row['cells'] = [];
-  const read = (element: Element, inherited: string): void => {
-    if (!isRendered(element)) return;
+  const read = (box: Box, inherited: string): void => {
+    const { element } = box;
     const name = element === item ? inherited : (fieldNameOf(element) ?? inherited);
     if (element.matches('input, select, textarea')) {
-      cells.push([
-        name,
-        element.matches('[type=checkbox], [type=radio]')
-          ? String(checkedOf(element))
-          : shownValueOf(element, roleOf(element)),
-      ]);
+      if (!showsControl(box, level)) return;
+      const isTickBox = element.matches('[type=checkbox], [type=radio]');
+      cells.push([name, isTickBox ? String(checkedOf(element)) : shownValueOf(element, roleOf(element))]);
       return;
     }
-    const children: Node[] = [];
-    forEachChild(element, (child) => children.push(child));
-    const parts = children.filter(isElement);
+    const children = [...childrenOf(box, level)];
     const isProse =
-      children.some((child) => isText(child) && tidy(child.data)) &&
-      parts.every((part) => part.matches('b, i, em, strong, mark, code, a, br, sub, sup'));
-    if (isProse) cells.push([name, wordsIn(element)]);
+      children.some((child) => !isBox(child) && tidy(child.data)) &&
+      children.filter(isBox).every((part) => part.element.matches('b, i, em, strong, mark, code, a, br, sub, sup'));
+    if (isProse) cells.push([name, wordsIn(element, layout, level)]);
     else {
       for (const child of children) {
-        if (isElement(child)) read(child, name);
-        else if (isText(child) && /[\p{L}\p{N}]/u.test(child.data)) cells.push([name, tidy(child.data)]);
+        if (isBox(child)) read(child, name);
+        else if (/[\p{L}\p{N}]/u.test(child.data)) cells.push([name, tidy(child.data)]);
       }
     }
   };
-  read(item, 'text');
-  const link = urls && linkIn(item);
+  read(layout.boxOf(item), 'text');
+  const link = linkIn(item, reading);
   return link ? [...cells, ['url', link]] : cells;
 }
 

@@ -14,8 +14,13 @@ export interface Identity {
 }
 
 /** The element's handle: the one that it has, if it is still what that stands for, or else a new one. */
-export function handleFor(element: Element, identity: Identity, records: RecordReader): number {
-  const seen = { name: identity.name, record: identity.record?.kept, seenAt: doc.changes.count };
+export function handleFor(
+  element: Element,
+  identity: Identity,
+  recordLabel: string | undefined,
+  records: RecordReader,
+): number {
+  const seen = { name: identity.name, record: identity.record?.kept, recordLabel, seenAt: doc.changes.count };
   const known = doc.handles.latestOf(element);
   if (known && fits(known, element, identity, records)) return Object.assign(known, seen).handle;
   return doc.handles.add(element, { role: identity.role, ...seen });
@@ -34,7 +39,7 @@ export function fits(
   return sameName && records.isSame(seen.record, now.record, strict);
 }
 
-/** A chat in a list is named by its last message too, but known by its leading text as any record is. */
+/** Whether the element is all of its record, as a chat in a list is. It is then known by its leading text alone. */
 function isWholeRecord(element: Element, { role, record }: Identity): boolean {
   if (!record || record.titled || record.texts.length < 2 || role === 'button') return false;
   return (
@@ -43,7 +48,7 @@ function isWholeRecord(element: Element, { role, record }: Identity): boolean {
 }
 
 /** Whether another element could not have been told from this one when it was seen. */
-export function hadTwin(seen: HandleEntry): boolean {
+export function hadDuplicate(seen: HandleEntry): boolean {
   const chainOf = (record: RecordReading | undefined): string =>
     record ? `${record.texts.join('\0')}\n${chainOf(record.outer)}` : '';
   const chain = chainOf(seen.record);

@@ -1,65 +1,96 @@
-// The first pieces of text in an element, by which a record is known.
+// The first pieces of text in a record, by which it is told from others and named.
 import { tidy } from '../dom/text.ts';
-import { isElement, isText, shadowOf } from '../dom/tree.ts';
+import { shadowOf } from '../dom/tree.ts';
+import type { Box } from '../rendering/box.ts';
+import { childrenOf, isBox } from '../rendering/traversal.ts';
+import { type Level, showsBox } from '../rendering/visibility.ts';
 import { doc } from '../state/document-state.ts';
-import { isCodeEditor } from '../widgets/code-editor.ts';
+import { compositeOf } from '../widgets/kinds.ts';
 import { isSecret } from '../widgets/values.ts';
 
-const UNREAD_TAGS = /^(script|style|select|textarea|template|noscript|title)$/;
+const LONGEST_PIECE = 200;
 
-export function leadingTexts(element: Element, limit: number): string[] {
+/**
+ * The texts that tell a record from others. Hidden ones count, since a hover or a fade must not make it another record.
+ * They are never printed.
+ */
+export function identifyingTexts(record: Box, limit: number): string[] {
+  const { element } = record;
   const known = doc.records.texts.get(element);
   // A copy, since records are told apart by the identity of their lists.
   if (known?.limit === limit) return [...known.texts];
-  const texts: string[] = [];
-  let isLasting = true;
-  const add = (text: string): void => {
-    if (/\S/.test(text)) texts.push(tidy(text).slice(0, 200));
-  };
-  const read = (parent: Node): void => {
-    for (let node = parent.firstChild; node && texts.length < limit; node = node.nextSibling) {
-      if (isText(node)) {
-        // Frameworks render `Order {id}` as two nodes, sometimes with a comment between.
-        let text = node.data;
-        while (node.nextSibling && !isElement(node.nextSibling)) {
-          node = node.nextSibling;
-          if (isText(node)) text += node.data;
-        }
-        add(text);
-      } else if (node instanceof HTMLInputElement) {
-        add(steadyValueOf(node));
-        isLasting = false;
-      } else if (node instanceof HTMLImageElement) add(node.alt);
-      else if (isElement(node) && !isUnread(node)) enter(node);
+  const reader = new PieceReader('dom', (texts) => texts.length >= limit);
+  reader.read(record);
+  if (reader.isObserved && element.getRootNode() === document)
+    doc.records.texts.set(element, { limit, texts: reader.texts });
+  return reader.texts;
+}
+
+/** The visible text by which a person would name a record: the first that tells which it is, or else the very first. */
+export function leadingText(record: Box, limit: number): string {
+  const reader = new PieceReader('visible', (texts) => texts.length >= limit || isTelling(texts.at(-1) ?? ''));
+  reader.read(record);
+  return reader.texts.find(isTelling) ?? reader.texts[0] ?? '';
+}
+
+/** Whether a text can tell which record it is in. A row number or a bullet only says where that is. */
+export const isTelling = (text: string): boolean => /\p{L}|\d{3}|\d:\d/u.test(text);
+
+/** Collects the pieces of text in a box, until it has enough. */
+class PieceReader {
+  readonly texts: string[] = [];
+  /** Whether a mutation would tell of any change to them. A field or a component can change without one. */
+  isObserved = true;
+
+  constructor(
+    private readonly level: Level,
+    private readonly isEnough: (texts: string[]) => boolean,
+  ) {}
+
+  read(box: Box): void {
+    const { element } = box;
+    if (isVolatile(element)) return;
+    this.isObserved &&= !shadowOf(element) && !element.localName.includes('-');
+    // Frameworks render `Order {id}` as two nodes, sometimes with a comment between.
+    let run = '';
+    for (const child of childrenOf(box, this.level)) {
+      if (!isBox(child)) {
+        run += child.data;
+        continue;
+      }
+      this.add(run);
+      run = '';
+      if (!this.isEnough(this.texts)) this.readChild(child);
+      if (this.isEnough(this.texts)) return;
     }
-  };
-  const enter = (parent: Element): void => {
-    const root = shadowOf(parent);
-    read(parent);
-    if (root) read(root);
-    isLasting &&= !root && !parent.localName.includes('-');
-  };
-  if (!isUnread(element)) enter(element);
-  if (isLasting && element.getRootNode() === document) doc.records.texts.set(element, { limit, texts });
-  return texts;
+    this.add(run);
+  }
+
+  private readChild(box: Box): void {
+    const { element } = box;
+    if (element instanceof HTMLInputElement) {
+      this.isObserved = false;
+      this.add(steadyValueOf(element), box);
+    } else if (element instanceof HTMLImageElement) this.add(element.alt, box);
+    else this.read(box);
+  }
+
+  /** `source` is the field or picture that the text stands for. */
+  private add(text: string, source?: Box): void {
+    if (!/\S/.test(text) || (source && !showsBox(source, this.level))) return;
+    this.texts.push(tidy(text).slice(0, LONGEST_PIECE));
+  }
 }
 
-/** What is written into an editor, or said in passing, does not make its surroundings another record. */
-function isUnread(element: Element): boolean {
+/** Whether an element is a list of options, an editor or an alert, whose words say nothing of the record around it. */
+function isVolatile(element: Element): boolean {
   const tag = element.localName;
-  if (UNREAD_TAGS.test(tag) || element.getAttribute('role') === 'alert') return true;
-  return (
-    tag === 'div' &&
-    (isCodeEditor(element) || /^(true|plaintext-only|)$/.test(element.getAttribute('contenteditable') ?? 'false'))
-  );
+  if (tag === 'select' || element.getAttribute('role') === 'alert' || compositeOf(element)) return true;
+  return tag === 'div' && /^(true|plaintext-only|)$/.test(element.getAttribute('contenteditable') ?? 'false');
 }
 
+/** The value of a text field in a row, as it was before anyone typed in it. */
 function steadyValueOf(input: HTMLInputElement): string {
-  if (
-    !/^(text|email|url|tel)$/.test(input.type) ||
-    input.parentElement?.closest('tr, li, [role=row]') == null ||
-    isSecret(input)
-  )
-    return '';
-  return doc.records.valueBeforeTyping(input);
+  const isInRow = /^(text|email|url|tel)$/.test(input.type) && input.parentElement?.closest('tr, li, [role=row]');
+  return isInRow && !isSecret(input) ? doc.records.valueBeforeTyping(input) : '';
 }

@@ -4,10 +4,11 @@ import { isAriaRole, roleSet } from '../../protocol/roles.ts';
 import { meaningOf } from '../../text/meaning.ts';
 import { tidy } from '../dom/text.ts';
 import { childElementsOf, classOf, parentOf, shadowOf } from '../dom/tree.ts';
+import { boxOf, Layout } from '../rendering/box.ts';
 import { DIALOGS } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
 import type { RecordReading } from '../state/handle-table.ts';
-import { leadingTexts } from './record-texts.ts';
+import { identifyingTexts, isTelling, leadingText } from './record-texts.ts';
 
 export interface LiveRecord extends RecordReading {
   element: Element;
@@ -23,12 +24,16 @@ const PART_TAGS = /^(section|form|fieldset|aside)$/;
 const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
 const NEVER_ITEMS = /^(td|th|tbody|thead|tfoot|body|html|main|nav|button|label|span|code|em|strong|b|i|svg|slot)$/;
 const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
+const LONGEST_LABEL = 40;
 
 /** Reads records once each, so it is good for one moment only. */
 export class RecordReader {
   private readonly around = new Map<Element, LiveRecord | undefined>();
   private readonly texts = new Map<Element, string[]>();
   private readonly siblings = new Map<Node | null, string[][]>();
+  private readonly leads = new Map<Element, string>();
+
+  constructor(private readonly layout = new Layout()) {}
 
   /** The innermost record that the element is, or is in. */
   recordOf(element: Element): LiveRecord | undefined {
@@ -40,12 +45,23 @@ export class RecordReader {
     return record;
   }
 
-  /** For an element that has no name to be known by: itself, as a record. */
+  /** The element itself as a record, for one that has no name to be known by. */
   asRecord(element: Element): LiveRecord | undefined {
     const record = this.recordOf(element);
     return record?.element === element
       ? record
       : (this.reading(element, this.textsOf(element), false, record) ?? record);
+  }
+
+  /** The innermost record whose visible text says more about an element than its own name does, with that text. */
+  labelled(innermost: LiveRecord | undefined, ownName: string): { element: Element; label: string } | undefined {
+    for (let record = innermost; record && !record.titled; record = record.outer) {
+      const { element } = record;
+      const lead = this.leads.get(element) ?? leadingText(this.layout.boxOf(element), textLimitFor(element));
+      this.leads.set(element, lead);
+      if (!ownName.includes(lead)) return { element, label: lead.slice(0, LONGEST_LABEL) };
+    }
+    return undefined;
   }
 
   /** Whether `now` is the record that was `seen`, and the records around them are the same too. */
@@ -94,30 +110,15 @@ export class RecordReader {
   }
 
   private textsOf(element: Element): string[] {
-    const texts =
-      this.texts.get(element) ??
-      leadingTexts(element, element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10);
+    const texts = this.texts.get(element) ?? identifyingTexts(this.layout.boxOf(element), textLimitFor(element));
     this.texts.set(element, texts);
     return texts;
   }
 }
 
-const leadOf = ({ texts }: RecordReading): string => texts.find(isTelling) ?? texts[0] ?? '';
-
-/** The innermost record that says more about an element than its own name does. */
-export function labelledRecord<R extends RecordReading & { outer: R | undefined }>(
-  record: R | undefined,
-  ownName: string,
-): R | undefined {
-  if (!record || record.titled) return undefined;
-  return ownName.includes(leadOf(record)) ? labelledRecord(record.outer, ownName) : record;
-}
-
-/** The text by which a person would name that record. */
-export function labelOf(record: RecordReading | undefined, ownName: string): string | undefined {
-  const labelled = labelledRecord(record, ownName);
-  return labelled && leadOf(labelled).slice(0, 40);
-}
+/** How many pieces of a record's text are read. A row has many cells, where a card leads with its title. */
+const textLimitFor = (element: Element): number =>
+  element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10;
 
 function isItem(element: Element): boolean {
   const declared = element.getAttribute('role') ?? '';
@@ -137,7 +138,7 @@ function isItem(element: Element): boolean {
   return true;
 }
 
-/** Striped lists alternate a class, so only one that leads and names no stripe counts. */
+/** What like items have in common: their tag, their first class that names no stripe, and their first child's tag. */
 function shapeOf(element: Element): string {
   const kind = /^\s*(?:(?:odd|even)\s*)?(\S*)/.exec(classOf(element))?.[1];
   return `${element.localName}.${kind}>${element.firstElementChild?.localName}`;
@@ -146,7 +147,7 @@ function shapeOf(element: Element): string {
 /** A dialog's first words, or the heading that opens a card or a section that is not one of many. */
 function titleOf(element: Element): string | undefined {
   const isDialog = (element.localName === 'dialog' || element.hasAttribute('role')) && element.matches(DIALOGS);
-  if (isDialog) return leadingTexts(element, 4).filter(isTelling).slice(0, 1).join();
+  if (isDialog) return identifyingTexts(boxOf(element), 4).filter(isTelling).slice(0, 1).join();
   if (!PART_TAGS.test(element.localName) && !PART_CLASS.test(classOf(element))) return undefined;
   const first = element.firstElementChild;
   const heading = first?.matches(TITLES) ? first : first?.querySelector(`:scope > :is(${TITLES})`);
@@ -156,7 +157,7 @@ function titleOf(element: Element): string | undefined {
 
 interface LeadText {
   text: string;
-  /** False where it is only the same apart from a time or a counter. */
+  /** Whether it is the very same, and not only apart from a time or a counter. */
   exact: boolean;
 }
 
@@ -174,12 +175,9 @@ function startsWith(texts: string[], lead: LeadText[]): boolean {
   return lead.every(({ text, exact }, index) => (exact ? texts[index] : meaningOf(texts[index] ?? '\0')) === text);
 }
 
-/** A row number or a bullet says where a record is, not which. */
-const isTelling = (text: string): boolean => /\p{L}|\d{3}|\d:\d/u.test(text);
-
 const IDENTIFIER = /#\d+|\b[A-Z]{1,6}-?\d{2,}\b|\S@\S+\.\w/;
 
-/** A record that led with something common, such as its status, is another one once its number has changed. */
+/** Whether a record that led with something common, such as its status, now has another number or address. */
 function losesIdentifier({ texts, siblings }: RecordReading, now: string[], shared: number): boolean {
   if (texts.slice(0, shared).some((text) => IDENTIFIER.test(text) || /\d{3}/.test(text))) return false;
   const isIdentifier = (text: string): boolean =>

@@ -1,16 +1,16 @@
 import type { Resolution } from '../../protocol/page-api.ts';
 import type { PageNode } from '../../protocol/page-tree.ts';
 import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
-import { elementsWhere, isRendered } from '../dom/tree.ts';
+import { elementsWhere } from '../dom/tree.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
 import type { HandleEntry } from '../state/handle-table.ts';
 import { Describer } from './describe.ts';
-import { fits, hadTwin } from './handles.ts';
-import { labelOf } from './records.ts';
+import { fits, hadDuplicate } from './handles.ts';
 
-/** Whether an element is a bare `div` or a `clickable` one depends on listeners and styles, which are no part of it. */
+/** The element's role now. A generic one stays, since it depends on listeners and styles, which are no part of it. */
 function roleNow(element: Element, seen: HandleEntry): Role {
   return GENERIC_ROLES.has(seen.role) && !element.hasAttribute('role') ? seen.role : (roleOf(element) ?? 'generic');
 }
@@ -49,10 +49,10 @@ export function resolve(handle: number): Resolution {
   // Only a new element can be the old one rendered again. One that stood beside it is something else.
   const isRerendered =
     match && matches.length === 1 && !element?.isConnected && doc.changes.wasAddedSince(match, seen.seenAt);
-  if (isRerendered && !hadTwin(seen)) return { is: 'rerendered', node: describe(match) };
+  if (isRerendered && !hadDuplicate(seen)) return { is: 'rerendered', node: describe(match) };
   return {
     is: 'stale',
-    was: { key: 0, role: seen.role, name: seen.name, record: labelOf(seen.record, seen.name) },
+    was: { key: 0, role: seen.role, name: seen.name, record: seen.recordLabel },
     now: element?.isConnected ? describe(element) : undefined,
     candidates: matches.slice(0, 5).map(describe),
   };

@@ -1,167 +1,120 @@
-import { distanceBetween, EVERYWHERE, NOWHERE, overlap, showsIn } from '../../geometry/rects.ts';
+import { areaOf, encloses, heightOf } from '../../geometry/rects.ts';
 import type { Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
-import { isLine, strokeReachOf } from '../dom/strokes.ts';
 import { styleOf } from '../dom/style.ts';
-import { lineageOf } from '../dom/tree.ts';
+import { parentOf } from '../dom/tree.ts';
+import { type Place, type Placement, placementOf, rootPlace } from './place.ts';
 
-/** What an element's ancestors do to it. */
-export interface Place {
-  /** What lies outside this cannot be seen, however one scrolls. */
-  clip: Rect;
-  /** The same for absolutely positioned elements, which escape their unpositioned ancestors. */
-  absoluteClip: Rect;
-  /** The window through which it is seen: the viewport, or the box that it scrolls in. */
-  view: Rect;
-  /** How far that window itself is from the screen. */
-  offset: number;
-  screen: Rect;
-  transparent: boolean;
-  inert: boolean;
-  floating: boolean;
+/** A box this tall may be partly out of sight, so the texts in it are measured one by one. */
+const TALLEST_TEXT_BOX = 400;
+
+/** The boxes of a document as it is laid out now. It reads each once, so it is good for one moment only. */
+export class Layout {
+  private readonly boxes = new Map<Element, Box>();
+  private page: Place | undefined;
+
+  /** `screen` is the part of this frame that is on screen, if that is not all of it. */
+  constructor(private readonly screen?: Rect) {}
+
+  /** The place of the root element. */
+  get rootPlace(): Place {
+    this.page ??= rootPlace(this.screen ?? viewport());
+    return this.page;
+  }
+
+  /** `parent` is the box of the element's parent, where the caller has it. */
+  boxOf(element: Element, parent?: Box): Box {
+    let box = this.boxes.get(element);
+    if (!box) {
+      box = new Box(element, this, parent);
+      this.boxes.set(element, box);
+    }
+    return box;
+  }
 }
 
-/** An element as it is laid out. */
+/** One element's box. To ask for many, use one `Layout`, which shares their ancestors. */
+export const boxOf = (element: Element): Box => new Layout().boxOf(element);
+
+/** An element as it is styled and laid out. Each fact is read when it is first asked for, since most never are. */
 export class Box {
-  /** Where its children are. */
-  inside: Place;
-  scrolls = false;
+  private knownStyle: CSSStyleDeclaration | undefined;
+  private knownDisplay: string | undefined;
+  private knownPaints: boolean | undefined;
+  private knownRect: Rect | undefined;
+  private knownPlacement: Placement | undefined;
+  private knownTextRect: Rect | null | undefined;
 
   constructor(
     readonly element: Element,
-    readonly style: CSSStyleDeclaration,
-    readonly display: string,
-    /** Where the element is. */
-    public place: Place,
-    /** An inline element cannot clip, and may make do with its parent's box. */
-    readonly lender?: Box,
-  ) {
-    this.inside = place;
+    readonly layout: Layout,
+    private knownParent?: Box,
+  ) {}
+
+  get parent(): Box | undefined {
+    const parent = this.knownParent ? undefined : parentOf(this.element);
+    if (parent) this.knownParent = this.layout.boxOf(parent);
+    return this.knownParent;
   }
 
-  private measured: Rect | undefined;
+  get style(): CSSStyleDeclaration {
+    this.knownStyle ??= styleOf(this.element);
+    return this.knownStyle;
+  }
 
-  /** Most elements only hold others, and are never measured. */
+  get display(): string {
+    this.knownDisplay ??= this.style.display;
+    return this.knownDisplay;
+  }
+
+  /** Whether its content flows in its parent's lines. */
+  get isInline(): boolean {
+    return this.display === 'inline' || this.display === 'contents';
+  }
+
+  /** False under `visibility: hidden`, which a descendant can undo for itself. */
+  get paints(): boolean {
+    this.knownPaints ??= this.style.visibility === 'visible';
+    return this.knownPaints;
+  }
+
   get rect(): Rect {
-    this.measured ??= this.lender?.rect ?? (this.display === 'contents' ? contentRectOf : rectOf)(this.element);
-    return this.measured;
+    this.knownRect ??= (this.display === 'contents' ? contentRectOf : rectOf)(this.element);
+    return this.knownRect;
   }
-}
 
-/** An absolutely positioned element this far beside the page is hiding, though a scroll bar could reach it. */
-const ASIDE_PIXELS = 600;
-/** A see-through line that reaches less far to each side is one that the page has hidden. */
-const HIT_LINE_REACH_PIXELS = 4;
-
-/** The place of the root element. `screen` is the part of this frame that is on screen. */
-export function rootPlace(screen: Rect = viewport()): Place {
-  const root = document.documentElement;
-  const style = styleOf(root);
-  const { overflowX } = style.overflowX === 'visible' && document.body ? styleOf(document.body) : style;
-  const width = /hidden|clip/.test(overflowX) ? innerWidth : Math.max(innerWidth, root.scrollWidth);
-  const spanOf = (reach: number): Rect => {
-    const left = style.direction === 'rtl' ? innerWidth - reach - scrollX : -scrollX;
-    return { left, right: left + reach, top: -scrollY, bottom: EVERYWHERE.bottom };
-  };
-  const absoluteClip = spanOf(Math.min(width, Math.max(innerWidth, document.body?.offsetWidth ?? 0) + ASIDE_PIXELS));
-  const inert = document.querySelector('dialog:modal') !== null;
-  return {
-    clip: spanOf(width),
-    absoluteClip,
-    view: screen,
-    offset: 0,
-    screen,
-    transparent: false,
-    inert,
-    floating: false,
-  };
-}
-
-export function distanceOf(rect: Rect, place: Place): number {
-  const within = distanceBetween(rect, place.view);
-  return place.offset === 0 ? within : place.offset + Math.sign(place.offset) * Math.abs(within);
-}
-
-export function isVisibleAt(rect: Rect, place: Place): boolean {
-  return !place.transparent && showsIn(rect, place.clip);
-}
-
-/** Lays an element out in its parent's place. An inline one borrows the box of `parent`, if that is given. */
-export function boxOf(element: Element, style: CSSStyleDeclaration, display: string, outer: Place, parent?: Box): Box {
-  const isInline = display === 'inline' || display === 'contents';
-  const box = new Box(element, style, display, outer, isInline ? parent : undefined);
-  const position = isInline ? 'static' : style.position;
-  let place = outer;
-  if (position === 'absolute') place = { ...place, clip: place.absoluteClip };
-  if (position === 'fixed') place = fixedPlace(element, box.rect, place);
-  if (style.opacity === '0' && !staysUsable(element, style, box.rect, place)) place = { ...place, transparent: true };
-  if (element.hasAttribute('inert')) place = { ...place, inert: true };
-  else if (place.inert && element.matches('dialog:modal')) place = { ...place, inert: false };
-  if (position === 'absolute' && isClippedAway(style)) place = { ...place, clip: NOWHERE };
-
-  box.place = box.inside = place;
-  if (!isInline && style.overflow !== 'visible' && !scrollsTheViewport(element)) confine(box);
-  if (position !== 'static' && box.inside.absoluteClip !== box.inside.clip) {
-    box.inside = { ...box.inside, absoluteClip: box.inside.clip };
+  /** The box in whose lines its text flows: the nearest one that is not inline. */
+  get block(): Box {
+    return (this.isInline && this.element instanceof HTMLElement && this.parent?.block) || this;
   }
-  return box;
-}
 
-/** An element's box, worked out from the root down. */
-export function locate(element: Element, root: Place = rootPlace()): Box {
-  let box: Box | undefined;
-  for (const step of lineageOf(element).reverse()) {
-    const style = styleOf(step);
-    box = boxOf(step, style, style.display, box?.inside ?? root);
+  /** Where the element is. */
+  get place(): Place {
+    return this.placement.place;
   }
-  return box as Box;
-}
 
-function fixedPlace(element: Element, rect: Rect, outer: Place): Place {
-  // Under a transformed ancestor, a fixed element scrolls with the page after all.
-  const isHeld = (element as Partial<HTMLElement>).offsetParent && !showsIn(rect, viewport());
-  if (isHeld) return outer;
-  const transparent = outer.transparent && !element.matches(':modal, :popover-open');
-  return { ...outer, clip: viewport(), view: outer.screen, offset: 0, transparent, floating: true };
-}
+  /** Where its children are. */
+  get inside(): Place {
+    return this.placement.inside;
+  }
 
-/**
- * A see-through field lies over its styled stand-in, and a wide see-through line over a wire too thin to press.
- * A see-through section off screen fades in on arrival.
- */
-function staysUsable(element: Element, style: CSSStyleDeclaration, rect: Rect, place: Place): boolean {
-  if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select'))
-    return true;
-  if (isLine(element)) return style.pointerEvents !== 'none' && strokeReachOf(element) >= HIT_LINE_REACH_PIXELS;
-  return distanceOf(rect, place) !== 0 && style.position !== 'absolute' && style.transitionDuration !== '0s';
-}
+  /** Whether it scrolls by itself. */
+  get scrolls(): boolean {
+    return this.placement.scrolls;
+  }
 
-function isClippedAway({ clip, clipPath }: CSSStyleDeclaration): boolean {
-  return /^rect\([01]px, [01]px, [01]px, [01]px\)$/.test(clip) || /^inset\((50|100)%\)$/.test(clipPath);
-}
+  /** The rectangle that stands for all of its texts, if one will do. Measuring a text itself is slow. */
+  get textRect(): Rect | undefined {
+    if (this.knownTextRect === undefined) {
+      const { rect } = this.block;
+      const isPlain = !this.scrolls && areaOf(rect) > 4 && heightOf(rect) < TALLEST_TEXT_BOX;
+      this.knownTextRect = isPlain && encloses(this.inside.clip, rect) ? rect : null;
+    }
+    return this.knownTextRect ?? undefined;
+  }
 
-/** The root's overflow, or else the body's, belongs to the viewport. */
-function scrollsTheViewport(element: Element): boolean {
-  if (element === document.documentElement) return true;
-  return element === document.body && styleOf(document.documentElement).overflow === 'visible';
-}
-
-function confine(box: Box): void {
-  const { element, style, rect, place } = box;
-  const { overflowX, overflowY } = style;
-  const scrollsX = /auto|scroll/.test(overflowX) && element.scrollWidth > element.clientWidth + 1;
-  const scrollsY = /auto|scroll/.test(overflowY) && element.scrollHeight > element.clientHeight + 1;
-  const open = {
-    left: overflowX === 'visible' ? EVERYWHERE.left : rect.left,
-    right: overflowX === 'visible' ? EVERYWHERE.right : rect.right,
-    top: overflowY === 'visible' ? EVERYWHERE.top : rect.top,
-    bottom: overflowY === 'visible' ? EVERYWHERE.bottom : rect.bottom,
-  };
-  box.inside = { ...place, clip: overlap(place.clip, open) };
-  if (!(scrollsX || scrollsY) || !showsIn(rect, place.clip)) return;
-  box.scrolls = true;
-  if (scrollsX) Object.assign(box.inside.clip, { left: EVERYWHERE.left, right: EVERYWHERE.right });
-  if (scrollsY) Object.assign(box.inside.clip, { top: rect.top - element.scrollHeight, bottom: EVERYWHERE.bottom });
-  box.inside.offset = distanceOf(rect, place);
-  box.inside.view = box.inside.offset === 0 ? overlap(place.view, rect) : rect;
+  private get placement(): Placement {
+    this.knownPlacement ??= placementOf(this, this.parent?.inside ?? this.layout.rootPlace);
+    return this.knownPlacement;
+  }
 }

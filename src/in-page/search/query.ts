@@ -1,31 +1,23 @@
-import { areaOf } from '../../geometry/rects.ts';
+// Finds the elements that a target names, and sorts them into visible and hidden ones.
+
 import type { Matches, PageApi } from '../../protocol/page-api.ts';
 import { nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { isGenericRole, type Role } from '../../protocol/roles.ts';
 import type { TextMatch } from '../../protocol/target.ts';
 import { holdsMatch, matchesText } from '../../text/match.ts';
-import { contentRectOf, rectOf } from '../dom/geometry.ts';
+import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import {
-  closest,
-  elementsWhere,
-  forEachChild,
-  isElement,
-  isRendered,
-  isText,
-  labelsOf,
-  referencedBy,
-  selectAll,
-  shadowOf,
-} from '../dom/tree.ts';
+import { closest, elementsWhere, labelsOf, referencedBy, selectAll } from '../dom/tree.ts';
 import { framesInDocument } from '../frames/slots.ts';
 import { wordsIn } from '../naming/names.ts';
 import { wordingsAround, wordingsOf } from '../naming/phrases.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
-import { isVisibleAt, locate } from '../rendering/box.ts';
+import { type Box, boxOf } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { childrenOf, isBox } from '../rendering/traversal.ts';
+import { isVisible } from '../rendering/visibility.ts';
 import { affordanceOf } from '../semantics/affordance.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { walk } from '../snapshot/walk.ts';
@@ -33,9 +25,8 @@ import { doc } from '../state/document-state.ts';
 
 type Selector = Parameters<PageApi['query']>[0];
 
-/** Enough to show that a target is ambiguous, and among what. */
+/** How many matches are described, which is enough to show that a target is ambiguous, and among what. */
 const MOST_MATCHES = 50;
-const UNREAD_TAGS = /^(head|script|style|noscript|template|title|textarea)$/;
 
 export function query(selector: Selector): Matches {
   const describer = new Describer();
@@ -44,7 +35,7 @@ export function query(selector: Selector): Matches {
   const matches: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
   const role = selector.kind === 'role' && isGenericRole(selector.role) ? selector.role : undefined;
   for (const element of elements) {
-    const list = isSeen(element) ? matches.visible : matches.hidden;
+    const list = isVisible(surfaceOf(element)) ? matches.visible : matches.hidden;
     if (list.length < MOST_MATCHES)
       list.push(describer.describe(element, role ?? roleOf(element) ?? looseRoleOf(element)));
     if (matches.visible.length === MOST_MATCHES) break;
@@ -55,24 +46,6 @@ export function query(selector: Selector): Matches {
 function looseRoleOf(element: Element): Role {
   const affordance = affordanceOf(element, styleOf(element).cursor, () => rectOf(element));
   return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
-}
-
-export function renderedText(): ReturnType<PageApi['renderedText']> {
-  const roots = elementsWhere(document, (element) => shadowOf(element) !== undefined).flatMap((host) => [
-    ...(shadowOf(host)?.childNodes ?? []),
-  ]);
-  const texts = [document.body, ...roots].map((node) => {
-    if (node instanceof HTMLElement) return isRendered(node) ? node.innerText : '';
-    return node && isText(node) && areaOf(contentRectOf(node)) > 0 ? node.data : '';
-  });
-  return { text: texts.join('\n'), frames: framesInDocument(), unprobed: doc.probes.pending };
-}
-
-export function isSeen(element: Element): boolean {
-  const surface = surfaceOf(element);
-  if (!isRendered(surface)) return false;
-  const { rect, place } = locate(surface);
-  return isVisibleAt(areaOf(rect) > 0 ? rect : contentRectOf(surface), place);
 }
 
 function elementsFor(selector: Selector, describer: Describer): Element[] {
@@ -118,27 +91,25 @@ function isLabelled(element: Element, match: TextMatch): boolean {
   );
 }
 
-/** Where a match must be whole, the element's layout may show that the rest of its name is a badge or a description. */
+/** Whether a name matches. For a whole match, the layout may show that the rest is a badge or a description. */
 function isNamed(element: Element, name: string, match: TextMatch): boolean {
   if (!holdsMatch(match, name)) return false;
   if (matchesText(match, name)) return true;
   return !element.hasAttribute('aria-label') && wordingsOf(element).some((wording) => matchesText(match, wording));
 }
 
-/** The innermost elements whose text matches, or the controls that they are the words of. */
+/** The innermost elements whose text matches, or the controls that they are the words of. Hidden ones count. */
 function byText(match: TextMatch): Element[] {
   const found: Element[] = [];
-  const read = (element: Element): string => {
+  const read = (box: Box): string => {
+    const { element } = box;
     const before = found.length;
     let text = element instanceof HTMLInputElement && /button|submit|reset/.test(element.type) ? element.value : '';
-    forEachChild(element, (child) => {
-      if (isText(child)) text += child.data;
-      else if (isElement(child) && !UNREAD_TAGS.test(child.localName)) text += read(child);
-    });
+    for (const child of childrenOf(box, 'dom')) text += isBox(child) ? read(child) : child.data;
     if (found.length === before && text.length < 10_000 && holdsMatch(match, text)) found.push(element);
     return text;
   };
-  read(document.documentElement);
+  read(boxOf(document.documentElement));
   // An exact text too may be only some words of a control's label.
   const whole = 'text' in match ? { ...match, exact: false } : match;
   const isWhole = (element: Element): boolean =>

@@ -1,19 +1,21 @@
-// An element in terms that other tools can find it by.
+// Selectors by which other tools can find an element.
 
 import type { PageApi } from '../../protocol/page-api.ts';
-import { childElementsOf, classOf, isRendered } from '../dom/tree.ts';
+import { childElementsOf, classOf } from '../dom/tree.ts';
 import { nameOf } from '../naming/names.ts';
 import { elementOf } from '../refs/handles.ts';
-import { labelledRecord, RecordReader } from '../refs/records.ts';
+import { RecordReader } from '../refs/records.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { doc } from '../state/document-state.ts';
 
-/** Frameworks number their ids anew with each render. */
+/** Matches the ids that frameworks number anew with each render. */
 const GENERATED = /\d{3}|^[:«_]|[:-]r\w{1,3}[:_]|[-_]\d+$/;
 
 export const addressOf: PageApi['addressOf'] = (handle) => {
   const element = elementOf(handle);
   const { name = '', role = 'generic' } = doc.handles.get(handle) ?? {};
-  const record = labelledRecord(new RecordReader().recordOf(element), name)?.element;
+  const records = new RecordReader();
+  const record = records.labelled(records.recordOf(element), name)?.element;
   const root = element.getRootNode() as Document | ShadowRoot;
   const testId = element.getAttribute('data-testid');
   const isOwnId = testId && root.querySelectorAll(`[data-testid="${CSS.escape(testId)}"]`).length === 1;

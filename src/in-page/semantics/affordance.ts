@@ -7,7 +7,7 @@ import { childElementsOf, classOf, isText } from '../dom/tree.ts';
 import { doc } from '../state/document-state.ts';
 import { CONTROLS } from './roles.ts';
 
-/** `items`: each of its children is clickable by itself. */
+/** What can be done with an element. `items` means that each of its children is clickable by itself. */
 export type Affordance = 'clickable' | 'draggable' | 'items';
 
 export const listens = (element: Element): boolean => doc.pointerListeners.has(element);
@@ -24,7 +24,7 @@ export function holdsControls(element: Element): boolean {
 
 const DRAG_CURSOR = /^(move|grab|grabbing|all-scroll|.+-resize)$/;
 
-/** `cursor` is the element's own, where it differs from its parent's. */
+/** An element's affordance, if it has one. `cursor` is its own, where that differs from its parent's. */
 export function affordanceOf(element: Element, cursor: string | undefined, rect: () => Rect): Affordance | undefined {
   const isDraggable =
     element.getAttribute('draggable') === 'true' || (cursor !== undefined && DRAG_CURSOR.test(cursor));

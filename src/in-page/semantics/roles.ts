@@ -1,6 +1,6 @@
 import { CONTROL_ROLES, isAriaRole, type Role, roleSet } from '../../protocol/roles.ts';
-import { isPdf } from '../reading/pdf.ts';
-import { isCodeEditor } from '../widgets/code-editor.ts';
+import { compositeOf } from '../widgets/kinds.ts';
+import { isFrame, isPdf } from './embedded.ts';
 
 /** Roles that are worth a line only when they have a name. */
 export const NAMED_ONLY = roleSet('application', 'article', 'feed', 'figure', 'form', 'group', 'list', 'region', 'img');
@@ -74,18 +74,12 @@ const BY_INPUT_TYPE = new Map(
   }),
 );
 
-export function isFrame(element: Element): boolean {
-  const tag = element.localName;
-  return (
-    tag === 'iframe' || tag === 'frame' || (tag === 'object' && Boolean((element as HTMLObjectElement).contentWindow))
-  );
-}
-
 /** The element's ARIA role, or nothing if it only holds text or other elements. */
 export function roleOf(element: Element): Role | undefined {
   if (isPdf(element)) return 'pdf';
   if (isFrame(element)) return 'iframe';
-  if (element.localName === 'div' && isCodeEditor(element)) return 'textbox';
+  const composite = compositeOf(element);
+  if (composite) return composite.role;
   const declared = element.getAttribute('role');
   if (!declared) return impliedRoleOf(element);
   const tokens = declared.toLowerCase().replace('image', 'img').split(/\s+/);

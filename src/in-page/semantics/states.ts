@@ -1,20 +1,9 @@
-import { FIELD_ROLES, type Role, roleSet, type State } from '../../protocol/roles.ts';
+import { FIELD_ROLES, type Role, type State } from '../../protocol/roles.ts';
 import { closest } from '../dom/tree.ts';
+import { checkedOf, isToggle } from '../widgets/toggle.ts';
 
-const TOGGLE_ROLES = roleSet('checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio');
 /** The input types that a line tells, since their value has a form that must be known to fill them. */
 const TOLD_TYPES = ['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color'] as const;
-
-export function isToggle(element: Element, role: Role | undefined): boolean {
-  return TOGGLE_ROLES.has(role) || element.hasAttribute('aria-checked') || element.hasAttribute('aria-pressed');
-}
-
-export function checkedOf(element: Element): boolean | 'mixed' {
-  if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
-    return element.indeterminate ? 'mixed' : element.checked;
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
-  return state === 'mixed' ? state : state === 'true';
-}
 
 export function isDisabled(element: Element): boolean {
   return closest(element, 'button:disabled') !== undefined || isMarkedDisabled(element);

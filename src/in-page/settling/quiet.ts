@@ -1,14 +1,15 @@
 // Waiting for what an action started in this frame, and for nothing else.
 
 import type { Progress, Quiet, QuietOptions } from '../../protocol/page-api.ts';
-import { isElement, isRendered } from '../dom/tree.ts';
+import { isElement } from '../dom/tree.ts';
+import { isRendered } from '../rendering/visibility.ts';
 import { nextTask, runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
 import { BUSY_WORDS } from '../state/message-log.ts';
 
 const BUSY =
   '[aria-busy=true], [role=progressbar]:not([aria-valuenow]), [class*=spinner i], [class~=loading], [class*=skeleton i]';
-/** Colours and shadows fade on every hover, and change nothing that a receipt tells. */
+/** Matches the properties whose animation is waited for. Colours and shadows change nothing that a receipt tells. */
 const TELLING_PROPERTY =
   /opacity|visibility|transform|translate|scale|height|width|top|left|right|bottom|margin|inset|display|grid|flex|clip/i;
 
@@ -73,7 +74,7 @@ export function remainingMsOf(animation: Animation): number {
   return (Number(endTime) - Number(localTime)) / Math.abs(animation.playbackRate);
 }
 
-/** Until the action's animations end. One that would outlast the wait, as a toast's countdown does, is not waited for. */
+/** The time until the action's animations end. One that would outlast the wait, as a countdown does, is left out. */
 function animationMs(limitMs: number): number {
   const started = document
     .getAnimations()
@@ -82,7 +83,7 @@ function animationMs(limitMs: number): number {
   return longest > 0 ? longest + 20 : 0;
 }
 
-/** The bar of a toast runs down once, where a sign of work goes round and round. */
+/** Whether a progress bar is a toast's countdown, which runs once where a sign of work goes round and round. */
 function isCountdown(sign: Element): boolean {
   const runsOnce = (animation: Animation): boolean =>
     animation instanceof CSSAnimation && Number.isFinite(remainingMsOf(animation)) && remainingMsOf(animation) > 1000;

@@ -6,24 +6,25 @@ import { NEAR_PIXELS, type Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { childElementsOf, isElement, parentOf } from '../dom/tree.ts';
-import { type Box, distanceOf } from '../rendering/box.ts';
+import type { Box } from '../rendering/box.ts';
+import { distanceOf } from '../rendering/place.ts';
 import { DIALOGS } from '../semantics/roles.ts';
 import { headingLevelOf } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
 import { OUTLINE } from '../state/landmarks.ts';
 import type { Coverage } from '../state/walk-history.ts';
 
-/** `unseen`: it lies where the earlier walk did not go, so only what has changed in it is wanted. */
+/** Whether a walk enters a node. `unseen` is one that the earlier walk left out, of which only changes are wanted. */
 export type Admission = 'no' | 'yes' | 'unseen';
 
 const OUTLINE_LENGTH = 30;
-/** From this many children on, those near the screen are found by bisection. */
+/** The number of children from which those near the screen are found by bisection. */
 const LONG_LIST = 60;
-/** Up to this size a page is read whole. Each receipt then reads it whole too, which is what keeps the size down. */
+/** The size up to which a page is read whole. Each receipt then reads it whole too, which keeps the limit low. */
 const SMALL_PAGE_ELEMENTS = 1200;
 const SMALL_PAGE_TOKENS = 4000;
 
-export class Reach {
+export class WalkBudget {
   readonly id = doc.walks.nextId();
   private spent = 0;
   private hasSkipped = false;
@@ -109,7 +110,7 @@ export class Reach {
     return this.onScreen;
   }
 
-  /** On the way to something that is wanted wherever it is. */
+  /** Whether a node is, or holds, something that is wanted wherever it is. */
   private isPinned(node: Node): boolean {
     if (!this.pinned) {
       const wanted = [...this.positioned, ...(this.since ? this.touched : [...urgent(), ...outline()])];
@@ -125,14 +126,16 @@ export class Reach {
 
 const boundsOf = (node: Node): Rect => (isElement(node) ? rectOf(node) : contentRectOf(node));
 
-/** A row or a paragraph is taken whole or not at all. */
-function isOnePiece({ element, rect, scrolls, display }: Box): boolean {
-  const height = heightOf(rect);
+/** Whether a box is a row or a paragraph, which is taken whole or not at all. */
+function isOnePiece({ element, block, scrolls, display }: Box): boolean {
+  const height = heightOf(block.rect);
   if (scrolls || element.childElementCount > LONG_LIST) return false;
   return display === 'table-row' ? height <= 400 : height > 0 && height <= 150;
 }
 
-/** In normal flow each child lies below the one before, so a few measurements find those around the screen. */
+/**
+ * The children of a long list that are near the screen. In normal flow each lies below the last, so bisection works.
+ */
 function nearInLongList({ element, display, style, inside }: Box): Set<Element> | undefined {
   const isColumn =
     /^(block|flow-root|table-row-group)$/.test(display) || (display === 'flex' && style.flexFlow === 'column nowrap');

@@ -1,4 +1,4 @@
-// Whether the last walk still holds. The browser counts new styles and layouts for the engine, and this covers the rest.
+// Whether the last walk still holds, in all that the browser's counts of style and layout work do not cover.
 import { activeElement, selectAll } from '../dom/tree.ts';
 import { doc } from '../state/document-state.ts';
 

@@ -13,7 +13,7 @@ export interface Appearance {
 }
 
 /** Collects one parent's lines, joining text that a person reads as one. */
-export class Flow {
+export class TextFlow {
   private readonly lines: PageNode[] = [];
   private run: { first: Text; text: string; appearance: Appearance; top: number } | undefined;
   private afterBlock = false;
@@ -32,11 +32,18 @@ export class Flow {
     this.afterBlock = false;
   }
 
+  /** Takes a text that is only white space, which needs no measuring. Says whether it was. */
+  takesAsSpace({ data }: Text): boolean {
+    const isSpace = !/\S/.test(data);
+    if (isSpace) this.space(data);
+    return isSpace;
+  }
+
   space(data: string): void {
     if (this.run) this.run.text += data;
   }
 
-  /** The edge of a block ends the line, unless the next block stands beside this one. */
+  /** Notes the edge of a block, which ends the line unless the next block stands beside this one. */
   blockEdge(): void {
     this.afterBlock = true;
   }
@@ -90,7 +97,7 @@ export class Flow {
     if (appearance.distance) node.distance = appearance.distance;
     if (appearance.floating) node.floating = true;
     if (/\d/.test(value) && [first, first.parentNode].some((part) => part && doc.activity.isTicking(part)))
-      node.restless = true;
+      node.ticking = true;
     this.lines.push(node);
     this.onText(first, value.length);
   }

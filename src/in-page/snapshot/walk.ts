@@ -1,46 +1,42 @@
 // One pass over a frame's rendered tree, giving a line for everything that a person can see or use.
 
-import { areaOf, encloses, heightOf } from '../../geometry/rects.ts';
+import { areaOf, heightOf } from '../../geometry/rects.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import type { Walk, WalkOptions } from '../../protocol/page-api.ts';
 import { addState, hasState, type PageNode, type Rect } from '../../protocol/page-tree.ts';
 import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, type Role, roleSet } from '../../protocol/roles.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
-import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { childElementsOf, forEachChild, isElement, isRendered, isText, parentOf } from '../dom/tree.ts';
+import { childElementsOf, isElement, isText, parentOf } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
 import { nameOf } from '../naming/names.ts';
-import { isPdf } from '../reading/pdf.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
-import { type Box, boxOf, distanceOf, isVisibleAt, locate, type Place, rootPlace } from '../rendering/box.ts';
+import { type Box, Layout } from '../rendering/box.ts';
+import { distanceOf, type Place } from '../rendering/place.ts';
 import { surfaceOf } from '../rendering/surface.ts';
+import { childrenAmong, childrenOf, isBox } from '../rendering/traversal.ts';
+import { isRendered, isVisibleAt } from '../rendering/visibility.ts';
 import { type Affordance, affordanceOf, affordanceOfItem, holdsControls } from '../semantics/affordance.ts';
+import { isPdf } from '../semantics/embedded.ts';
 import { NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
 import { doc } from '../state/document-state.ts';
-import { type Admission, Reach } from './budget.ts';
+import { type Admission, WalkBudget } from './budget.ts';
 import { noteFingerprint } from './freshness.ts';
-import { type Appearance, Flow } from './text-flow.ts';
+import { type Appearance, TextFlow } from './text-flow.ts';
 
 /** An element on the way down, with what its children need to know. */
 interface Step {
   box: Box;
   cursor: string;
-  visible: boolean;
-  /** Its words are in a name already. */
-  muted: boolean;
+  /** Whether its words are in a name already, and so need no lines. */
+  inName: boolean;
   holdsItems: boolean;
   admission: Admission;
   appearance?: Appearance;
 }
 
-const UNRENDERED_TAGS = new Set(
-  'head script style template noscript datalist defs symbol title desc metadata clipPath mask marker pattern filter'.split(
-    ' ',
-  ),
-);
 /** Roles whose elements draw their own insides. */
 // biome-ignore format: a list of words
 const LEAF_ROLES = roleSet(
@@ -51,7 +47,7 @@ const LEAF_ROLES = roleSet(
 const STRUCTURE_ROLES = roleSet(
   'row', 'listitem', 'cell', 'gridcell', 'columnheader', 'rowheader', 'alert', 'status', 'tooltip',
 );
-/** A closed list's later options count as far away, so that a tight budget leaves them for last. */
+/** How many of a closed list's options count as near. A tight budget leaves the others for last. */
 const OPTIONS_AT_HAND = 6;
 const FAR = 100_000;
 
@@ -59,10 +55,10 @@ export function walk(options: WalkOptions): Walk {
   const walker = new Walker(options);
   const nodes = walker.run();
   // Far lines are read only in case the page fits. Where it does not, each receipt would have to read them again.
-  if (options.remember && walker.reach.fellShort) return walk({ ...options, allowance: 0 });
-  if (options.remember) noteFingerprint(walker.reach.id);
+  if (options.remember && walker.budget.fellShort) return walk({ ...options, allowance: 0 });
+  if (options.remember) noteFingerprint(walker.budget.id);
   return {
-    id: walker.reach.id,
+    id: walker.budget.id,
     nodes,
     title: document.title,
     url: location.href,
@@ -72,45 +68,39 @@ export function walk(options: WalkOptions): Walk {
 }
 
 class Walker {
-  readonly reach: Reach;
-  private readonly describer = new Describer();
-  private readonly screen: Rect;
+  readonly budget: WalkBudget;
+  private readonly layout: Layout;
+  private readonly describer: Describer;
 
   constructor(private readonly options: WalkOptions) {
-    this.screen = options.view ?? viewport();
-    this.reach = new Reach(options, this.screen);
+    const screen = options.view ?? viewport();
+    this.layout = new Layout(screen);
+    this.describer = new Describer(this.layout);
+    this.budget = new WalkBudget(options, screen);
   }
 
   run(): PageNode[] {
     if (!document.documentElement) return [];
     if (isPdf(document.documentElement)) return [this.describer.describe(document.documentElement)];
-    const root = rootPlace(this.screen);
     const roots =
       this.options.scope === undefined
         ? [document.body ?? document.documentElement]
         : sectionOf(surfaceOf(elementOf(this.options.scope)));
-    const box = locate(parentOf(roots[0] as Node) ?? document.documentElement, root);
-    const parent: Step = {
-      box,
-      cursor: box.style.cursor,
-      visible: true,
-      muted: false,
-      holdsItems: false,
-      admission: 'yes',
-    };
+    const box = this.layout.boxOf(parentOf(roots[0] as Node) ?? document.documentElement);
+    const parent: Step = { box, cursor: box.style.cursor, inName: false, holdsItems: false, admission: 'yes' };
     const flow = this.newFlow();
-    for (const node of roots) {
-      if (isText(node)) this.text(node, parent, flow);
-      else if (isElement(node) && isRendered(box.element)) this.element(node, parent, 'yes', flow);
+    for (const child of isRendered(box.element) ? childrenAmong(roots, box, 'rendered') : []) {
+      if (isBox(child)) this.element(child, parent, 'yes', flow);
+      else if (!flow.takesAsSpace(child)) this.text(child, parent, flow);
     }
     return this.finish(flow, box.inside);
   }
 
-  private newFlow(): Flow {
-    return new Flow((first, length) => this.reach.spend(first, length, false));
+  private newFlow(): TextFlow {
+    return new TextFlow((first, length) => this.budget.spend(first, length, false));
   }
 
-  private finish(flow: Flow, place: Place): PageNode[] {
+  private finish(flow: TextFlow, place: Place): PageNode[] {
     for (const { node, first, last } of flow.folds) {
       const [from, to] = [first, last].map((end) => (isElement(end) ? rectOf(end) : contentRectOf(end))) as [
         Rect,
@@ -122,74 +112,65 @@ class Walker {
     return flow.finish();
   }
 
-  private children(parent: Step, flow: Flow): void {
-    const { element, style, display } = parent.box;
-    if (display !== 'inline' && style.contentVisibility === 'hidden') return;
-    const isClosed = element.localName === 'details' && !element.hasAttribute('open');
-    doc.lookForShadowRoot(element);
-    forEachChild(element, (child) => {
-      if (isClosed && child.nodeName !== 'SUMMARY') return;
-      if (isText(child) && !/\S/.test(child.data)) return flow.space(child.data);
-      if (isText(child) ? parent.muted || !parent.visible : !isElement(child) || UNRENDERED_TAGS.has(child.localName))
-        return;
-      const admission = this.reach.admit(child, parent.box, parent.admission);
+  private children(parent: Step, flow: TextFlow): void {
+    doc.lookForShadowRoot(parent.box.element);
+    let admission: Admission = 'yes';
+    const admits = (child: Text | Element): boolean => {
+      if (isText(child) && (flow.takesAsSpace(child) || parent.inName)) return false;
+      admission = this.budget.admit(child, parent.box, parent.admission);
       if (admission === 'no') flow.skip(child);
-      else if (isText(child)) this.text(child, parent, flow);
-      else this.element(child as Element, parent, admission, flow);
-    });
+      return admission !== 'no';
+    };
+    // What is rendered but cannot be seen gets a line too, which is marked `hidden`.
+    for (const child of childrenOf(parent.box, 'rendered', admits)) {
+      if (isBox(child)) this.element(child, parent, admission, flow);
+      else this.text(child, parent, flow);
+    }
   }
 
-  private text(text: Text, parent: Step, flow: Flow): void {
-    const { rect, inside, style, scrolls } = parent.box;
-    const appearanceAt = (bounds: Rect): Appearance => ({
-      rect: bounds,
-      distance: distanceOf(bounds, inside),
-      state: stateAt(bounds, inside),
+  private text(text: Text, parent: Step, flow: TextFlow): void {
+    const { textRect, inside, style } = parent.box;
+    const appearanceAt = (rect: Rect): Appearance => ({
+      rect,
+      distance: distanceOf(rect, inside),
+      state: stateAt(rect, inside),
       floating: inside.floating,
       preformatted: style.whiteSpaceCollapse === 'preserve',
     });
-    // Measuring the text itself is slow, and needed only where its parent's box says too little.
-    if (!parent.appearance && !scrolls && areaOf(rect) > 4 && heightOf(rect) < 400 && encloses(inside.clip, rect)) {
-      parent.appearance = appearanceAt(rect);
-    }
+    if (textRect) parent.appearance ??= appearanceAt(textRect);
     flow.text(text, parent.appearance ?? appearanceAt(contentRectOf(text)));
   }
 
-  private element(element: Element, parent: Step, admission: Admission, flow: Flow): void {
+  private element(box: Box, parent: Step, admission: Admission, flow: TextFlow): void {
+    const { element, paints } = box;
     if (element.localName === 'br') return void flow.lineBreak();
-    const style = styleOf(element);
-    const { display, cursor } = style;
-    if (display === 'none') return;
-    const visible = style.visibility === 'visible';
-    let role = visible ? roleOf(element) : undefined;
-    if (role && NAMED_ONLY.has(role) && !nameOf(element, role)) role = undefined;
-    const affordance = visible && !CONTROL_ROLES.has(role) ? this.affordance(element, cursor, parent) : undefined;
-    const isPlain = !role && !affordance && element instanceof HTMLElement;
-    const box = boxOf(element, style, display, parent.box.inside, isPlain ? parent.box : undefined);
-    const step: Step = { box, cursor, visible, muted: parent.muted, holdsItems: affordance === 'items', admission };
-    if (box.lender && box.inside === parent.box.inside) step.appearance = parent.appearance;
-    if (element instanceof HTMLLabelElement && visible) this.label(element, step, flow);
+    const { cursor } = box.style;
+    let role = paints ? roleOf(element) : undefined;
+    if (role && NAMED_ONLY.has(role) && !nameOf(element, role, this.layout)) role = undefined;
+    const affordance = paints && !CONTROL_ROLES.has(role) ? this.affordance(box, cursor, parent) : undefined;
+    const step: Step = { box, cursor, inName: parent.inName, holdsItems: affordance === 'items', admission };
+    if (box.block !== box && box.inside === parent.box.inside) step.appearance = parent.appearance;
+    if (element instanceof HTMLLabelElement && paints) this.label(element, step, flow);
 
     const usable = affordance === 'items' ? undefined : affordance;
-    role ??= usable ?? (box.scrolls && visible ? 'scrollable' : undefined);
-    const isSaid = parent.muted && !usable && !CONTROL_ROLES.has(role);
+    role ??= usable ?? (box.scrolls && paints ? 'scrollable' : undefined);
+    const isSaid = parent.inName && !usable && !CONTROL_ROLES.has(role);
     if (role && !isSaid && surfaceOf(element) === element) return void flow.add(this.line(element, role, usable, step));
     if (element.localName === 'img' || element.localName === 'input') return;
-    const isBlock = display !== 'inline' && display !== 'contents';
-    const edge = (): void => (display.startsWith('inline-') ? flow.space(' ') : flow.blockEdge());
-    if (isBlock) edge();
+    const edge = (): void => (box.display.startsWith('inline-') ? flow.space(' ') : flow.blockEdge());
+    if (!box.isInline) edge();
     this.children(step, flow);
-    if (isBlock) edge();
+    if (!box.isInline) edge();
   }
 
-  private affordance(element: Element, cursor: string, parent: Step): Affordance | undefined {
+  private affordance({ element }: Box, cursor: string, parent: Step): Affordance | undefined {
     const own = affordanceOf(element, cursor === parent.cursor ? undefined : cursor, () => rectOf(element));
-    if (own && parent.muted && isBodyOf(parent.box, element)) return undefined;
+    if (own && parent.inName && isBodyOf(parent.box, element)) return undefined;
     return own ?? (parent.holdsItems ? affordanceOfItem(element, cursor === 'pointer') : undefined);
   }
 
-  /** A label's words are in its field's name. It stands in for a field that is hidden behind it. */
-  private label(label: HTMLLabelElement, step: Step, flow: Flow): void {
+  /** Reads a label. Its words are in its field's name, and it gets the line of a field that is hidden behind it. */
+  private label(label: HTMLLabelElement, step: Step, flow: TextFlow): void {
     const { control } = label;
     const surface = control && surfaceOf(control);
     if (!control || !surface || !isRendered(surface)) return;
@@ -198,7 +179,7 @@ class Walker {
       flow.add(this.placed(node, boundsWithParts(label), step.box.place));
     }
     const isNamedOtherwise = control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby');
-    step.muted ||= !isNamedOtherwise && areaOf(rectOf(surface)) > 4;
+    step.inName ||= !isNamedOtherwise && areaOf(rectOf(surface)) > 4;
   }
 
   private line(
@@ -213,7 +194,7 @@ class Walker {
     if (step.box.scrolls && role !== 'scrollable' && !LEAF_ROLES.has(role)) addState(node, 'scrollable');
     if (role === 'iframe') node.frame = slotOf(element, step.box.place.view);
     if (this.options.urls && (role === 'link' || role === 'img' || role === 'iframe')) node.url = addressOf(element);
-    if (hasRef) this.reach.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), true);
+    if (hasRef) this.budget.spend(element, (node.name?.length ?? 0) + (node.value?.length ?? 0), true);
 
     const isNamedByWords = NAMED_BY_CONTENT.has(role) || GENERIC_ROLES.has(role) || CELL_ROLES.has(role);
     const saysItsWords =
@@ -225,7 +206,7 @@ class Walker {
       (!saysItsWords || holdsControls(element) || role === 'scrollable')
     ) {
       const flow = this.newFlow();
-      this.children({ ...step, muted: saysItsWords || (step.muted && !hasRef) }, flow);
+      this.children({ ...step, inName: saysItsWords || (step.inName && !hasRef) }, flow);
       const children = this.finish(flow, step.box.inside);
       if (children.length > 0) node.children = children;
     }
@@ -245,7 +226,7 @@ class Walker {
   }
 }
 
-/** The part that holds all of a control's words is that control, and so is a drawn one's only shape, if it is large. */
+/** Whether a part is the control itself: it holds all its words, or is a drawn control's one large shape. */
 function isBodyOf(control: Box, part: Element): boolean {
   const words = tidy(control.element.textContent ?? '');
   if (words === '') return false;
@@ -265,7 +246,7 @@ function structureLine(element: Element, role: Role): PageNode {
   return node;
 }
 
-/** A name that its author gave may leave out words that a person sees, such as a count. */
+/** Whether a line's name holds the element's words. One that its author gave may leave some out, such as a count. */
 function coversWords({ name = '', role }: PageNode, element: Element): boolean {
   if (role === 'scrollable') return false;
   if (!element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return true;
@@ -273,7 +254,7 @@ function coversWords({ name = '', role }: PageNode, element: Element): boolean {
   return !/[\p{L}\p{N}]{2}|\d/u.test(words) || name.toLowerCase().includes(words);
 }
 
-/** An element with no area can still show its floated or positioned parts, or draw itself with a pseudo-element. */
+/** The bounds of an element with no area, which can still show its parts or draw itself with a pseudo-element. */
 function boundsWithParts(element: Element): Rect {
   const own = rectOf(element);
   const part = [own, contentRectOf(element), ...[...element.querySelectorAll('*')].slice(0, 20).map(rectOf)].find(
@@ -291,7 +272,7 @@ function addressOf(element: Element): string | undefined {
   return address?.startsWith(`${location.origin}/`) ? address.slice(location.origin.length) : address;
 }
 
-/** A native list's options have no boxes and need no refs: `select` takes their labels. */
+/** The lines of a native list's options. They have no boxes, and need no refs, since `select` takes their labels. */
 function optionsOf(select: HTMLSelectElement, { rect, place }: Box): PageNode[] {
   const state = stateAt(rect, place);
   const distance = distanceOf(rect, place);

@@ -1,5 +1,5 @@
 import type { Progress } from '../../protocol/page-api.ts';
-import { isElement, lineageOf } from '../dom/tree.ts';
+import { isElement, selfAndAncestors } from '../dom/tree.ts';
 import { MESSAGES } from './message-log.ts';
 
 const MOST_TOUCHED = 300;
@@ -33,7 +33,7 @@ export class ChangeLog {
 
   /** Whether the element came into the page since then, by itself or inside another. */
   wasAddedSince(element: Element, changes: number): boolean {
-    return lineageOf(element).some((step) => this.wasInsertedSince(step, changes));
+    return selfAndAncestors(element).some((step) => this.wasInsertedSince(step, changes));
   }
 
   /** The nodes most recently added or changed in a way that a person could care about. */

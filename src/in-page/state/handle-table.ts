@@ -19,6 +19,8 @@ export interface HandleEntry {
   role: Role;
   name: string;
   record: RecordReading | undefined;
+  /** The visible text that named its record. */
+  recordLabel: string | undefined;
   /** The document's count of changes at that time. */
   seenAt: number;
 }

@@ -1,6 +1,7 @@
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { isElement, isRendered } from '../dom/tree.ts';
+import { isElement } from '../dom/tree.ts';
+import { isRendered } from '../rendering/visibility.ts';
 
 /** Matches the elements in which pages put toasts, alerts and errors. */
 export const MESSAGES =
@@ -11,7 +12,7 @@ export const BUSY_WORDS = /^(?:(?:\p{L}+ing(?: \p{L}+){0,3}|please wait) ?(?:\.\
 const MOST_MESSAGES = 8;
 const LONGEST_MESSAGE = 300;
 
-/** The messages that the page has shown, which may be gone before anyone looks, and the fields that held a form back. */
+/** The messages that the page has shown, if only for a moment, and the fields that have held a form back. */
 export class MessageLog {
   private shown = new Map<string, HTMLElement>();
   private invalid = new Map<Element, string>();

@@ -1,4 +1,4 @@
-import { lineageOf } from '../dom/tree.ts';
+import { selfAndAncestors } from '../dom/tree.ts';
 
 /** The elements that listen for the pointer. No script can see listeners, so the engine tells of them by node id. */
 export class PointerListeners {
@@ -9,7 +9,7 @@ export class PointerListeners {
   add(id: number, element: Element): void {
     this.byId.set(id, new WeakRef(element));
     this.listening.add(element);
-    for (const ancestor of lineageOf(element).slice(1)) this.ancestors.add(ancestor);
+    for (const ancestor of selfAndAncestors(element).slice(1)) this.ancestors.add(ancestor);
   }
 
   delete(id: number): void {

@@ -17,7 +17,7 @@ export function codeEditorAround(element: Element): Element | undefined {
 }
 
 /** The element that takes an editor's keys. */
-export function inputOf(editor: Element): HTMLElement {
+export function editorInputOf(editor: Element): HTMLElement {
   return editor.querySelector(INPUTS) as HTMLElement;
 }
 
@@ -39,13 +39,13 @@ export function drawnTextOf(editor: Element): string {
 }
 
 function sendClipboardEvent(editor: Element, type: 'copy' | 'paste', clipboardData: DataTransfer): void {
-  inputOf(editor).dispatchEvent(
+  editorInputOf(editor).dispatchEvent(
     new ClipboardEvent(type, { clipboardData, bubbles: true, cancelable: true, composed: true }),
   );
 }
 
 /**
- * Typed text would be indented and have its brackets closed; pasted text is taken as it is.
+ * Replaces an editor's selection by a paste, since typed text would be indented and have its brackets closed.
  * The event is synthetic, since a real one would have to pass through the person's own clipboard.
  */
 export function pasteInto(editor: Element, text: string): void {

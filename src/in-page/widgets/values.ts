@@ -2,7 +2,7 @@ import { type Role, roleSet } from '../../protocol/roles.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
 import { doc } from '../state/document-state.ts';
-import { drawnTextOf, isCodeEditor } from './code-editor.ts';
+import { widgetKindOf } from './kinds.ts';
 
 const MASK = '••••';
 const RANGE_ROLES = roleSet('slider', 'spinbutton', 'progressbar', 'meter');
@@ -18,10 +18,8 @@ export function isSecret(element: Element): boolean {
 
 /** What a field holds, a password too. */
 export function rawValueOf(element: Element): string {
-  if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
-  if (element instanceof HTMLSelectElement)
-    return [...element.selectedOptions].map(({ label }) => tidy(label)).join(', ');
-  if (isCodeEditor(element)) return drawnTextOf(element);
+  const readValue = widgetKindOf(element)?.readValue;
+  if (readValue) return readValue(element);
   return element instanceof HTMLElement
     ? element.innerText.replaceAll('\u00a0', ' ').replaceAll('\ufeff', '').replace(/\n+$/, '')
     : '';

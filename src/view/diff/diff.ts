@@ -18,7 +18,7 @@ export function diffTrees(before: PageNode[], after: PageNode[]): Change[] {
   return changes;
 }
 
-/** A box has a line only while it overflows. What it holds has not changed because that line has come or gone. */
+/** The siblings with a box's children beside it, where its `scrollable` line has come or gone. They are unchanged. */
 function unwrapped(nodes: PageNode[], others: PageNode[]): PageNode[] {
   if (!nodes.some(({ role }) => role === 'scrollable')) return nodes;
   const keys = new Set(others.map(({ key }) => key));
@@ -66,7 +66,7 @@ const identityOf = ({ role, name, record }: PageNode): string => `${role}\0${nam
 const contentOf = (node: PageNode): string =>
   `${readingOf(node)}\0${node.record ?? ''}\x01${node.children?.map(contentOf).join('') ?? ''}\x02`;
 
-/** From the surest sign that two lines are one to the weakest. */
+/** The signs that two lines are one, from the surest to the weakest. */
 const LIKENESSES: ((node: PageNode) => string | number | undefined)[] = [
   (node) => node.key,
   contentOf,

@@ -16,7 +16,10 @@ const MARKDOWN = /[*_`~]|^\s*(?:#+|>|-|\d+\.) /gm;
 const essenceOf = (text: string): string => text.replace(PUNCTUATION, '');
 const digitsOf = (text: string): string => text.replace(/\D/g, '');
 
-/** A field may change case, spacing, grouping and separators, and add a unit or a mask. All else is another value. */
+/**
+ * Compares a field's value with what was entered. It may change case, spacing, grouping and separators, and add a unit
+ * or a mask. All else is another value.
+ */
 export function likenessOf(value: string, entered: string, isRich = false): Likeness {
   const lines = (text: string): string => text.replace(/\r\n?/g, '\n');
   if (lines(value) === lines(entered)) return 'same';
@@ -51,7 +54,7 @@ function isSameValue(value: string, entered: string): boolean {
   return isSameText(/^\w+:\/\//.test(wanted) ? now : now.replace(/^https?:\/\//, ''), wanted);
 }
 
-/** A phone field may put its country's dialling code first, in place of a leading zero. */
+/** Whether two phone numbers are one. A field may put its country's dialling code first, in place of a leading zero. */
 function isSamePhone(now: string, wanted: string): boolean {
   const national = digitsOf(wanted).replace(/^0+/, '');
   const added = digitsOf(now).length - national.length;

@@ -12,7 +12,7 @@ type DecimalMark = '.' | ',';
 
 const AMOUNT =
   /^(\()?([-+])? ?(\p{Lu}{0,3}\p{Sc}|\p{Lu}{3}(?: |(?=-[\d']+\.\d))|kr\.? ?)? ?([-+])?(\d(?:[\d.,' ]*\d)?[.,]?|[.,]\d+) ?(\p{Sc}|%|°?\p{L}{1,12}\.?)?(-)?(\))?$/u;
-/** These multiply a number, where other letters only name its unit. */
+/** Matches the suffixes that multiply a number, where other letters only name its unit. */
 const MAGNITUDE = /^(k|K|M|B|bn|mn|thousand|million|billion)$/;
 
 export function amountIn(text: string): Amount | undefined {
@@ -36,7 +36,7 @@ function valueWith(mark: DecimalMark, figure: string): string | undefined {
   return `${whole.replace(/\D/g, '').replace(/^0+/, '')}.${fraction.replace(/0+$/, '')}`;
 }
 
-/** Its readings, the one with a decimal point first. "1.500" has two. */
+/** A figure's readings, the one with a decimal point first. "1.500" has two. */
 function valuesOf(figure: string): { mark: DecimalMark; value: string }[] {
   return (['.', ','] as const).flatMap((mark) => {
     const value = valueWith(mark, figure);

@@ -33,7 +33,7 @@ export function controlsOnly(nodes: PageNode[]): PageNode[] {
   });
 }
 
-/** No pictures, no lines that only group others, and the first words of long text. */
+/** The tree without pictures or lines that only group others, and with only the first words of long text. */
 export function compact(nodes: PageNode[]): PageNode[] {
   return rewritten(nodes, (node, children) => {
     if (isControl(node)) return [withChildren(node, children)];
@@ -60,7 +60,7 @@ export function wordingOf({ role, name, value }: PageNode): string {
   return lineOf({ key: 0, role, name, value });
 }
 
-/** Navigation, headers and footers whose every line was read on an earlier page fold into one line each. */
+/** Folds each menu, header and footer whose every line was read on an earlier page into one line. */
 export function foldFamiliar(nodes: PageNode[], wasRead: (wording: string) => boolean): PageNode[] {
   const lines = (node: PageNode): PageNode[] => (node.children ?? []).flatMap((child) => [child, ...lines(child)]);
   return nodes.map((node) => {

@@ -9,7 +9,7 @@ const PASSES: Pass[] = [dropRepeatedText, foldRows, leadListItems, dropWrappers,
 
 /** Controls that carry their own words, where a field takes those of the text beside it. */
 const SELF_LABELLED_ROLES = roleSet('button', 'link');
-/** A cell that holds one of these is part of a layout. */
+/** Roles that show a cell to be part of a layout. */
 const LAYOUT_ROLES = roleSet('table', 'row', 'heading', 'iframe', 'form', 'fold');
 /** Lines whose first words become their value. */
 const LED_BY_TEXT_ROLES = roleSet('listitem', 'alert', 'status');
@@ -25,7 +25,7 @@ export function shape(nodes: PageNode[], parent?: PageNode): PageNode[] {
 const isText = (node: PageNode | undefined): node is PageNode => node?.role === 'text';
 const sameVisibility = (a: PageNode, b: PageNode): boolean => hasState(a, 'hidden') === hasState(b, 'hidden');
 
-/** Text that only repeats the name of its parent, or of the element beside it, goes. */
+/** Drops text that only repeats the name of its parent, or of the element beside it. */
 function dropRepeatedText(siblings: PageNode[], parent: PageNode | undefined): PageNode[] {
   const [only] = siblings;
   if (parent?.role === 'heading' && siblings.length === 1 && only?.name === parent.name) parent.name = undefined;
@@ -44,13 +44,13 @@ function dropRepeatedText(siblings: PageNode[], parent: PageNode | undefined): P
   });
 }
 
-/** A cell that holds a whole layout is no value to put on a row's line. */
+/** Whether a cell holds a whole layout, which is no value to put on a row's line. */
 function isLayoutCell(cell: PageNode): boolean {
   const children = cell.children ?? [];
   return children.length > 12 || children.some(({ role }) => LAYOUT_ROLES.has(role));
 }
 
-/** A row's cells become its line, `a | b | c`, with the controls that were in them underneath. */
+/** Makes a row's cells its line, `a | b | c`, with the controls that were in them underneath. */
 function foldRows(siblings: PageNode[]): PageNode[] {
   for (const row of siblings) {
     if (row.role !== 'row' || !row.children) continue;
@@ -74,7 +74,7 @@ function foldRows(siblings: PageNode[]): PageNode[] {
   return siblings;
 }
 
-/** A list item's first words become its line. */
+/** Makes a list item's first words its line. */
 function leadListItems(siblings: PageNode[]): PageNode[] {
   for (const item of siblings) {
     const first = item.children?.[0];
@@ -95,7 +95,7 @@ function isWrapper(node: PageNode): boolean {
   return children.length === 0 && !node.name && !STANDALONE_ROLES.has(node.role);
 }
 
-/** A line that would say nothing of its own gives way to its children. */
+/** Replaces each line that would say nothing of its own with its children. */
 function dropWrappers(siblings: PageNode[]): PageNode[] {
   if (!siblings.some(isWrapper)) return siblings;
   return siblings.flatMap((node) => (isWrapper(node) ? (node.children ?? []) : node));
@@ -105,7 +105,7 @@ const PIECE_TOKENS = 150;
 const isLongText = (node: PageNode): boolean =>
   isText(node) && (node.value?.length ?? 0) > PIECE_TOKENS * 2 && estimateTokens(node.value ?? '') > PIECE_TOKENS * 1.5;
 
-/** Long text becomes several lines, so that a budget can show some and leave the others for later. */
+/** Splits long text into lines, so that a budget can show some and leave the others for later. */
 function splitLongText(siblings: PageNode[]): PageNode[] {
   if (!siblings.some(isLongText)) return siblings;
   return siblings.flatMap((node) => {

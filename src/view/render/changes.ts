@@ -1,45 +1,13 @@
-import { hasState, nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
+import { nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
 import { RECORD_ROLES, type State, URGENT_ROLES } from '../../protocol/roles.ts';
-import { sameMeaning } from '../../text/meaning.ts';
 import { shortened } from '../../text/shorten.ts';
 import { roomIn } from '../budget.ts';
 import type { Change } from '../diff/diff.ts';
+import { lastingStates } from '../diff/significance.ts';
 import { anyRef, counted, mention, type RefOf } from '../line.ts';
 import { dashAt, linesOf, Printer } from './layout.ts';
 
-/** States that come and go with every click and every modal dialog. */
-const INCIDENTAL: State[] = ['focused', 'inert'];
 const MOST_REMOVALS = 6;
-
-const lastingStates = ({ states = [] }: PageNode): State[] => states.filter((state) => !INCIDENTAL.includes(state));
-
-function differsOnlyIncidentally(before: PageNode, node: PageNode): boolean {
-  const sameRef = before.key !== node.key || before.handle === node.handle;
-  const sameWords = before.role === node.role && before.name === node.name && before.value === node.value;
-  return sameRef && sameWords && lastingStates(before).join() === lastingStates(node).join();
-}
-
-export function isNews(change: Change): boolean {
-  return change.kind !== 'changed' || !differsOnlyIncidentally(change.before, change.node);
-}
-
-/** A clock that ticked between two calls is no news. */
-export function isTick(change: Change): boolean {
-  if (change.kind !== 'changed' || change.node.handle !== undefined) return false;
-  const [before = '', now = ''] = [change.before.value, change.node.value];
-  return (/\d:\d\d|ago|\d{13}/.test(now) && sameMeaning(before, now)) || before === now;
-}
-
-export function focusGainedIn(changes: Change[]): PageNode | undefined {
-  const gained = changes.find(
-    (change) =>
-      change.kind === 'changed' &&
-      change.node.role !== 'iframe' &&
-      hasState(change.node, 'focused') &&
-      !hasState(change.before, 'focused'),
-  );
-  return gained?.kind === 'changed' && !isNews(gained) ? gained.node : undefined;
-}
 
 /** One printed line. The lines of things that are gone carry no ref. */
 interface Entry {
@@ -151,7 +119,7 @@ function firstWordsIn(node: PageNode): string | undefined {
   return first && (first.role === 'text' ? shortened(first.value ?? '', 60) : mention(first));
 }
 
-/** A line that has lost a state or its value would otherwise not show what changed. */
+/** The line with its lost states and value named, without which it would not show what changed. */
 function withLossesNamed(before: PageNode, node: PageNode): PageNode {
   if (before.handle !== node.handle && before.key === node.key) return node;
   const kinds = new Set(node.states?.map((state) => state.split('=')[0]));

@@ -29,7 +29,7 @@ export class Selection {
     return true;
   }
 
-  /** A button parted from its row could be taken for another row's. */
+  /** The lines to take together: a short record's, since a button parted from its row could pass for another row's. */
   private recordAround(line: Line): Line[] {
     if (!RECORD_ROLES.has(line.node.role) || line.end - line.index > 12) return [line];
     return this.lines.slice(line.index, line.end).filter(({ node }) => node.role !== 'fold');

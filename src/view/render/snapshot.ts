@@ -82,7 +82,7 @@ function choose(lines: Line[], wanted: Line[], printer: Printer, options: Snapsh
   return chosen.length === 0 && options.alreadyShown ? content.slice(0, 1) : chosen;
 }
 
-/** Lines whose parents were on an earlier page stand under a note of where they belong. */
+/** A later page's lines. Those whose parents were on an earlier page stand under a note of where they belong. */
 function continuation(chosen: Line[], printer: Printer): string[] {
   const printed = new Set(chosen);
   const output: string[] = [];
