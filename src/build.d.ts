@@ -26,13 +26,6 @@ declare module 'tabyard:handoff-card' {
   export default source;
 }
 
-declare module 'tabyard:commands' {
-  type Declared = import('./commands/define.ts').Command | import('./commands/define.ts').CommandSet;
-  /** The default export of each file under src/commands/, by its path from there without `.ts`. */
-  const declarations: Record<string, Declared>;
-  export default declarations;
-}
-
 declare module 'tabyard:catalogue' {
   const catalogue: import('./protocol/catalogue.ts').Catalogue;
   export default catalogue;

@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { isPlainBrowserOpen } from '../drivers/chromium/launch/plain.ts';
-import type { BrowserFacts } from '../drivers/chromium/links/link.ts';
+import type { BrowserFacts } from '../driver/browser.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { type Attachment, attachmentText, hasExpired, isConsent } from '../sessions/attachment.ts';
 import { type DownloadTotal, downloadsOf } from '../sessions/files.ts';
@@ -92,10 +91,10 @@ function browserText({ product, pid, headless, sandboxed }: BrowserFacts): strin
   return `${product}, ${headless ? 'headless' : 'headed'}${pid ? `, process ${pid}` : ''}${sandbox}`;
 }
 
-function absenceText({ allRunning, paths }: Profile, attachment: Attachment | undefined): string {
-  if (isPlainBrowserOpen(paths)) return 'open for a person to log in, and closed to agents until they quit it';
+function absenceText({ allRunning, isOpenForLogin }: Profile, attachment: Attachment | undefined): string {
+  if (isOpenForLogin) return 'open for a person to log in, and closed to agents until they quit it';
   if (attachment?.kind === 'grid')
-    return `${counted(allRunning.filter(({ browser }) => browser.link === 'grid').length, 'slot')} held`;
+    return `${counted(allRunning.filter(({ browser }) => browser.traits.isDisposable).length, 'slot')} held`;
   return attachment ? 'not connected' : 'not running';
 }
 

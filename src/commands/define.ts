@@ -99,8 +99,6 @@ export interface Runtime {
   owned(id?: string): Promise<OwnedTab>;
   /** Makes the rest of the call, and its receipt, about this tab in place of one that the request named. */
   turnTo(id: string): void;
-  /** A new session that is to get copies of this one's tabs, and so has its masks. */
-  heir(name: string): Session;
   /** Which sites the policy opens, for the code that reads the browser's stores without a tab. */
   sites: { isOpen(url: string): boolean; opensCookiesOf(domain: string): boolean };
 }

@@ -63,7 +63,7 @@ const fork = defineCommand({
   readOnly: false,
   async run({ op, runtime }, { name }) {
     const tabs = await runtime.tabs();
-    const heir = runtime.heir(name);
+    const heir = runtime.profile.sessions.fresh(name);
     const forked = heir.queue.run(op, 'session fork', () => forkSession(op, tabs, runtime.session, heir));
     await forked.catch(async (error) => {
       await runtime.profile.end(heir);

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { Enforcement } from '../enforcement/enforcement.ts';
+import { Oversight } from '../oversight/oversight.ts';
 import { dispatch } from '../pipeline/pipeline.ts';
 import { readMessages, writeMessage } from '../platform/channel.ts';
 import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
@@ -31,6 +32,7 @@ interface Connection {
 export class Daemon {
   readonly enforcement: Enforcement;
   readonly endpoint: HttpEndpoint;
+  readonly oversight: Oversight;
   lastActive = Date.now();
   private readonly running = new Set<Promise<void>>();
   private readonly connections = new Set<Connection>();
@@ -38,6 +40,7 @@ export class Daemon {
 
   constructor(readonly profile: Profile) {
     this.enforcement = new Enforcement(profile);
+    this.oversight = new Oversight(this);
     this.endpoint = new HttpEndpoint(this);
   }
 
@@ -79,8 +82,7 @@ export class Daemon {
 
   /** For a daemon whose socket has been removed: closes the launched browser over the connection that it still has. */
   abandon(): void {
-    const launched = this.profile.allRunning.find(({ browser }) => browser.link === 'launched');
-    launched?.pages.root.post('Browser.close');
+    for (const { browser } of this.profile.allRunning) browser.quit?.();
     setImmediate(() => process.exit());
   }
 

@@ -51,7 +51,7 @@ async function isUnused(op: Operation, daemon: Daemon, settings: Settings): Prom
   const { running, sessions } = daemon.profile;
   if (!isQuiet() || daemon.endpoint.isOpen || sessions.live.some(({ tabs }) => tabs.size > 0)) return false;
   const inWindow =
-    running?.browser.link === 'launched' && !running.browser.headless ? await running.pages.list(op) : [];
+    running?.browser.traits.holdsProfile && !running.browser.facts.headless ? await running.pages.list(op) : [];
   if (inWindow.length > 0) return false;
   // A page that holds unsaved work is asked again after another idle period.
   if (running && (await running.unownedToKeep(op)).length > 0) daemon.lastActive = Date.now();

@@ -2,6 +2,7 @@
 // manager starts it with --service.
 import net from 'node:net';
 import { parseArgs } from 'node:util';
+import { linksOf } from '../drivers/links.ts';
 import { commandNamed } from '../pipeline/parse.ts';
 import { writeMessage } from '../platform/channel.ts';
 import { errorMessage } from '../platform/errors.ts';
@@ -31,8 +32,15 @@ function report(message: StartReport): Promise<void> {
   return new Promise((sent) => (starter ? writeMessage(starter, message, () => sent()) : sent()));
 }
 
+function profileAt(paths: ProfilePaths, isDaemon: boolean): Profile {
+  const profile = new Profile(paths, isDaemon, linksOf(paths));
+  // One page's oddity must not take down every other session. What matters is on disk in any case.
+  process.on('uncaughtException', (error) => profile.logFault(error));
+  return profile;
+}
+
 async function answerOnce(paths: ProfilePaths, channel: net.Socket): Promise<void> {
-  const daemon = new Daemon(new Profile(paths, false));
+  const daemon = new Daemon(profileAt(paths, false));
   await report({ type: 'standalone' });
   daemon.serve(channel);
   channel.on('close', () => daemon.exitWhenDone());
@@ -46,10 +54,8 @@ async function serve(paths: ProfilePaths): Promise<void> {
     await report({ type: 'listening' });
     process.exit();
   }
-  const profile = new Profile(paths, true);
+  const profile = profileAt(paths, true);
   const daemon = new Daemon(profile);
-  // One page's oddity must not take down every other session. What matters is on disk in any case.
-  process.on('uncaughtException', (error) => profile.logFault(error));
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => daemon.stop());
 
   const resumed = daemon.endpoint

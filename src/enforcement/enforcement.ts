@@ -1,18 +1,20 @@
-import { type Browser, isGuest } from '../drivers/chromium/links/link.ts';
+import type { Browser } from '../driver/browser.ts';
+import { need } from '../driver/capabilities.ts';
 import { Mask } from '../policy/mask.ts';
 import { Policy } from '../policy/policy.ts';
-import { type BlockedRequest, type Reach, RequestGuard } from '../policy/request-guard.ts';
+import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
 import { LIMITS } from '../protocol/limits.ts';
 import type { Profile } from '../sessions/profile.ts';
-import type { OwnedTab, Session } from '../sessions/session.ts';
+import type { OwnedTab, Part, Session } from '../sessions/session.ts';
 
 const MAX_CONCEALED = 100;
+const MAX_RELEASED_PAGES = 100;
 const MAX_BLOCKS_TOLD = 10;
 
 /** One session's state in the policy: its typed passwords and its blocked requests. It is kept in memory alone. */
 interface SessionPolicyState {
   concealed: Set<string>;
-  mask: Mask;
+  mask: Mask | undefined;
   /** The causes for which requests were blocked since the last receipt. */
   blocks: Set<string>;
 }
@@ -20,9 +22,18 @@ interface SessionPolicyState {
 /** Applies one profile's policy to its running browser and its sessions. */
 export class Enforcement {
   readonly policy: Policy;
-  private readonly guards = new WeakMap<Browser, RequestGuard>();
-  private readonly states = new WeakMap<Session, SessionPolicyState>();
-  private readonly blockedNavigations = new WeakMap<OwnedTab, string>();
+  private readonly guards = new Map<Browser, RequestGuard>();
+  /** What had been concealed in a session when it gave a page back, by the page's id, for whoever claims that. */
+  private readonly concealedInPages = new Map<string, string[]>();
+  /** A copy of a tab, or the tab itself in other hands, may still show what was typed. So may the site, later. */
+  private readonly state: Part<SessionPolicyState> = {
+    create: () => ({ concealed: new Set(), mask: undefined, blocks: new Set() }),
+    fork: (heir, { concealed, mask }) => Object.assign(heir, { concealed: new Set(concealed), mask }),
+    rename: 'keep',
+    release: ({ concealed }, { tab }) => this.leaveInPage(tab.page.id, [...concealed]),
+    restart: 'fresh',
+    end: 'keep',
+  };
 
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
@@ -34,12 +45,13 @@ export class Enforcement {
   guard(browser: Browser): Promise<void> {
     let guard = this.guards.get(browser);
     if (!guard) {
-      guard = new RequestGuard(this.policy, reachOf(browser), {
+      guard = new RequestGuard(this.policy, need(browser.requestFilter, 'be held to a policy'), {
         log: this.profile.log,
         isTab: (frameId) => this.profile.allRunning.some(({ pages }) => pages.ownerOf(frameId)),
         blocked: (request) => this.noteBlock(request),
       });
       this.guards.set(browser, guard);
+      browser.on('close', () => this.guards.delete(browser));
     }
     return guard.follow();
   }
@@ -57,29 +69,34 @@ export class Enforcement {
     state.mask = new Mask(state.concealed);
   }
 
-  /** A fork's tabs load the same addresses with the same storage, and so may show what its parent has typed. */
-  inherit(parent: Session, heir: Session): void {
-    const { concealed, mask } = this.stateOf(parent);
-    Object.assign(this.stateOf(heir), { concealed: new Set(concealed), mask });
-  }
-
   typedMaskOf(session: Session): Mask | undefined {
-    return this.states.get(session)?.mask;
+    for (const { tab } of this.concealedInPages.size > 0 ? session.tabs.values() : []) {
+      for (const text of this.concealedInPages.get(tab.page.id) ?? []) this.conceal(session, text);
+      this.concealedInPages.delete(tab.page.id);
+    }
+    return this.stateOf(session).mask;
   }
 
   /** Why requests of a session's tabs were blocked, since this was last asked. */
   takeBlocks(session: Session): string[] {
-    const blocks = this.states.get(session)?.blocks;
-    const causes = [...(blocks ?? [])];
-    blocks?.clear();
+    const { blocks } = this.stateOf(session);
+    const causes = [...blocks];
+    blocks.clear();
     return causes;
   }
 
   /** Why a tab was kept from a page, since this was last asked. */
   takeBlockedNavigation(owned: OwnedTab): string | undefined {
-    const cause = this.blockedNavigations.get(owned);
-    this.blockedNavigations.delete(owned);
+    const cause = owned.blockedNavigation;
+    owned.blockedNavigation = undefined;
     return cause;
+  }
+
+  private leaveInPage(pageId: string, concealed: string[]): void {
+    const all = [...(this.concealedInPages.get(pageId) ?? []), ...concealed].slice(-MAX_CONCEALED);
+    if (all.length === 0) return;
+    const [oldest = pageId] = this.concealedInPages.set(pageId, all).keys();
+    if (this.concealedInPages.size > MAX_RELEASED_PAGES) this.concealedInPages.delete(oldest);
   }
 
   /** What the session has typed and had masked, such as a one-time code, stays on the origin where it was copied. */
@@ -91,22 +108,12 @@ export class Enforcement {
   private noteBlock({ frameId, isNavigation, cause }: BlockedRequest): void {
     const owned = this.profile.allRunning.map(({ pages }) => pages.ownerOfFrame(frameId)).find(Boolean);
     if (!owned) return;
-    if (isNavigation) this.blockedNavigations.set(owned, cause);
+    if (isNavigation) owned.blockedNavigation = cause;
     const { blocks } = this.stateOf(owned.session);
     if (blocks.size < MAX_BLOCKS_TOLD) blocks.add(cause);
   }
 
   private stateOf(session: Session): SessionPolicyState {
-    let state = this.states.get(session);
-    if (!state) {
-      state = { concealed: new Set(), mask: new Mask([]), blocks: new Set() };
-      this.states.set(session, state);
-    }
-    return state;
+    return session.parts.get(this.state);
   }
-}
-
-function reachOf(browser: Browser): Reach {
-  const { cdp, link, requests } = browser;
-  return { cdp, tabsOnly: isGuest(browser) ? requests : undefined, takesExtensions: link === 'launched' };
 }

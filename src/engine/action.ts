@@ -134,8 +134,8 @@ export class Action {
 
   private unlessInterrupted(error: unknown): undefined {
     const hangs = isRefusal(error, 'page_unresponsive');
-    this.isHung ||= hangs && (this.world?.cdp ?? this.tab.cdp) === this.tab.cdp;
-    if (hangs || error instanceof DocumentGone || isRefusal(error, 'dialog_open') || this.tab.cdp.closed)
+    this.isHung ||= hangs && !this.world?.document.isOutOfProcess;
+    if (hangs || error instanceof DocumentGone || isRefusal(error, 'dialog_open') || this.tab.page.closed)
       return undefined;
     throw error;
   }

@@ -1,10 +1,8 @@
-import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
-import { withoutLogin } from '../parsers/address.ts';
+import type { Request } from '../driver/network.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { withoutCredentials } from '../text/credentials.ts';
 import { shortened } from '../text/shorten.ts';
-import type { Conditions } from './conditions.ts';
+import type { TabState } from './state.ts';
 
 /** Pictures, fonts, beacons and event streams change nothing that a receipt tells, or never end. */
 const AWAITED_TYPES = /^(XHR|Fetch|Script|Stylesheet)$/;
@@ -15,7 +13,7 @@ const NAVIGATION_START_MS = 300;
 const MOST_TRACKED = 500;
 const POLLING = { outsideActions: 2, withinOne: 6 };
 
-interface Request {
+interface Tracked {
   method: string;
   url: string;
   /** The page's own call to its server, whose failure is worth telling. */
@@ -30,23 +28,25 @@ export class Activity {
   /** Whether the running action has led to a new tab, a download or the like, which its session reports. */
   wasHeld = false;
   private readonly awaited = new Set<unknown>();
-  private readonly requests = new Map<string, Request>();
+  private readonly requests = new Map<string, Tracked>();
   /** How often each endpoint was called while no action ran, and during the running one. */
   private readonly idleCalls = new Map<string, number>();
   private actionCalls: Map<string, number> | undefined;
 
   constructor(
-    private readonly conditions: Conditions,
-    private readonly mainFrameId: string,
+    private readonly state: TabState,
     private readonly report: (event: Event) => void,
-  ) {}
+  ) {
+    this.followRequests();
+    this.followFrames();
+  }
 
   get isIdle(): boolean {
     return this.awaited.size === 0;
   }
 
   /** The first request that is still awaited. */
-  get outstanding(): Request | undefined {
+  get outstanding(): Tracked | undefined {
     return [...this.requests].find(([id]) => this.awaited.has(id))?.[1];
   }
 
@@ -69,37 +69,38 @@ export class Activity {
     work.then(end, end);
   }
 
-  follow(cdp: CdpSession): void {
-    cdp.on('Network.requestWillBeSent', (event) => this.noteRequest(event));
-    cdp.on('Network.responseReceived', ({ requestId, response: { status } }) => {
-      const request = this.requests.get(requestId);
+  private followRequests(): void {
+    const { network } = this.state.page;
+    network?.on('request', (request) => this.noteRequest(request));
+    network?.on('response', ({ id }, { status }) => {
+      const request = this.requests.get(id);
       if (!request) return;
       if (status >= 400) this.reportFailure(request, { status });
-      request.pause = setTimeout(() => this.endRequest(requestId), BODY_PAUSE_MS).unref();
+      request.pause = setTimeout(() => this.endRequest(id), BODY_PAUSE_MS).unref();
     });
-    cdp.on('Network.dataReceived', ({ requestId }) => this.requests.get(requestId)?.pause?.refresh());
-    cdp.on('Network.loadingFinished', ({ requestId }) => this.endRequest(requestId));
-    cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
-      const request = this.requests.get(requestId);
-      if (request && !canceled) this.reportFailure(request, { error: errorText.replace('net::', '') });
-      this.endRequest(requestId);
+    network?.on('data', ({ id }) => this.requests.get(id)?.pause?.refresh());
+    network?.on('ended', ({ id, error, isCancelled }) => {
+      const request = this.requests.get(id);
+      if (request && error !== undefined && !isCancelled) this.reportFailure(request, { error });
+      this.endRequest(id);
     });
-    cdp.on('Page.frameRequestedNavigation', ({ frameId, disposition }) => {
-      if (frameId !== this.mainFrameId || disposition !== 'currentTab') return;
-      this.start(frameId);
-      setTimeout(() => this.end(frameId), NAVIGATION_START_MS).unref();
-    });
-    cdp.on('Page.frameStartedLoading', ({ frameId }) => frameId !== this.mainFrameId && this.start(frameId));
-    cdp.on('Page.frameStoppedLoading', ({ frameId }) => this.end(frameId));
-    cdp.on('Page.frameDetached', ({ frameId, reason }) => reason === 'remove' && this.end(frameId));
-    cdp.on('Page.frameNavigated', ({ frame }) => frame.id === this.mainFrameId && this.forgetDocument());
   }
 
-  private noteRequest({ requestId, loaderId, type = 'Other', request }: Protocol.Network.RequestWillBeSentEvent): void {
-    const { method, url } = request;
+  private followFrames(): void {
+    const { page } = this.state;
+    page.on('navigationRequested', () => {
+      this.start(page.id);
+      setTimeout(() => this.end(page.id), NAVIGATION_START_MS).unref();
+    });
+    page.on('frameLoading', (frameId) => this.start(frameId));
+    page.on('frameLoaded', (frameId) => this.end(frameId));
+    page.on('navigated', () => this.forgetDocument());
+  }
+
+  private noteRequest({ id: requestId, navigationId, type, method, url }: Request): void {
     if (!AWAITED_TYPES.test(type) || this.requests.has(requestId) || this.requests.size >= MOST_TRACKED) return;
-    // A worker's script has no loader, and ends in the worker's own session.
-    if (!loaderId) return;
+    // The end of a worker's script is told to the worker alone.
+    if (!navigationId) return;
     const endpoint = `${method} ${url.replace(/[?#].*/s, '').slice(0, 200)}`;
     const calls = this.actionCalls ?? this.idleCalls;
     if (calls.size < MOST_TRACKED) calls.set(endpoint, (calls.get(endpoint) ?? 0) + 1);
@@ -115,12 +116,12 @@ export class Activity {
     this.start(requestId);
   }
 
-  private reportFailure(request: Request, cause: { status: number } | { error: string }): void {
+  private reportFailure(request: Tracked, cause: { status: number } | { error: string }): void {
     if (request.isCall)
       this.report({
         type: 'request_failed',
         method: request.method,
-        url: withoutCredentials(withoutLogin(request.url)),
+        url: withoutCredentials(request.url),
         ...cause,
       });
     request.isCall = false;
@@ -146,6 +147,6 @@ export class Activity {
   private end(work: unknown): void {
     if (!this.awaited.delete(work)) return;
     this.ended++;
-    this.conditions.recheck();
+    this.state.recheck();
   }
 }

@@ -33,7 +33,9 @@ export async function aimAt(
     if (!aim.obstacle) {
       // The changes that matter will be around the element, where the last look may not have reached.
       if (hasScrolled && !action.sent) await tab.lastSnapshot.rebase(op);
-      return { element, point: aim.points[0] as Point };
+      const point = aim.points[0] as Point;
+      tab.mouse.aimed = { point, document: element.world.document };
+      return { element, point };
     }
     if (aim.obstacle === 'stale') element = await relocate(op, tab, element);
     const triesAtOnce = round < SCROLLING_ROUNDS && /covered|off_screen|stale/.test(aim.obstacle);

@@ -43,56 +43,39 @@ const LARGEST_SIDE = 16_000;
 const CAPTURE_LIMIT_MS = 20_000;
 
 export async function capture(op: Operation, tab: Tab, options: CaptureOptions): Promise<Capture> {
-  const { cdp, state } = tab;
+  const { state } = tab;
   const hasFrames = tab.frames.worlds.length > 1;
   op.waitingFor('the page to be drawn');
   if (hasFrames) await askAll(op, tab.frames, (world) => world.call(op, 'drawn'));
   const box = options.element && (await visibleBoxOf(op, options.element));
-  const [{ cssVisualViewport: view, cssContentSize: content }, { pixelRatio, ...screen }] = await Promise.all([
-    state.answer(op, (inner) => cdp.send(inner, 'Page.getLayoutMetrics')),
+  const [{ scrollX, scrollY, content, zoom }, { pixelRatio, ...screen }] = await Promise.all([
+    state.answer(op, (inner) => tab.page.layout(inner)),
     screenOf(op, tab),
   ]);
   const page = {
-    left: -view.pageX,
-    top: -view.pageY,
-    right: content.width - view.pageX,
-    bottom: content.height - view.pageY,
+    left: -scrollX,
+    top: -scrollY,
+    right: content.width - scrollX,
+    bottom: content.height - scrollY,
   };
   const area = box ?? (options.fullPage ? page : screen);
-  const captureBeyondViewport = !encloses(screen, area);
+  const beyondViewport = !encloses(screen, area);
   const fullScale = options.deviceScale ? 1 / pixelRatio : 1;
   const side = (length: number): number => Math.max(1, Math.min(Math.round(length), LARGEST_SIDE * fullScale));
   const size = { width: side(widthOf(area)), height: side(heightOf(area)) };
-  const zoom = view.zoom ?? 1;
 
   const take = async (scale: number): Promise<Picture> => {
-    // The browser takes the clip in pixels that its zoom has not touched, and draws it at the screen's density.
-    const clip = {
-      x: (area.left + view.pageX) * zoom,
-      y: (area.top + view.pageY) * zoom,
-      width: size.width * zoom,
-      height: size.height * zoom,
-      scale: 1 / (scale * pixelRatio),
-    };
-    const request = {
-      format: options.format,
-      quality: options.format === 'png' ? undefined : 80,
-      clip,
-      captureBeyondViewport,
-    };
-    const { data } = await state.answer(
-      op,
-      (inner) => cdp.send(inner, 'Page.captureScreenshot', request),
-      CAPTURE_LIMIT_MS,
-    );
+    const corner = { x: area.left + scrollX, y: area.top + scrollY };
+    const clip = { ...corner, ...size, scale: 1 / (scale * pixelRatio), zoom, beyondViewport };
+    const { format } = options;
     return {
-      data: Buffer.from(data, 'base64'),
+      data: await state.answer(op, (inner) => tab.page.screenshot(inner, { format, clip }), CAPTURE_LIMIT_MS),
       width: Math.round(size.width / scale),
       height: Math.round(size.height / scale),
       scale,
     };
   };
-  const doubtfulFrames = hasFrames && captureBeyondViewport ? await foreignFramesIn(op, tab, area) : 0;
+  const doubtfulFrames = hasFrames && beyondViewport ? await foreignFramesIn(op, tab, area) : 0;
   const original = await take(fullScale);
   const modelScale = Math.max(size.width, size.height) / MODEL_SIDE;
   const forModel = modelScale > fullScale ? await take(modelScale) : original;

@@ -1,17 +1,16 @@
 // The agent's own JavaScript, in the page's main world.
-import type { Protocol } from 'devtools-protocol';
-import { CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { Document, Handle } from '../driver/document.ts';
+import { BrowserError, DocumentLost, ScriptError } from '../driver/errors.ts';
+import type { Page } from '../driver/page.ts';
 import { Operation } from '../protocol/operation.ts';
-import { Refusal } from '../protocol/refusal.ts';
+import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import { plain, shortened } from '../view/line.ts';
 import type { Located } from './locate.ts';
 import type { Tab } from './tab.ts';
 import { DocumentGone } from './world.ts';
 
-type Evaluation = Pick<Protocol.Runtime.EvaluateResponse, 'result' | 'exceptionDetails'>;
-
 const LONGEST_RESULT = 10_000_000;
-const objectGroup = 'tabyard-eval';
+const PING_LIMIT_MS = 300;
 
 /** It is text, since it runs in the page. Nodes, maps and cycles would otherwise come back empty or fail. */
 const TO_JSON = `function (longest) {
@@ -35,13 +34,11 @@ const TO_JSON = `function (longest) {
 
 /** Runs an expression, statements or a function. A function is given the element, if there is one. */
 export async function evaluate(op: Operation, tab: Tab, code: string, element?: Located): Promise<{ value: unknown }> {
-  const cdp = element?.world.cdp ?? tab.cdp;
-  const backendNodeId = await element?.world.backendNodeOf(op, element.handle);
+  const elementId = await element?.world.elementId(op, element.handle);
   const run = async (inner: Operation) => {
-    const { result } = thrownIfFailed(
-      await (backendNodeId ? onElement(inner, cdp, code, backendNodeId) : inPage(inner, cdp, code)),
-    );
-    return { value: await plainValueOf(inner, cdp, result) };
+    const subject = elementId === undefined ? undefined : await element?.world.document.handleOf(inner, elementId);
+    const result = await (subject ? onElement(inner, subject, code) : inPage(inner, tab.page, code));
+    return { value: await plainValueOf(inner, result) };
   };
   op.waitingFor('the script to finish');
   try {
@@ -49,70 +46,51 @@ export async function evaluate(op: Operation, tab: Tab, code: string, element?: 
     if (!answer) throw tab.state.obstruction();
     return answer;
   } catch (error) {
-    if (error instanceof CdpError)
-      throw /navigated|context/i.test(error.reason)
-        ? new DocumentGone()
-        : new Refusal('script_error', `${error.reason}.`);
-    if (error instanceof Refusal && (error.code === 'timeout' || error.code === 'cancelled')) await stopScript(cdp);
+    if (error instanceof DocumentLost) throw new DocumentGone();
+    if (error instanceof BrowserError) throw new Refusal('script_error', `${error.reason}.`);
+    if (error instanceof ScriptError)
+      throw new Refusal('script_error', plain(shortened(error.message.replace(/\n\s+at .*/s, ''), 500)));
+    if (isRefusal(error, 'timeout', 'cancelled')) await stopScript(element?.world.document ?? tab.page);
     throw error;
-  } finally {
-    cdp.post('Runtime.releaseObjectGroup', { objectGroup });
   }
 }
 
-async function inPage(op: Operation, cdp: CdpSession, code: string): Promise<Evaluation> {
-  const settings = { objectGroup, userGesture: true, awaitPromise: true };
+async function inPage(op: Operation, page: Page, code: string): Promise<Handle> {
   const isExpression = /^\s*(async\s+)?function\b.*\}\s*$|^\s*\{\s*(["'\w$]+\s*[:,]|\.\.\.).*\}\s*$/s.test(code);
-  // As in the console, `await` works at the top, and `const` may be declared again.
-  const evaluated = (expression: string) =>
-    cdp.send(op, 'Runtime.evaluate', { expression, replMode: true, ...settings });
-  let evaluation = await evaluated(isExpression ? `(${code}\n)` : code);
-  const syntaxError = (): string =>
-    evaluation.exceptionDetails?.exception?.description?.match(/^SyntaxError.*$/)?.[0] ?? '';
-  if (isExpression && syntaxError()) evaluation = await evaluated(code);
-  if (syntaxError().includes('Illegal return')) evaluation = await evaluated(`async () => {${code}\n}`);
-  const { type, subtype, objectId } = evaluation.result;
-  if (evaluation.exceptionDetails || (type !== 'function' && subtype !== 'promise')) return evaluation;
-  const functionDeclaration = `function () { return this${type === 'function' ? '()' : ''} }`;
-  return cdp.send(op, 'Runtime.callFunctionOn', { functionDeclaration, objectId, ...settings });
+  // An error that has a stack was thrown by code that ran, which must not run again.
+  const retrying = (fault: RegExp, other: string) => (error: unknown) => {
+    if (error instanceof ScriptError && fault.test(error.message)) return page.evaluateHandle(op, other);
+    throw error;
+  };
+  const asWritten = isExpression
+    ? page.evaluateHandle(op, `(${code}\n)`).catch(retrying(/^SyntaxError.*$/, code))
+    : page.evaluateHandle(op, code);
+  const result = await asWritten.catch(retrying(/^SyntaxError.*Illegal return.*$/, `async () => {${code}\n}`));
+  if (result.kind === 'function') return result.call(op, 'function () { return this() }');
+  return result.kind === 'promise' ? result.call(op, 'function () { return this }') : result;
 }
 
-async function onElement(op: Operation, cdp: CdpSession, code: string, backendNodeId: number): Promise<Evaluation> {
-  const { objectId } = (await cdp.send(op, 'DOM.resolveNode', { backendNodeId, objectGroup })).object;
-  const functionDeclaration = `async function (element) {
+function onElement(op: Operation, element: Handle, code: string): Promise<Handle> {
+  const source = `async function (element = this) {
     const result = (${code.replace(/;\s*$/, '')}\n);
     return typeof result === 'function' ? result(element) : result;
   }`;
-  const call = { functionDeclaration, objectId, arguments: [{ objectId }], objectGroup };
-  return cdp.send(op, 'Runtime.callFunctionOn', { ...call, userGesture: true, awaitPromise: true });
+  return element.call(op, source);
 }
 
-function thrownIfFailed(evaluation: Evaluation): Evaluation {
-  const { exceptionDetails } = evaluation;
-  if (!exceptionDetails) return evaluation;
-  const { exception, text } = exceptionDetails;
-  const message = String(exception?.description ?? exception?.value ?? text).replace(/\n\s+at .*/s, '');
-  throw new Refusal('script_error', plain(shortened(message, 500)));
-}
-
-async function plainValueOf(op: Operation, cdp: CdpSession, remote: Protocol.Runtime.RemoteObject): Promise<unknown> {
-  const { objectId, value, unserializableValue, description, type } = remote;
+async function plainValueOf(op: Operation, handle: Handle): Promise<unknown> {
+  const { kind, value } = handle;
   if (typeof value === 'string' && value.length > LONGEST_RESULT) throw tooLarge(value.length);
-  if (type !== 'object' || !objectId) return value !== undefined ? value : (unserializableValue ?? description);
-  const call = (functionDeclaration: string) =>
-    cdp.send(op, 'Runtime.callFunctionOn', {
-      functionDeclaration,
-      objectId,
-      arguments: [{ value: LONGEST_RESULT }],
-      returnByValue: true,
-    });
-  const { result } = await call(TO_JSON);
-  if (typeof result.value === 'number') throw tooLarge(result.value);
+  if (kind === 'primitive' || kind === 'function') return value;
+  const json = await handle.call(op, TO_JSON, LONGEST_RESULT).catch((error) => {
+    if (!(error instanceof ScriptError)) throw error;
+  });
+  if (typeof json?.value === 'number') throw tooLarge(json.value);
   try {
-    return JSON.parse(result.value);
+    return JSON.parse(json?.value as string);
   } catch {
     // The page has replaced a built-in.
-    return thrownIfFailed(await call('function () { return this }')).result.value;
+    return handle.copy(op);
   }
 }
 
@@ -125,7 +103,6 @@ function tooLarge(length: number): Refusal {
 }
 
 /** A script that has run out of time must not keep the page. One that only awaits something holds no thread. */
-async function stopScript(cdp: CdpSession): Promise<void> {
-  const ping = (op: Operation) => cdp.send(op, 'Runtime.evaluate', { expression: '0' });
-  await Operation.run({ timeoutMs: 300 }, ping).catch(() => cdp.post('Runtime.terminateExecution'));
+async function stopScript(place: Page | Document): Promise<void> {
+  await Operation.run({ timeoutMs: PING_LIMIT_MS }, (op) => place.evaluate(op, '0')).catch(() => place.interrupt());
 }

@@ -1,7 +1,7 @@
-import type { Protocol } from 'devtools-protocol';
-import type { Operation } from '../protocol/operation.ts';
+import type { KeyEvent } from '../driver/input.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
 import { canType, isClipboardKey, KeyState } from './keys.ts';
-import type { TabState } from './state.ts';
+import { ANSWER_LIMIT_MS, type TabState } from './state.ts';
 
 /** Trusted key input to whatever has the focus in a tab. */
 export class Keyboard {
@@ -40,7 +40,8 @@ export class Keyboard {
       for (const key of modifiers) await this.down(op, key);
       return await work();
     } finally {
-      for (const key of modifiers) this.state.cdp.post('Input.dispatchKeyEvent', this.keys.up(key));
+      const releases = modifiers.map((key) => this.keys.up(key));
+      if (releases.length > 0) void inBackground(ANSWER_LIMIT_MS, (own) => this.state.page.keys(own, releases));
     }
   }
 
@@ -51,16 +52,11 @@ export class Keyboard {
 
   /** As an input method does: with no key events. */
   async insert(op: Operation, text: string): Promise<void> {
-    await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Input.insertText', { text }));
+    await this.state.answer(op, (inner) => this.state.page.insertText(inner, text));
   }
 
-  private async send(op: Operation, events: Protocol.Input.DispatchKeyEventRequest[]): Promise<void> {
-    const { state } = this;
-    const send = async (): Promise<void> => {
-      await state.answer(op, (inner) =>
-        Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchKeyEvent', event))),
-      );
-    };
+  private async send(op: Operation, events: KeyEvent[]): Promise<void> {
+    const send = (): Promise<void> => this.state.answer(op, (inner) => this.state.page.keys(inner, events));
     await (events.some(isClipboardKey) ? this.withClipboard(op, send) : send());
   }
 }

@@ -1,12 +1,7 @@
-import type { Protocol } from 'devtools-protocol';
+import { type KeyEvent, MODIFIER_BITS } from '../driver/input.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { nearest } from '../text/nearest.ts';
-import { type Key, LAYOUT, MAC_COMMANDS, NUMPAD } from './key-layout.ts';
-
-export type KeyEvent = Protocol.Input.DispatchKeyEventRequest;
-
-/** The DevTools bit of each modifier, in the order in which `MAC_COMMANDS` names them. */
-const MODIFIER_BITS = { Shift: 8, Control: 2, Alt: 1, Meta: 4 };
+import { type Key, LAYOUT, MAC_COMMANDS } from './key-layout.ts';
 
 const ALIASES = {
   Ctrl: 'Control',
@@ -49,6 +44,7 @@ export function canType(character: string): boolean {
   return character.length === 1 && LAYOUT.has(character);
 }
 
+/** Whether a key's event copies, cuts or pastes. */
 export function isClipboardKey(event: KeyEvent): boolean {
   const { code = '', modifiers = 0, commands = [] } = event;
   const { Shift, Control, Meta } = MODIFIER_BITS;
@@ -67,7 +63,7 @@ export class KeyState {
 
   constructor(private readonly platform: string = process.platform) {}
 
-  /** The `modifiers` of any DevTools input event. */
+  /** The `modifiers` of any input event. */
   get modifiers(): number {
     return this.heldModifiers().reduce((mask, [, bit]) => mask | bit, 0);
   }
@@ -80,17 +76,10 @@ export class KeyState {
 
   down(name: string): KeyEvent {
     const key = this.keyFor(name);
-    const autoRepeat = this.held.has(key.code);
+    const repeat = this.held.has(key.code);
     this.held.set(key.code, key);
     const text = this.modifiers & ~MODIFIER_BITS.Shift ? '' : key.text;
-    return {
-      type: text ? 'keyDown' : 'rawKeyDown',
-      ...this.describe(key),
-      text,
-      unmodifiedText: text,
-      autoRepeat,
-      commands: this.editingCommands(key),
-    };
+    return { type: 'keyDown', ...this.describe(key), text, repeat, commands: this.editingCommands(key) };
   }
 
   up(name: string): KeyEvent {
@@ -105,8 +94,7 @@ export class KeyState {
   }
 
   private describe({ key, code, keyCode, location }: Key): Omit<KeyEvent, 'type'> {
-    const isKeypad = location === NUMPAD;
-    return { modifiers: this.modifiers, key, code, windowsVirtualKeyCode: keyCode, location, isKeypad };
+    return { modifiers: this.modifiers, key, code, keyCode, location };
   }
 
   private heldModifiers(): [string, number][] {

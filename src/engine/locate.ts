@@ -88,7 +88,8 @@ async function adviceFor(op: Operation, tab: Tab, target: Target): Promise<strin
 }
 
 export function queryAll(op: Operation, tab: Tab, target: Query) {
-  const query = target.kind === 'testId' ? { ...target, attribute: tab.environment.testIdAttribute } : target;
+  const query =
+    target.kind === 'testId' ? { ...target, attribute: tab.host.environment.settings.testIdAttribute } : target;
   return askAll(op, tab.frames, (world) => world.call(op, 'query', query));
 }
 

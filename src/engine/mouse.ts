@@ -1,14 +1,12 @@
-import type { Protocol } from 'devtools-protocol';
-import type { Operation } from '../protocol/operation.ts';
+import { type DragData, type DragEvent, need } from '../driver/capabilities.ts';
+import type { Document } from '../driver/document.ts';
+import type { Button, MouseEvent, PointerEvent, TouchEvent } from '../driver/input.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
 import type { Point } from '../protocol/page-tree.ts';
 import type { Frames } from './frames.ts';
 import type { Keyboard } from './keyboard.ts';
-import type { TabState } from './state.ts';
-import { VisibleCursor } from './visible-cursor.ts';
-
-export type Button = 'left' | 'right' | 'middle';
-type MouseEvent = Protocol.Input.DispatchMouseEventRequest;
-type DragData = Protocol.Input.DragData;
+import { ANSWER_LIMIT_MS, type TabState } from './state.ts';
+import type { VisibleCursor } from './visible-cursor.ts';
 
 const BUTTON_BITS: Record<Button, number> = { left: 1, right: 2, middle: 4 };
 /** How soon the browser follows a page's `dragstart` with the drag's data. */
@@ -17,9 +15,8 @@ const DRAG_START_MS = 2000;
 /** Trusted pointer input, in the CSS pixels of a tab's viewport. */
 export class Mouse {
   position: Point = { x: 0, y: 0 };
-  readonly cursor: VisibleCursor;
-  /** Set where a press could raise the browser's window. Whoever presses in the tab, by whatever way, waits for it. */
-  beforePress: ((op: Operation) => Promise<void>) | undefined;
+  /** The last point that was aimed at, and the document that is under it. */
+  aimed: { point: Point; document: Document } | undefined;
   private readonly held = new Set<Button>();
   /** A native drag belongs to the system's pointer. We take it over, and carry its data ourselves. */
   private carried: DragData | undefined;
@@ -28,9 +25,9 @@ export class Mouse {
     private readonly state: TabState,
     private readonly keyboard: Keyboard,
     private readonly frames: Frames,
+    readonly cursor: VisibleCursor,
   ) {
-    this.cursor = new VisibleCursor(state.cdp, frames);
-    state.cdp.on('Input.dragIntercepted', ({ data }) => {
+    state.page.drag?.on('start', (data) => {
       this.carried = data;
       state.recheck();
     });
@@ -59,27 +56,28 @@ export class Mouse {
 
   /** With a point, it moves there first. */
   down(op: Operation, button: Button, point?: Point): Promise<void> {
-    if (button === 'left') this.state.cdp.post('Input.setInterceptDrags', { enabled: true });
+    if (button === 'left') this.state.page.drag?.intercept(true);
     return this.send(op, [...(point ? [this.moved(point)] : []), this.pressed(button, 1)]);
   }
 
   async up(op: Operation, button: Button): Promise<void> {
     if (button === 'left' && this.carried) return this.drop(op, this.carried);
-    if (button === 'left') this.state.cdp.post('Input.setInterceptDrags', { enabled: false });
+    if (button === 'left') this.state.page.drag?.intercept(false);
     await this.send(op, [this.released(button, 1)]);
   }
 
   /** Lets go of whatever a failed gesture has left held, without dropping it anywhere. */
   abandon(at: Point): void {
-    const { cdp } = this.state;
+    const { carried } = this;
+    const { page } = this.state;
     this.position = at;
-    if (this.carried) cdp.post('Input.dispatchDragEvent', this.dragged('dragCancel', this.carried));
-    else if (this.held.has('left')) {
-      for (const event of [this.moved(at), this.released('left', 0)]) cdp.post('Input.dispatchMouseEvent', event);
-    }
+    void inBackground(ANSWER_LIMIT_MS, async (op) => {
+      if (carried) await page.drag?.send(op, this.dragged('dragCancel', carried));
+      else if (this.held.has('left')) await page.pointer(op, [this.moved(at), this.released('left', 0)]);
+    });
     this.carried = undefined;
     this.held.delete('left');
-    cdp.post('Input.setInterceptDrags', { enabled: false });
+    page.drag?.intercept(false);
   }
 
   /** Brings in a drag from outside the browser. */
@@ -91,23 +89,18 @@ export class Mouse {
   }
 
   wheel(op: Operation, deltaX: number, deltaY: number): Promise<void> {
-    return this.send(op, [
-      { type: 'mouseWheel', ...this.position, modifiers: this.keyboard.modifiers, deltaX, deltaY },
-    ]);
+    return this.send(op, [{ type: 'wheel', ...this.position, modifiers: this.keyboard.modifiers, deltaX, deltaY }]);
   }
 
   /** One finger, down at the first point and up at the last. */
   async touch(op: Operation, path: Point[]): Promise<void> {
-    const { cdp } = this.state;
-    const { modifiers } = this.keyboard;
-    const send = (type: Protocol.Input.DispatchTouchEventRequest['type'], touchPoints: Point[]) =>
-      this.state.answer(op, (inner) => cdp.send(inner, 'Input.dispatchTouchEvent', { type, touchPoints, modifiers }));
-    await this.beforePress?.(op);
+    const send = (type: TouchEvent['type'], point: Point): Promise<void> =>
+      this.dispatch(op, point, [{ type, ...point, modifiers: this.keyboard.modifiers }]);
     for (const [index, point] of path.entries()) {
       this.cursor.moveTo(point, index === 0);
-      await send(index === 0 ? 'touchStart' : 'touchMove', [point]);
+      await send(index === 0 ? 'touchStart' : 'touchMove', point);
     }
-    await send('touchEnd', []);
+    await send('touchEnd', path.at(-1) ?? this.position);
   }
 
   private async moveOnce(op: Operation, point: Point): Promise<void> {
@@ -128,47 +121,50 @@ export class Mouse {
   private async drop(op: Operation, data: DragData): Promise<void> {
     this.carried = undefined;
     this.held.delete('left');
-    this.state.cdp.post('Input.setInterceptDrags', { enabled: false });
+    this.state.page.drag?.intercept(false);
     await this.sendDrag(op, 'drop', data);
   }
 
   private moved(point: Point): MouseEvent {
     this.position = point;
-    return this.event('mouseMoved', [...this.held].at(-1) ?? 'none');
+    return this.event('move', [...this.held].at(-1) ?? 'none');
   }
 
   private pressed(button: Button, clickCount: number): MouseEvent {
     this.held.add(button);
-    return { ...this.event('mousePressed', button), clickCount };
+    return { ...this.event('down', button), clickCount };
   }
 
   private released(button: Button, clickCount: number): MouseEvent {
     this.held.delete(button);
-    return { ...this.event('mouseReleased', button), clickCount };
+    return { ...this.event('up', button), clickCount };
   }
 
   private event(type: MouseEvent['type'], button: Button | 'none'): MouseEvent {
     const buttons = [...this.held].reduce((mask, name) => mask | BUTTON_BITS[name], 0);
-    return { type, ...this.position, button, buttons, modifiers: this.keyboard.modifiers, force: buttons ? 0.5 : 0 };
+    return { type, ...this.position, button, buttons, modifiers: this.keyboard.modifiers };
   }
 
-  private dragged(type: Protocol.Input.DispatchDragEventRequest['type'], data: DragData) {
+  private dragged(type: DragEvent['type'], data: DragData): DragEvent {
     return { type, ...this.position, data, modifiers: this.keyboard.modifiers };
   }
 
-  private async sendDrag(op: Operation, type: 'dragEnter' | 'dragOver' | 'drop', data: DragData): Promise<void> {
+  private async sendDrag(op: Operation, type: DragEvent['type'], data: DragData): Promise<void> {
+    const drag = need(this.state.page.drag, 'carry a drag');
     const event = this.dragged(type, data);
     this.cursor.moveTo(this.position);
-    await this.state.answer(op, (inner) => this.state.cdp.send(inner, 'Input.dispatchDragEvent', event));
+    await this.state.answer(op, (inner) => drag.send(inner, event));
   }
 
-  private async send(op: Operation, events: MouseEvent[]): Promise<void> {
-    const { state } = this;
-    const presses = events.some(({ type }) => type === 'mousePressed');
-    if (presses) await this.beforePress?.(op);
+  private async send(op: Operation, events: PointerEvent[]): Promise<void> {
+    const presses = events.some(({ type }) => type === 'down');
     this.cursor.moveTo(this.position, presses);
-    await state.answer(op, (inner) =>
-      Promise.all(events.map((event) => state.cdp.send(inner, 'Input.dispatchMouseEvent', event))),
-    );
+    await this.dispatch(op, this.position, events);
+  }
+
+  private dispatch(op: Operation, { x, y }: Point, events: PointerEvent[]): Promise<void> {
+    const { aimed, state } = this;
+    const document = aimed?.point.x === x && aimed.point.y === y ? aimed.document : undefined;
+    return state.answer(op, (inner) => state.page.pointer(inner, events, document));
   }
 }

@@ -90,7 +90,7 @@ export async function perform<Value>(
   const action = new Action(tab, context);
   tab.activity.beginAction();
   try {
-    const acted = await act(action, style, work);
+    const acted = await tab.page.withFocus(op, () => act(action, style, work));
     if (!isObserved(action, style, acted)) return { ...(await withoutObserving(action, acted)), earlier };
 
     const settled = !action.hung && (await settle(op, tab, settleOptions(action, style, acted)));
@@ -183,7 +183,7 @@ function asMismatch(error: unknown) {
 /** The action is done by now, so a page that cannot be read is a fact to report, and no failure. */
 async function observe({ op, tab, hung }: Action, known: PageNode[], budget: number): Promise<Effect> {
   const { state } = tab;
-  const isHeld = (): boolean => state.dialog !== undefined || state.cdp.closed;
+  const isHeld = (): boolean => state.dialog !== undefined || state.page.closed;
   if (isHeld()) return { kind: 'held' };
   if (state.pending) return { kind: 'loading', url: state.pending.url };
   try {

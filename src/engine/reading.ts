@@ -5,7 +5,6 @@ import { eachNode, type FrameSlot, hasState, nodesWhere, type PageNode } from '.
 import { shape } from '../view/passes/shape.ts';
 import type { Frames } from './frames.ts';
 import { probed, withListeners } from './hidden-parts.ts';
-import { renderCounts } from './stillness.ts';
 import type { World } from './world.ts';
 
 export interface Reading {
@@ -52,7 +51,7 @@ export function readPage(op: Operation, frames: Frames, { scope, since, ...optio
       else holder.states = [...(holder.states ?? []), 'unreadable'];
     };
     const [counts, nodes] = await Promise.all([
-      options.remember ? renderCounts(op, top) : undefined,
+      options.remember ? top.renderCounts(op) : undefined,
       read(top, { scope: scope?.handle }),
     ]);
     reading.nodes = shape(nodes);

@@ -1,5 +1,4 @@
-import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { Page } from '../driver/page.ts';
 import { withoutLogin } from '../parsers/address.ts';
 import type { Operation } from '../protocol/operation.ts';
 import type { Event } from '../protocol/receipt.ts';
@@ -24,7 +23,7 @@ export class TabState extends Conditions {
   promptDefault: string | undefined;
   crashed = false;
   /** A navigation that has no answer yet. Until it has one, the browser holds back every call to the page. */
-  pending: { id: string; url: string; method: string } | undefined;
+  pending: { url: string } | undefined;
   /** Counts the navigations that have ended, in whatever way. */
   navigations = 0;
   parsed = true;
@@ -32,24 +31,22 @@ export class TabState extends Conditions {
   wasPosted = false;
   /** What went wrong with the document: an HTTP status, or the browser's name for a network error. */
   failure: string | undefined;
-  private pendingFailure: string | undefined;
 
   constructor(
-    readonly cdp: CdpSession,
-    private readonly frameId: string,
+    readonly page: Page,
     private readonly report: (event: Event) => void,
   ) {
     super();
     this.followDialogs();
     this.followNavigation();
-    cdp.on('Inspector.targetCrashed', () => this.set({ crashed: true, dialog: undefined, pending: undefined }));
-    cdp.on('Inspector.targetReloadedAfterCrash', () => this.set({ crashed: false }));
-    cdp.onClose(() => this.recheck());
+    page.on('crash', () => this.set({ crashed: true, dialog: undefined, pending: undefined }));
+    page.on('recovered', () => this.set({ crashed: false }));
+    page.on('close', () => this.recheck());
   }
 
   /** Whether no call to the page would be answered now. */
   get isHeld(): boolean {
-    return this.dialog !== undefined || this.crashed || this.cdp.closed;
+    return this.dialog !== undefined || this.crashed || this.page.closed;
   }
 
   /** Makes a call that only a running page answers, and refuses with the cause if this one does not. */
@@ -61,7 +58,7 @@ export class TabState extends Conditions {
   }
 
   obstruction(): Refusal {
-    if (this.cdp.closed) return new Refusal('tab_gone', 'The tab has closed.', 'tabs');
+    if (this.page.closed) return new Refusal('tab_gone', 'The tab has closed.', 'tabs');
     if (this.dialog) {
       const cause = `The ${this.dialog.kind} dialog ${quoted(shortened(this.dialog.message, 200))} holds the page.`;
       return new Refusal('dialog_open', cause, 'dialog accept, or dialog dismiss');
@@ -83,45 +80,24 @@ export class TabState extends Conditions {
   }
 
   private followDialogs(): void {
-    this.cdp.on('Page.javascriptDialogOpening', ({ type: kind, message, defaultPrompt }) => {
+    this.page.on('dialog', ({ kind, message, defaultText }) => {
       const dialog: OpenDialog = { type: 'dialog', kind, message: shortened(message, 2000) };
-      if (defaultPrompt) dialog.defaultText = shortened(defaultPrompt, 2000);
+      if (defaultText) dialog.defaultText = shortened(defaultText, 2000);
       this.report(dialog);
-      this.set({ dialog, promptDefault: defaultPrompt || undefined });
+      this.set({ dialog, promptDefault: defaultText });
     });
-    this.cdp.on('Page.javascriptDialogClosed', () => this.set({ dialog: undefined }));
+    this.page.on('dialogClosed', () => this.set({ dialog: undefined }));
   }
 
   private followNavigation(): void {
-    const { cdp } = this;
-    cdp.on('Network.requestWillBeSent', ({ requestId, loaderId, frameId, request }) => {
-      if (frameId !== this.frameId || requestId !== loaderId) return;
-      this.pendingFailure = undefined;
-      this.set({ pending: { id: requestId, url: withoutLogin(request.url), method: request.method } });
-    });
-    cdp.on('Network.responseReceived', ({ requestId, response: { status, statusText } }) => {
-      if (requestId === this.pending?.id && status >= 400) this.pendingFailure = `HTTP ${status} ${statusText}`.trim();
-    });
-    cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
-      if (requestId !== this.pending?.id) return;
-      // A download or an empty answer leaves the page as it is. Any other failure commits an error page.
-      if (canceled || errorText === 'net::ERR_ABORTED') this.endNavigation({});
-      else this.pendingFailure ??= errorText;
-    });
-    cdp.on('Page.frameNavigated', ({ frame, type }) => frame.id === this.frameId && this.commit(frame, type));
-    cdp.on('Page.navigatedWithinDocument', ({ frameId, url }) => {
-      if (frameId === this.frameId) this.set({ url, navigations: this.navigations + 1 });
-    });
-    cdp.on('Page.domContentEventFired', () => this.set({ parsed: true }));
-    cdp.on('Page.frameStoppedLoading', ({ frameId }) => frameId === this.frameId && this.set({ parsed: true }));
-  }
-
-  private commit(frame: Protocol.Page.Frame, type: Protocol.Page.NavigationType): void {
-    const url = frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? '');
-    const request = frame.loaderId === this.pending?.id ? this.pending : undefined;
-    const failure = request && this.pendingFailure;
-    const parsed = type === 'BackForwardCacheRestore';
-    this.endNavigation({ url, title: '', failure, parsed, wasPosted: request?.method === 'POST', crashed: false });
+    const { page } = this;
+    page.on('navigationStarted', (url) => this.set({ pending: { url: withoutLogin(url) } }));
+    page.on('navigationAborted', () => this.endNavigation({}));
+    page.on('navigated', ({ url, failure, wasPosted, isRestored }) =>
+      this.endNavigation({ url, title: '', failure, parsed: isRestored, wasPosted, crashed: false }),
+    );
+    page.on('navigatedWithinDocument', (url) => this.set({ url, navigations: this.navigations + 1 }));
+    page.on('parsed', () => this.set({ parsed: true }));
   }
 
   private endNavigation(changes: Partial<TabState>): void {

@@ -1,25 +1,26 @@
-import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import inPageSource from 'tabyard:in-page';
+import type { FileChooser, Navigation, Page, StartOptions } from '../driver/page.ts';
 import { withoutLogin } from '../parsers/address.ts';
-import { Operation } from '../protocol/operation.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';
 import { Cursors } from './cursors.ts';
 import { Frames } from './frames.ts';
 import { doubtListeners } from './hidden-parts.ts';
 import { ConsoleLog } from './inspect/console.ts';
-import { Emulation } from './inspect/emulation.ts';
-import { Environment } from './inspect/environment.ts';
+import type { Environment } from './inspect/environment.ts';
 import { RequestLog } from './inspect/requests.ts';
 import { Keyboard } from './keyboard.ts';
 import { LastSnapshot } from './last-snapshot.ts';
-import { locate } from './locate.ts';
 import { Mouse } from './mouse.ts';
 import { Refs } from './refs.ts';
+import { SharedScreencast } from './screencast.ts';
 import { type OpenDialog, TabState } from './state.ts';
+import { VisibleCursor } from './visible-cursor.ts';
 
 /** What a tab needs from the session that owns it. */
 export interface TabHost {
+  readonly environment: Environment;
   /** The number for a new ref. The session never gives one twice, whatever restarts. */
   nextRef(): number;
   /** Whether the session has ever given this number, to tell a stale ref from an invented one. */
@@ -28,26 +29,10 @@ export interface TabHost {
   report(event: Event): void;
 }
 
-/** The browser's own terms for an element. */
-export interface NodeAddress {
-  cdp: CdpSession;
-  backendNodeId: number;
-  /** The frames on the way to it, from the main one to its own. */
-  frameIds: string[];
-}
-
-export interface FileChooser {
-  cdp: CdpSession;
-  backendNodeId: number;
-  multiple: boolean;
-}
-
 const MOST_ORIGINS = 50;
 const RESPONSE_LIMIT_MS = 1000;
 const BROWSER_LIMIT_MS = 3000;
-const START_LIMIT_MS = 12_000;
-/** The page's process keeps these, for whoever asks for a response's body. */
-const NETWORK_BUFFERS = { maxTotalBufferSize: 20e6, maxResourceBufferSize: 5e6, maxPostDataSize: 64e3 };
+const ADDRESS_LIMIT_MS = 10_000;
 
 /** One tab, as the engine drives it. */
 export class Tab {
@@ -59,9 +44,9 @@ export class Tab {
   readonly cursors = new Cursors();
   readonly keyboard: Keyboard;
   readonly mouse: Mouse;
-  readonly emulation: Emulation;
-  readonly console = new ConsoleLog((message) => this.report({ type: 'page_error', message }));
-  readonly requests = new RequestLog();
+  readonly screencast: SharedScreencast;
+  readonly console: ConsoleLog;
+  readonly requests: RequestLog;
   /** The web origins that it has shown, the latest last. */
   readonly origins = new Set<string>();
   /** The file chooser that the page has opened, and that nobody has answered. */
@@ -72,42 +57,40 @@ export class Tab {
   /** The last of the page's own calls to a server that failed. */
   failedRequest: Event | undefined;
 
-  private constructor(
+  /** Starts the page. It never waits for it, since the page may be hung, paused or held by a dialog. */
+  constructor(
     readonly id: string,
-    readonly targetId: string,
-    readonly cdp: CdpSession,
+    readonly page: Page,
     readonly host: TabHost,
+    options: Pick<StartOptions, 'size' | 'takesDownloads'>,
   ) {
-    this.state = new TabState(cdp, targetId, (event) => this.report(event));
-    this.activity = new Activity(this.state, targetId, (event) => this.reportFromPage(event));
-    this.frames = new Frames(targetId, this.state, (session) => this.prepare(session));
+    this.state = new TabState(page, (event) => this.report(event));
+    this.activity = new Activity(this.state, (event) => this.reportFromPage(event));
+    this.frames = new Frames(this.state);
     this.refs = new Refs(() => host.nextRef());
     this.lastSnapshot = new LastSnapshot(this.frames);
-    const { pretence, screen } = this.environment;
-    this.emulation = new Emulation(this.state, { ...pretence }, screen);
+    this.screencast = new SharedScreencast(page);
+    this.console = new ConsoleLog(page.console, (message) => this.report({ type: 'page_error', message }));
+    this.requests = new RequestLog(page.network);
     this.keyboard = new Keyboard(this.state);
-    this.mouse = new Mouse(this.state, this.keyboard, this.frames);
-  }
+    this.mouse = new Mouse(
+      this.state,
+      this.keyboard,
+      this.frames,
+      new VisibleCursor(page, this.screencast, this.frames),
+    );
 
-  /** Takes over an attached page. It never waits for the page, which may be hung, paused or held by a dialog. */
-  static over(cdp: CdpSession, id: string, targetId: string, host: TabHost): Tab {
-    const tab = new Tab(id, targetId, cdp, host);
-    cdp.on('Page.frameNavigated', ({ frame }) => frame.parentId || tab.turnPage(frame));
-    // Without it, a tab in the background draws no frames, and a headed one drops clicks.
-    cdp.post('Emulation.setFocusEmulationEnabled', { enabled: true });
-    cdp.post('Performance.enable', {});
-    tab.frames.follow(cdp, targetId);
-    void tab.learnAddress();
-    return tab;
+    page.on('navigated', (navigation) => this.turnPage(navigation));
+    page.on('fileChooser', (chooser) => this.noteChooser(chooser));
+    page.network?.on('ended', ({ error }) => error === undefined && this.frames.worlds.forEach(doubtListeners));
+    host.environment.follow(page);
+    page.start({ ...options, script: inPageSource, screen: host.environment.settings.screen });
+    void inBackground(ADDRESS_LIMIT_MS, (op) => this.learnAddress(op));
   }
 
   /** The JavaScript dialog that holds the tab, if any. */
   get dialog(): OpenDialog | undefined {
     return this.state.dialog;
-  }
-
-  get environment(): Environment {
-    return Environment.of(this.host);
   }
 
   get info(): TabInfo {
@@ -119,11 +102,6 @@ export class Tab {
     this.host.report(event);
   }
 
-  /** Whether a frame, such as the one that started a download, belongs to this tab. */
-  hasFrame(frameId: string): boolean {
-    return this.frames.has(frameId);
-  }
-
   /** Keeps the running action from settling until `work` is done, up to the cap on settling. */
   holdSettling(work: Promise<unknown>): void {
     this.activity.hold(work);
@@ -132,49 +110,22 @@ export class Tab {
   /** Whether the page answers a call soon. */
   async responds(op: Operation, limitMs = RESPONSE_LIMIT_MS): Promise<boolean> {
     if (this.state.isHeld) return false;
-    const ping = (inner: Operation) => this.cdp.send(inner, 'Runtime.evaluate', { expression: '0' });
-    return (await op.attempt(limitMs, ping)) !== undefined;
+    return (await op.attempt(limitMs, (inner) => this.page.evaluate(inner, '0'))) !== undefined;
   }
 
   /** Whether the browser itself answers soon, whatever its page is doing. An error is an answer too. */
   async browserResponds(op: Operation): Promise<boolean> {
-    const ping = (inner: Operation) =>
-      this.cdp.send(inner, 'Target.getTargetInfo', {}).catch(() => inner.throwIfStopped());
+    const ping = (inner: Operation) => this.page.info(inner).catch(() => inner.throwIfStopped());
     const limitMs = Math.min(BROWSER_LIMIT_MS, op.remainingMs * 0.7);
     return (await op.attempt(limitMs, (inner) => ping(inner).then(() => true))) ?? false;
   }
 
-  /**
-   * Waits for a new tab's process, which must have answered before it is navigated: a page that has not yet had our
-   * first calls tells nothing of the navigation, which then seems to go on for ever.
-   */
-  starts(op: Operation): Promise<boolean> {
-    return this.responds(op, START_LIMIT_MS);
-  }
-
-  /** The element that a target names, under the same checks as for an action. */
-  async locate(op: Operation, target: string): Promise<NodeAddress> {
-    const { world, handle } = await locate(op, this, target);
-    const frameIds = world.lineage.map(({ frameId }) => frameId);
-    return { cdp: world.cdp, backendNodeId: await world.backendNodeOf(op, handle), frameIds };
-  }
-
-  private prepare(cdp: CdpSession): void {
-    cdp.on('Network.loadingFinished', () => this.frames.worlds.forEach(doubtListeners));
-    cdp.on('Page.fileChooserOpened', (event) => this.noteChooser(cdp, event));
-    cdp.post('Page.enable');
-    cdp.post('Runtime.enable');
-    cdp.post('Network.enable', NETWORK_BUFFERS);
-    cdp.post('Page.setInterceptFileChooserDialog', { enabled: true });
-    for (const part of [this.activity, this.console, this.requests, this.emulation, this.environment]) part.follow(cdp);
-  }
-
-  private turnPage({ loaderId, url }: Protocol.Page.Frame): void {
+  private turnPage({ id, url, isErrorPage }: Navigation): void {
     this.refs.clear();
     this.chooser = undefined;
     this.console.turnPage();
-    this.requests.turnPage(loaderId);
-    this.noteOrigin(url);
+    this.requests.turnPage(id);
+    if (!isErrorPage) this.noteOrigin(url);
   }
 
   private noteOrigin(url: string): void {
@@ -182,14 +133,13 @@ export class Tab {
     if (this.origins.size > MOST_ORIGINS) this.origins.delete(this.origins.values().next().value as string);
   }
 
-  private noteChooser(cdp: CdpSession, { backendNodeId, mode }: Protocol.Page.FileChooserOpenedEvent): void {
-    if (backendNodeId === undefined) {
+  private noteChooser(chooser: FileChooser | undefined): void {
+    if (!chooser) {
       this.report({ type: 'notice', text: 'The page asked for a system file picker, which no command can fill.' });
       return;
     }
-    const multiple = mode === 'selectMultiple';
-    this.chooser = { cdp, backendNodeId, multiple };
-    if (!this.expectsChooser) this.report({ type: 'file_chooser', multiple });
+    this.chooser = chooser;
+    if (!this.expectsChooser) this.report({ type: 'file_chooser', multiple: chooser.multiple });
     this.state.recheck();
   }
 
@@ -203,9 +153,8 @@ export class Tab {
   }
 
   /** A page that was open before we came has told of no navigation. */
-  private async learnAddress(): Promise<void> {
-    const asked = Operation.run({ timeoutMs: 10_000 }, (op) => this.cdp.send(op, 'Target.getTargetInfo', {}));
-    const url = (await asked.catch(() => undefined))?.targetInfo.url;
+  private async learnAddress(op: Operation): Promise<void> {
+    const { url } = await this.page.info(op);
     if (!url || this.state.navigations > 0) return;
     this.state.url = url;
     this.noteOrigin(url);

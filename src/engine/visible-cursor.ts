@@ -1,9 +1,9 @@
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
-import { Operation } from '../protocol/operation.ts';
+import type { Page } from '../driver/page.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
 import type { CursorLook } from '../protocol/page-api.ts';
 import type { Point } from '../protocol/page-tree.ts';
 import type { Frames } from './frames.ts';
-import { isScreencast } from './screencast.ts';
+import type { SharedScreencast } from './screencast.ts';
 
 const DRAW_LIMIT_MS = 2000;
 /** A page that comes this soon after a click was opened by it, and has taken the pulse away unseen. */
@@ -29,17 +29,18 @@ export class VisibleCursor {
   private drawn: { pulses: boolean; when: number } | undefined;
 
   constructor(
-    private readonly cdp: CdpSession,
+    page: Page,
+    private readonly screencast: SharedScreencast,
     private readonly frames: Frames,
   ) {
-    cdp.on('Page.domContentEventFired', () => {
+    page.on('parsed', () => {
       if (this.drawn && performance.now() - this.drawn.when < CARRY_OVER_MS) this.moveTo(this.at, this.drawn.pulses);
     });
   }
 
   /** A function for `to` is called only if somebody watches. */
   moveTo(to: Move['to'], pulses = false): void {
-    if (!this.owner?.isSeen && !isScreencast(this.cdp)) return;
+    if (!this.owner?.isSeen && !this.screencast.isWatched) return;
     this.next = { to, pulses: pulses || this.next?.pulses === true };
     this.drawing ??= this.drawAll();
   }
@@ -72,7 +73,7 @@ export class VisibleCursor {
 
   private async draw(op: Operation, { to: target, pulses }: Move): Promise<void> {
     const { owner, at: from } = this;
-    if (!owner || !(isScreencast(this.cdp) || (await owner.isSeen?.(op)))) return;
+    if (!owner || !(this.screencast.isWatched || (await owner.isSeen?.(op)))) return;
     const to = typeof target === 'function' ? await target(op) : target;
     if (!to) return;
     this.at = to;
@@ -87,5 +88,5 @@ export class VisibleCursor {
 
 /** A page that is leaving, hung or held by a dialog goes without a cursor. */
 function quietly(work: (op: Operation) => Promise<void>): Promise<void> {
-  return Operation.run({ timeoutMs: DRAW_LIMIT_MS }, work).catch(() => {});
+  return inBackground(DRAW_LIMIT_MS, work);
 }

@@ -7,7 +7,7 @@ export interface Dashboard {
   open(options?: DashboardOptions): Promise<string>;
   linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
   /** Makes the dashboard the first tab of a headed browser's window, in the background. */
-  furnish(tabs: Tabs): void;
+  openAsFirstTab(tabs: Tabs): void;
 }
 
 export interface DashboardOptions {

@@ -5,7 +5,7 @@ import type { Approval } from '../protocol/dashboard.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 import { powerOf } from '../protocol/safety.ts';
 import type { Profile } from '../sessions/profile.ts';
-import type { OwnedTab, Session } from '../sessions/session.ts';
+import type { OwnedTab, Part, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { shortened } from '../view/line.ts';
 import type { Dashboard } from './dashboard.ts';
@@ -41,17 +41,17 @@ const keyOf = (question: Question): string => `${question.class} ${question.site
 
 /** What people can see of one profile's sessions, and have done to them. It lasts as long as the daemon. */
 export class Oversight {
-  private static readonly all = new WeakMap<Profile, Oversight>();
-  private readonly supervisions = new WeakMap<Session, Supervision>();
+  private readonly supervision: Part<Supervision> = {
+    create: (session) => new Supervision(session, (text) => this.around.enforcement.conceal(session, text)),
+    fork: 'fresh',
+    rename: 'keep',
+    release: 'keep',
+    restart: 'fresh',
+    end: 'drop',
+  };
   private readonly asked = new Map<string, Approval>();
 
-  private constructor(private readonly around: Surroundings) {}
-
-  static of(around: Surroundings): Oversight {
-    const oversight = Oversight.all.get(around.profile) ?? new Oversight(around);
-    Oversight.all.set(around.profile, oversight);
-    return oversight;
-  }
+  constructor(private readonly around: Surroundings) {}
 
   /** What calls have been refused for want of, and nobody has answered. */
   get approvals(): Approval[] {
@@ -61,13 +61,7 @@ export class Oversight {
   }
 
   over(session: Session): Supervision {
-    let supervision = this.supervisions.get(session);
-    if (!supervision) {
-      supervision = new Supervision(session, (text) => this.around.enforcement.conceal(session, text));
-      this.supervisions.set(session, supervision);
-      session.onEnd.add(() => this.supervisions.delete(session));
-    }
-    return supervision;
+    return session.parts.get(this.supervision);
   }
 
   record(command: string, ms: number, receipt: Receipt): void {
@@ -97,7 +91,7 @@ export class Oversight {
   attend(owned: OwnedTab, tabs: Tabs): void {
     const { session, tab } = owned;
     if (tab.mouse.cursor.owner) return;
-    const { headless } = tabs.browser;
+    const { facts, windows } = tabs.browser;
     tab.mouse.cursor.owner = {
       get color() {
         return shadeOf(session);
@@ -105,8 +99,8 @@ export class Oversight {
       get label() {
         return shortened(session.name, LABEL_LENGTH);
       },
-      isSeen: headless ? undefined : async (op) => (await tabs.companion.call(op, 'isSeen', tab.targetId)) === true,
+      isSeen: windows && !facts.headless ? (op) => windows.isSeen(op, tab.page) : undefined,
     };
-    if (!headless) this.around.endpoint.dashboard.furnish(tabs);
+    if (!facts.headless) this.around.endpoint.dashboard.openAsFirstTab(tabs);
   }
 }

@@ -47,7 +47,6 @@ export class Supervision extends Conditions {
   handoff: Handoff | undefined;
   turn: Turn | undefined;
   paused = false;
-  private readonly followed = new WeakSet<OwnedTab>();
 
   constructor(
     private readonly session: Session,
@@ -145,10 +144,9 @@ export class Supervision extends Conditions {
 
   /** Nobody waits for a tab that has closed, as a sign-in popup does by itself. */
   private follow(owned: OwnedTab): void {
-    if (this.followed.has(owned)) return;
-    this.followed.add(owned);
+    if (owned.awaitsPerson) return;
     owned.awaitsPerson = () => this.takeovers.has(owned) || this.requestFor(owned) !== undefined;
-    owned.tab.cdp.onClose(() => {
+    owned.tab.page.on('close', () => {
       const request = this.requestFor(owned);
       if (request) request.state = 'tab closed';
       this.takeovers.get(owned)?.typed.concealRun();

@@ -1,13 +1,12 @@
 import { parseChord } from '../engine/keys.ts';
 import type { Gesture } from '../protocol/dashboard.ts';
-import { Operation } from '../protocol/operation.ts';
+import { inBackground, Operation } from '../protocol/operation.ts';
 import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import type { OwnedTab } from '../sessions/session.ts';
 import { TypedText } from './typed-text.ts';
 
 const GESTURE_LIMIT_MS = 10_000;
 const MAX_WAITING = 1000;
-const MOUSE_EVENTS = { move: 'mouseMoved', down: 'mousePressed', up: 'mouseReleased' } as const;
 
 /** A tab while a person works in it. Their gestures reach it in order, and by no way that is journaled. */
 export class Takeover {
@@ -50,21 +49,22 @@ export class Takeover {
 
   /** Not by the tab's own mouse, which is the agent's and has its cursor. */
   private async perform(op: Operation, gesture: Gesture): Promise<void> {
-    const { cdp, keyboard, mouse, state } = this.owned.tab;
+    const { page, keyboard, state } = this.owned.tab;
     if (gesture.kind === 'dialog') return this.answerDialog(op, gesture);
     if (state.isHeld) throw state.obstruction();
     switch (gesture.kind) {
       case 'mouse': {
-        const { action, x, y, button, buttons, clicks: clickCount, modifiers } = gesture;
-        const event = { type: MOUSE_EVENTS[action], x, y, button, buttons, clickCount, modifiers };
-        if (action === 'move') return cdp.post('Input.dispatchMouseEvent', event);
-        // A window that came to the front would take the keys, which then pass unmasked.
-        if (action === 'down') await Promise.all([this.typed.finish(op), mouse.beforePress?.(op)]);
-        return void (await state.answer(op, (inner) => cdp.send(inner, 'Input.dispatchMouseEvent', event)));
+        const { action: type, x, y, button, buttons, clicks: clickCount, modifiers } = gesture;
+        const send = (own: Operation) => page.pointer(own, [{ type, x, y, button, buttons, clickCount, modifiers }]);
+        if (type === 'move') return void inBackground(GESTURE_LIMIT_MS, send);
+        if (type === 'down') await this.typed.finish(op);
+        return state.answer(op, send);
       }
       case 'wheel': {
         const { x, y, deltaX, deltaY } = gesture;
-        return cdp.post('Input.dispatchMouseEvent', { type: 'mouseWheel', x, y, deltaX, deltaY });
+        return void inBackground(GESTURE_LIMIT_MS, (own) =>
+          page.pointer(own, [{ type: 'wheel', x, y, deltaX, deltaY }]),
+        );
       }
       case 'key': {
         const chord = parseChord(gesture.chord);
@@ -83,6 +83,6 @@ export class Takeover {
     if (!tab.dialog) return;
     session.events.withdraw(tab.dialog);
     if (text && text !== tab.dialog.defaultText) this.conceal(text);
-    await tab.cdp.send(op, 'Page.handleJavaScriptDialog', { accept, promptText: text });
+    await tab.page.answerDialog(op, accept, text);
   }
 }

@@ -22,3 +22,9 @@ export function addressFrom(typed: string): string {
 export function withoutLogin(url: string): string {
   return url.replace(/^(\w+:\/\/)[^/?#]*@/, '$1');
 }
+
+/** An endpoint as it may be shown. Its login, path and query can each hold a key. */
+export function placeOf(url: string | URL): string {
+  const { protocol, host } = new URL(url);
+  return `${protocol}//${host}`;
+}

@@ -1,7 +1,7 @@
 import type { Runtime } from '../commands/define.ts';
 import { CallPolicy } from '../enforcement/call-policy.ts';
 import type { Enforcement } from '../enforcement/enforcement.ts';
-import { Oversight } from '../oversight/oversight.ts';
+import type { Oversight } from '../oversight/oversight.ts';
 import type { Supervision } from '../oversight/supervision.ts';
 import type { Lineage } from '../platform/lineage.ts';
 import type { Operation } from '../protocol/operation.ts';
@@ -16,7 +16,7 @@ import { shortened } from '../text/shorten.ts';
 import { refusalOf } from './failure.ts';
 
 /** What lasts as long as the daemon. */
-export type Services = Pick<Runtime, 'profile' | 'endpoint'> & { enforcement: Enforcement };
+export type Services = Pick<Runtime, 'profile' | 'endpoint'> & { enforcement: Enforcement; oversight: Oversight };
 
 /** Who is asking, as the front end knows it. */
 export interface Caller {
@@ -64,7 +64,7 @@ export class RunningCall implements Runtime {
     this.profile = services.profile;
     this.enforcement = services.enforcement;
     this.endpoint = services.endpoint;
-    this.oversight = Oversight.of(services);
+    this.oversight = services.oversight;
     this.cwd = request.cwd;
     this.wishes = caller.wishes;
     this.lineage = request.lineage;
@@ -97,7 +97,7 @@ export class RunningCall implements Runtime {
   }
 
   async tabs(): Promise<Tabs> {
-    if (!this.browser || this.browser.pages.root.closed) {
+    if (!this.browser || this.browser.browser.closed) {
       const tabs = await this.profile.tabs(this.op, this.wishes, this.session);
       await this.op.race(this.enforcement.guard(tabs.browser));
       this.browser = tabs;
@@ -112,12 +112,6 @@ export class RunningCall implements Runtime {
 
   turnTo(id: string): void {
     if (this.namedTab !== undefined) this.namedTab = id;
-  }
-
-  heir(name: string): Session {
-    const heir = this.profile.sessions.fresh(name);
-    this.enforcement.inherit(this.session, heir);
-    return heir;
   }
 
   progress(message: string): void {

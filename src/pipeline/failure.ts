@@ -1,5 +1,5 @@
 // Turns whatever a stage has thrown into a refusal.
-import { CdpClosed } from '../drivers/chromium/cdp/session.ts';
+import { TargetClosed } from '../driver/errors.ts';
 import { Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import type { Profile } from '../sessions/profile.ts';
 
@@ -11,7 +11,7 @@ export function namingRequest({ code, message, next, ask }: RefusalDetails, id: 
 
 export function refusalOf(error: unknown, profile: Profile, name: string): Refusal {
   if (error instanceof Refusal) return error;
-  if (error instanceof CdpClosed) {
+  if (error instanceof TargetClosed) {
     const session = profile.sessions.findLive(name);
     if (session ? profile.runningFor(session) : profile.running)
       return new Refusal('tab_gone', 'The tab closed during this call.', 'tabs');

@@ -12,7 +12,6 @@
 //
 // Policy comes after the queue, since it must judge the page that the call will really meet.
 import type { Invocation } from '../commands/define.ts';
-import { Oversight } from '../oversight/oversight.ts';
 import { Operation } from '../protocol/operation.ts';
 import { type Receipt, type Reply, refusedReceipt } from '../protocol/receipt.ts';
 import { DEFAULT_TIMEOUT_MS, type Request } from '../protocol/request.ts';
@@ -38,7 +37,7 @@ export async function dispatch(services: Services, request: Request, caller: Cal
   const { command } = request;
   // The person's own commands are no part of any agent's work, and can print a token or a secret.
   if (typeof command === 'string' && commandNamed(command)?.safety !== 'manage') {
-    Oversight.of(services).record(command.slice(0, 100), performance.now() - began, receipt);
+    services.oversight.record(command.slice(0, 100), performance.now() - began, receipt);
   }
   return receipt;
 }

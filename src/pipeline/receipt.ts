@@ -74,7 +74,7 @@ export class ReceiptDraft {
     if (reached && !command.readOnly) {
       const unknown = (cause: string) => unknownOutcome(`${cause} during ${command.name}`, id).details();
       // Even after a success: what the page was sending may have died with the browser.
-      if (reached.pages.root.closed) return { text: '', refusal: unknown('The browser went away') };
+      if (reached.browser.closed) return { text: '', refusal: unknown('The browser went away') };
       if (reply.refusal?.code === 'cancelled') return { ...reply, refusal: unknown('The call was cancelled') };
     }
     return reply.refusal ? { ...reply, refusal: namingRequest(reply.refusal, id) } : reply;

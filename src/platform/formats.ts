@@ -74,6 +74,28 @@ const session = z.object({
   contexts: z.array(z.tuple([z.string(), z.string()])),
 });
 
+const environment = z.object({
+  routes: z.array(
+    z.object({
+      pattern: z.string(),
+      status: z.number().optional(),
+      body: z.string().optional(),
+      contentType: z.string().optional(),
+      headers: stringsByName.optional(),
+      removeHeaders: strings.optional(),
+      abort: z.boolean().optional(),
+    }),
+  ),
+  offline: z.boolean(),
+  scripts: strings,
+  testIdAttribute: z.string(),
+  screen: z
+    .object({ width: z.number(), height: z.number(), scale: z.number().optional(), mobile: z.boolean().optional() })
+    .optional(),
+  emulation: z.object({ userAgent: z.string().optional(), touch: z.boolean().optional() }),
+  hasPreset: z.boolean(),
+});
+
 const tab = z.string();
 const step = z.discriminatedUnion('type', [
   z.object({
@@ -178,6 +200,8 @@ export const FORMATS = {
   },
   /** A session's `session.json`: what it needs to go on under the next daemon. Without it, refs would be reused. */
   session: { version: 1, schema: session, migrations: [], ifDamaged: 'refuse' },
+  /** A session's `work/environment.json`: its routes, init scripts and the like. */
+  environment: { version: 1, schema: environment, migrations: [], ifDamaged: 'ignore' },
   /** A session's slot on a grid, which takes a forgotten one back by itself. */
   gridSlot: { version: 1, schema: z.object({ url: z.url() }), migrations: [], ifDamaged: 'ignore' },
   /** A session's `state.json`: the `state` of its programs. */

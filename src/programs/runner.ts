@@ -2,7 +2,7 @@ import path from 'node:path';
 import { makePrivateFolder, removeTree } from '../platform/files.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import type { Session } from '../sessions/session.ts';
+import type { Part, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { FileExchange } from './files.ts';
 import { MEMORY_CHECK_MS, residentMegabytes } from './memory.ts';
@@ -42,7 +42,16 @@ export interface Host {
   maskJson(json: string): string;
 }
 
-const runners = new WeakMap<Session, Runner>();
+/** A session's latest runner. A program's `state` outlasts it in a file of its own. */
+const RUNNER: Part<{ runner?: Runner }> = {
+  create: () => ({}),
+  fork: 'fresh',
+  rename: ({ runner }) => runner?.leaveFolders(),
+  release: 'keep',
+  restart: 'fresh',
+  end: ({ runner }) => runner?.endWithSession(),
+};
+
 let lastRunner = 0;
 
 /** A session's runner process, and the virtual browser that it sees. */
@@ -71,7 +80,6 @@ export class Runner {
     for (const folder of [this.folders.files, this.artifacts]) makePrivateFolder(folder);
     this.files = new FileExchange(this.folders);
     this.process = new RunnerProcess(this.folders, (message) => this.receive(message));
-    session.onEnd.add(this.endWithSession);
     void this.process.exited.then((exit) => {
       this.stop(exitRefusal(exit));
       removeTree(this.folders.scratch);
@@ -81,11 +89,9 @@ export class Runner {
 
   /** The session's runner, or a new one, which loads Playwright while the caller opens a tab. */
   static async of(op: Operation, session: Session): Promise<Runner> {
-    const known = runners.get(session);
-    if (known && (await known.isFit(op))) return known;
-    const runner = new Runner(session);
-    runners.set(session, runner);
-    return runner;
+    const part = session.parts.get(RUNNER);
+    if (!(await part.runner?.isFit(op)) || !part.runner) part.runner = new Runner(session);
+    return part.runner;
   }
 
   get browser(): VirtualBrowser {
@@ -127,13 +133,22 @@ export class Runner {
     return transcript;
   }
 
+  /** The folders of a process are fixed, so it ends when the session's have moved. */
+  leaveFolders(): void {
+    this.stop(new Refusal('cancelled', 'Its folder has moved.'));
+  }
+
+  endWithSession(): void {
+    this.unsavedState = undefined;
+    this.stop(new Refusal('cancelled', 'The session has ended.'));
+  }
+
   private get artifacts(): string {
     return path.join(this.folders.scratch, ARTIFACTS_FOLDER);
   }
 
   private async isFit(op: Operation): Promise<boolean> {
-    // A session that was renamed has other folders, and those of a process are fixed.
-    if (this.folders.files !== this.session.filesFolder) this.stop(new Refusal('cancelled', 'Its folder has moved.'));
+    if (this.folders.files !== this.session.filesFolder) this.leaveFolders();
     if (this.stopped.signal.aborted) return false;
     this.lastUsed = Date.now();
     makePrivateFolder(this.folders.files);
@@ -230,17 +245,11 @@ export class Runner {
     this.process.send({ type: 'ping' });
   }
 
-  private readonly endWithSession = (): void => {
-    this.unsavedState = undefined;
-    this.stop(new Refusal('cancelled', 'The session has ended.'));
-  };
-
   private stop(reason: Refusal): void {
     if (this.stopped.signal.aborted) return;
     this.virtual?.close();
     this.process.kill();
     clearTimeout(this.checkTimer);
-    this.session.onEnd.delete(this.endWithSession);
     const unexpected = !this.isRunning && this.virtual && ['script_error', 'too_large'].includes(reason.code);
     if (unexpected) this.session.notify(`The program runner has ended. ${reason.message} ${GLOBALS_LOST}`);
     this.stopped.abort(reason);

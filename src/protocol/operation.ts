@@ -104,3 +104,9 @@ export class Operation {
 }
 
 const ENDED = new Refusal('cancelled', 'The work that this belonged to has ended.');
+
+/** Starts work whose outcome nobody needs. The promise tells when it has ended, and never rejects. */
+export function inBackground(timeoutMs: number, work: (op: Operation) => Promise<unknown>): Promise<void> {
+  const ignore = (): void => {};
+  return Operation.run({ timeoutMs }, work).then(ignore, ignore);
+}

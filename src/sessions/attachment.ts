@@ -1,7 +1,7 @@
 // Which browser a profile works in, where that is not one that tabyard launches. It is on disk for the next daemon.
 
 import fs from 'node:fs';
-import { placeOf } from '../drivers/chromium/links/http.ts';
+import { placeOf } from '../parsers/address.ts';
 import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';

@@ -19,10 +19,7 @@ export class Borrowed implements PageWatcher {
       };
       session.report(latest);
     };
-    tab.cdp.on(
-      'Page.frameNavigated',
-      ({ frame }) => frame.id === tab.targetId && moved(frame.unreachableUrl ?? frame.url),
-    );
-    tab.cdp.on('Page.navigatedWithinDocument', ({ frameId, url }) => frameId === tab.targetId && moved(url));
+    tab.page.on('navigated', ({ url }) => moved(url));
+    tab.page.on('navigatedWithinDocument', moved);
   }
 }

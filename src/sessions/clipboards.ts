@@ -1,6 +1,7 @@
 import source from 'tabyard:page-clipboard';
 import { z } from 'zod';
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { Realm } from '../driver/document.ts';
+import type { Page } from '../driver/page.ts';
 import {
   CLIPBOARD_BINDING,
   CLIPBOARD_WORLD,
@@ -9,10 +10,10 @@ import {
   isPicture,
   MAX_CLIPBOARD_LENGTH,
 } from '../protocol/clipboard.ts';
-import { HOOK_RELEASE_EVENT } from '../protocol/hooks.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import type { Page, Pages, PageWatcher } from './pages.ts';
+import { RELEASE, tell } from './hooks.ts';
+import type { Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
 
 /** How long a frame may take to answer. One that is slower still gets the calls and the key in their order. */
@@ -25,20 +26,11 @@ const messageSchema = z.object({
   mayRead: z.boolean().optional(),
 });
 
-/** A frame's clipboard world. */
-interface Frame {
-  cdp: CdpSession;
-  contextId: number;
-}
-
 /** Where a text that a session has copied on `origin` may be pasted. Undefined if it holds no secret. */
 export type PasteRule = (session: Session, text: string, origin: string) => string[] | undefined;
 
 /** Has each session's keys and pages use `Session.clipboard` in place of the system's. */
 export class Clipboards implements PageWatcher {
-  /** By their tab's target. */
-  private readonly frames = new Map<string, Set<Frame>>();
-
   /** `isPersons` tells whether a person is at work in a tab, whose page then gets the system's clipboard. */
   constructor(
     private readonly pages: Pages,
@@ -46,11 +38,17 @@ export class Clipboards implements PageWatcher {
     private readonly isPersons: (op: Operation, owned: OwnedTab) => Promise<boolean>,
   ) {}
 
-  prepare({ cdp, targetId }: Page): void {
-    const frames = new Set<Frame>();
-    this.frames.set(targetId, frames);
-    cdp.onClose(() => this.frames.get(targetId) === frames && this.frames.delete(targetId));
-    this.install(cdp, targetId, frames);
+  prepare(page: Page): void {
+    const onMessage = (text: string, realm: Realm): void => {
+      const owned = this.pages.ownerOf(page.id);
+      if (owned) this.hear(owned, realm, text).catch(() => {});
+    };
+    void page.addScript({
+      source: `((unattended) => {${source}})(${!this.pages.takesLinks})`,
+      world: CLIPBOARD_WORLD,
+      runNow: true,
+      channel: { name: CLIPBOARD_BINDING, onMessage },
+    });
   }
 
   owned(owned: OwnedTab): void {
@@ -58,9 +56,7 @@ export class Clipboards implements PageWatcher {
   }
 
   released({ tab }: OwnedTab): void {
-    const expression = `dispatchEvent(new Event('${HOOK_RELEASE_EVENT}'))`;
-    for (const { cdp, contextId } of this.frames.get(tab.targetId) ?? [])
-      cdp.post('Runtime.evaluate', { expression, contextId, silent: true });
+    for (const realm of tab.page.realms(CLIPBOARD_WORLD)) tell(realm, RELEASE);
   }
 
   /** Has the tab's frames use the session's clipboard for the key that `send` presses. */
@@ -81,45 +77,14 @@ export class Clipboards implements PageWatcher {
   }
 
   private callFrames({ tab }: OwnedTab, call: string): Promise<unknown[]> {
-    const ask = ({ cdp, contextId }: Frame) =>
-      Operation.run({ timeoutMs: FRAME_LIMIT_MS }, (op) =>
-        cdp.send(op, 'Runtime.evaluate', { expression: `self.clipboard.${call}`, contextId, silent: true }),
-      ).then(
-        ({ result }) => result.value,
-        () => undefined,
+    const ask = (realm: Realm) =>
+      Operation.run({ timeoutMs: FRAME_LIMIT_MS }, (op) => realm.evaluate(op, `self.clipboard.${call}`)).catch(
+        () => {},
       );
-    return Promise.all([...(this.frames.get(tab.targetId) ?? [])].map(ask));
+    return Promise.all(tab.page.realms(CLIPBOARD_WORLD).map(ask));
   }
 
-  private install(cdp: CdpSession, targetId: string, frames: Set<Frame>): void {
-    const forget = (contextId?: number): void => {
-      for (const frame of frames)
-        if (frame.cdp === cdp && frame.contextId === (contextId ?? frame.contextId)) frames.delete(frame);
-    };
-    cdp.on('Runtime.executionContextCreated', ({ context: { name, id } }) => {
-      forget(id);
-      if (name === CLIPBOARD_WORLD) frames.add({ cdp, contextId: id });
-    });
-    cdp.on('Runtime.executionContextDestroyed', ({ executionContextId }) => forget(executionContextId));
-    cdp.on('Runtime.executionContextsCleared', () => forget());
-    cdp.onClose(() => forget());
-    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }) => {
-      const owned = this.pages.ownerOf(targetId);
-      if (name === CLIPBOARD_BINDING && owned) this.hear(owned, { cdp, contextId }, payload).catch(() => {});
-    });
-    cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const frame = cdp.connection.session(sessionId);
-      if (frame && targetInfo.type === 'iframe') this.install(frame, targetId, frames);
-    });
-    cdp.post('Runtime.addBinding', { name: CLIPBOARD_BINDING, executionContextName: CLIPBOARD_WORLD });
-    cdp.post('Page.addScriptToEvaluateOnNewDocument', {
-      source: `((unattended) => {${source}})(${!this.pages.takesLinks})`,
-      worldName: CLIPBOARD_WORLD,
-      runImmediately: true,
-    });
-  }
-
-  private async hear(owned: OwnedTab, { cdp, contextId }: Frame, payload: string): Promise<void> {
+  private async hear(owned: OwnedTab, realm: Realm, payload: string): Promise<void> {
     const { session, tab } = owned;
     if (payload.length > MAX_CLIPBOARD_LENGTH) {
       session.clipboard = { content: {} };
@@ -140,8 +105,7 @@ export class Clipboards implements PageWatcher {
     } else if (mayRead && session.clipboard.origins?.includes(origin) !== false) {
       answer = { content: session.clipboard.content };
     }
-    const expression = `self.clipboard.answer(${id}, ${JSON.stringify(answer)})`;
-    if (id !== undefined) cdp.post('Runtime.evaluate', { expression, contextId, silent: true });
+    if (id !== undefined) tell(realm, `self.clipboard.answer(${id}, ${JSON.stringify(answer)})`);
   }
 }
 

@@ -1,18 +1,22 @@
-import { type Browser, type BrowserLink, isGuest } from '../drivers/chromium/links/link.ts';
+import type { Browser } from '../driver/browser.ts';
+import type { BrowserLink } from '../driver/link.ts';
 import { FLEETING_CAUSE, FLEETING_REMEDY, isInFleetingSandbox } from '../platform/sandbox.ts';
 import { Operation } from '../protocol/operation.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
-import type { Profile } from './profile.ts';
 import { seedLogin } from './seed.ts';
 import type { Session } from './session.ts';
-import { Tabs } from './tabs.ts';
+import { Tabs, type TabsOptions } from './tabs.ts';
 
 const CLEAR_LIMIT_MS = 10_000;
 
-const LOSSES = {
-  launched: 'The browser crashed or was closed. A new one takes its place, with the profile’s saved logins.',
-  grid: 'The grid has lost or ended this session’s browser. A new one takes its place, without its cookies.',
-};
+const BROWSER_LOST = 'The browser crashed or was closed. A new one takes its place, with the profile’s saved logins.';
+const SLOT_LOST = 'The grid has lost or ended this session’s browser. A new one takes its place, without its cookies.';
+
+/** What a connector needs of its profile. */
+interface ConnectorHost extends TabsOptions {
+  onBrowser(browser: Browser): Promise<void>;
+  logFault(error: unknown): void;
+}
 
 /** Holds the one connection to a browser for the sessions that work in it, and makes it again when it breaks. */
 export class Connector {
@@ -22,13 +26,13 @@ export class Connector {
 
   constructor(
     readonly link: BrowserLink,
-    private readonly profile: Profile,
+    private readonly profile: ConnectorHost,
     private sessions: () => Session[],
   ) {}
 
   /** The browser's tabs, if it is connected. */
   get running(): Tabs | undefined {
-    if (this.connected && !this.connected.browser.isAlive()) this.connected.browser.cdp.close();
+    if (this.connected && !this.connected.browser.isAlive()) this.connected.browser.disconnect();
     return this.connected;
   }
 
@@ -51,10 +55,10 @@ export class Connector {
 
   /** Closes the browser, and keeps calls waiting until `open` has put something in its place. */
   async handOver<T>(op: Operation, cause: string, open: () => Promise<T>): Promise<T> {
-    await this.running?.ungroup(op, this.sessions());
+    await this.unlabel(op);
     while (this.connecting) await op.race(this.connecting.catch(() => {}));
     for (const session of this.sessions()) session.loseTabs(cause);
-    this.connected?.browser.cdp.close();
+    this.connected?.browser.disconnect();
     const opened = Promise.resolve(this.link.stop?.(op)).then(open);
     await this.connect(() => opened.then(() => undefined));
     return opened;
@@ -74,30 +78,36 @@ export class Connector {
       const clear = (soon: Operation) =>
         Promise.allSettled(this.sessions().map((each) => running.leave(soon, each, cause)));
       await op.attempt(CLEAR_LIMIT_MS, clear);
-    } else await running?.ungroup(op, this.sessions());
+    } else await this.unlabel(op);
     for (const session of this.sessions()) session.loseTabs(cause);
     await this.link.stop?.(op);
-    running?.browser.cdp.close();
+    running?.browser.disconnect();
   }
 
   /** For a grid's queue, which no request can leave: the slot is given back as soon as it is granted. */
   get isQueueing(): boolean {
-    return this.link.kind === 'grid' && this.connecting !== undefined;
+    return this.link.traits.isDisposable === true && this.connecting !== undefined;
   }
 
   private get isGuest(): boolean {
-    return isGuest({ link: this.link.kind });
+    return this.link.traits.isGuest === true;
+  }
+
+  private async unlabel(op: Operation): Promise<void> {
+    const pages = this.sessions().flatMap(({ tabs }) => [...tabs.values()].map(({ tab }) => tab.page));
+    await this.running?.browser.windows?.unlabel(op, pages);
   }
 
   private async start(op: Operation, wishes: LaunchWishes, starter: Session): Promise<Browser> {
     this.loseBrowser();
     const browser = await this.link.start(op, wishes);
-    if (browser.sandboxed === false) starter.notify('The browser runs without its sandbox, since this user is root.');
-    if (browser.link === 'launched' && isInFleetingSandbox())
+    if (browser.facts.sandboxed === false)
+      starter.notify('The browser runs without its sandbox, since this user is root.');
+    if (browser.traits.holdsProfile && isInFleetingSandbox())
       starter.notify(`${FLEETING_CAUSE} To keep tabs, ${FLEETING_REMEDY}.`);
-    if (browser.link !== 'grid') return browser;
+    if (!browser.traits.isDisposable) return browser;
     await seedLogin(op, browser, this.profile.paths).catch(async (error) => {
-      browser.cdp.close();
+      browser.disconnect();
       await this.link.stop?.(op);
       throw error;
     });
@@ -113,13 +123,13 @@ export class Connector {
       op.waitingFor(this.link.wait.reason);
       const browser = await reach(op);
       if (!browser) return void this.loseBrowser();
-      browser.cdp.browser.onClose(() => this.disconnected(browser));
+      browser.on('close', () => this.disconnected(browser));
       try {
         await profile.onBrowser(browser);
         this.connected = await Tabs.of(op, browser, profile, this.sessions);
         return this.connected;
       } catch (error) {
-        browser.cdp.close();
+        browser.disconnect();
         throw error;
       }
     })
@@ -148,8 +158,8 @@ export class Connector {
 
   /** A guest cannot tell a browser that has gone from one that is out of reach, and looks for its tabs when it is back. */
   private loseBrowser(): void {
-    const { kind } = this.link;
-    if (kind !== 'launched' && kind !== 'grid') return;
-    for (const session of this.sessions()) session.loseTabs(this.closing.signal.aborted ? undefined : LOSSES[kind]);
+    if (this.isGuest) return;
+    const cause = this.link.traits.isDisposable ? SLOT_LOST : BROWSER_LOST;
+    for (const session of this.sessions()) session.loseTabs(this.closing.signal.aborted ? undefined : cause);
   }
 }

@@ -1,19 +1,18 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Protocol } from 'devtools-protocol';
+import type { BrowserEvents, Download } from '../driver/browser.ts';
 import { errorCode } from '../platform/errors.ts';
-import { makePrivateFolder } from '../platform/files.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
-import type { Operation } from '../protocol/operation.ts';
 import type { Event } from '../protocol/receipt.ts';
+import { quoted, shortened } from '../view/line.ts';
 import { safeFileName, unusedPath } from './files.ts';
-import type { Pages } from './pages.ts';
-import type { Session } from './session.ts';
+import type { Pages, PageWatcher } from './pages.ts';
+import type { OwnedTab, Session } from './session.ts';
 
 /** No session's folder can have this name. */
 const UNOWNED_FOLDER = '_unowned';
 
-interface Download {
+interface Running {
   /** Undefined for one that a person started in a tab of their own. */
   session: Session | undefined;
   running: Extract<Event, { type: 'download' }>;
@@ -21,60 +20,53 @@ interface Download {
 }
 
 /** Brings each download into the folder of the session whose tab started it. */
-export class Downloads {
-  private readonly running = new Map<string, Download>();
+export class Downloads implements PageWatcher {
+  private readonly running = new Map<string, Running>();
 
   constructor(
     private readonly pages: Pages,
     private readonly paths: ProfilePaths,
   ) {
-    pages.root.on('Browser.downloadWillBegin', (event) =>
-      this.begin(event, pages.ownerOfFrame(event.frameId)?.session),
+    pages.browser.on('downloadStarted', (download) => this.begin(download));
+    pages.browser.on('downloadEnded', (id, outcome) => void this.end(id, outcome));
+  }
+
+  owned({ session, tab }: OwnedTab): void {
+    tab.page.on('downloadMissed', (name) =>
+      session.notify(`The browser itself saves ${quoted(shortened(name, 100))}, in its own download folder.`),
     );
-    pages.root.on('Browser.downloadProgress', ({ guid, state }) => {
-      if (state !== 'inProgress') void this.end(guid, state === 'completed');
-    });
   }
 
-  /** The browser names each file by an id of its own, so no page has a say in where it is written. */
-  async route(op: Operation, browserContextId?: string): Promise<void> {
-    if (this.pages.browser.link !== 'launched') return;
-    const downloadPath = this.paths.incoming;
-    makePrivateFolder(downloadPath);
-    const behavior = { behavior: 'allowAndName', downloadPath, eventsEnabled: true, browserContextId } as const;
-    await this.pages.root.send(op, 'Browser.setDownloadBehavior', behavior);
-  }
-
-  /** Returns the file in which the download is expected when it ends. */
-  begin(event: Protocol.Browser.DownloadWillBeginEvent, session: Session | undefined): string {
-    const { guid, suggestedFilename } = event;
-    const running = { type: 'download', state: 'running', name: safeFileName(suggestedFilename) } as const;
-    const ended = new Promise<void>((settle) => this.running.set(guid, { session, running, settle }));
+  private begin(download: Download): void {
+    const session = this.pages.ownerOfFrame(download.pageId ?? download.frameId)?.session;
+    const running = { type: 'download', state: 'running', name: safeFileName(download.name) } as const;
+    const ended = new Promise<void>((settle) => this.running.set(download.id, { session, running, settle }));
     session?.report(running);
     // The action may have been in another tab, which opened this one for the download.
     for (const { tab } of session?.tabs.values() ?? []) tab.holdSettling(ended);
-    for (const watcher of this.pages.watchers) watcher.downloading?.(event, session);
-    makePrivateFolder(this.paths.incoming);
-    return path.join(this.paths.incoming, guid);
+    for (const watcher of this.pages.watchers) watcher.downloading?.(download, session);
   }
 
-  async end(guid: string, completed: boolean): Promise<void> {
-    const download = this.running.get(guid);
+  private async end(id: string, { file, mayBeCut }: BrowserEvents['downloadEnded'][1]): Promise<void> {
+    const download = this.running.get(id);
     if (!download) return;
-    this.running.delete(guid);
+    this.running.delete(id);
     const { session, running, settle } = download;
-    const saved = completed ? await this.save(guid, download).catch(() => undefined) : undefined;
+    if (mayBeCut) {
+      const name = quoted(shortened(running.name, 100));
+      session?.notify(`${name} came with no length, so this browser cannot tell if it was cut off: check its end.`);
+    }
+    const saved = file === undefined ? undefined : await this.save(file, download).catch(() => undefined);
     session?.events.withdraw(running);
     session?.report(saved ?? { type: 'download', state: 'failed', name: running.name });
-    for (const watcher of this.pages.watchers) watcher.downloaded?.(guid, saved?.path);
+    for (const watcher of this.pages.watchers) watcher.downloaded?.(id, saved?.path);
     settle();
   }
 
   private async save(
-    guid: string,
-    { session, running: { name } }: Download,
+    source: string,
+    { session, running: { name } }: Running,
   ): Promise<Extract<Event, { state: 'saved' }>> {
-    const source = path.join(this.paths.incoming, guid);
     const file = session?.newFile(name) ?? unusedPath(path.join(this.paths.files, UNOWNED_FOLDER), name);
     await fs.promises.rename(source, file).catch(async (error) => {
       if (errorCode(error) !== 'EXDEV') throw error;

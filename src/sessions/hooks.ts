@@ -1,5 +1,7 @@
+import source from 'tabyard:page-hooks';
 import { z } from 'zod';
-import type { CdpSession } from '../drivers/chromium/cdp/session.ts';
+import type { Realm } from '../driver/document.ts';
+import type { Page } from '../driver/page.ts';
 import {
   HOOK_BINDING,
   HOOK_RELEASE_EVENT,
@@ -8,13 +10,15 @@ import {
   type Intent,
   PERMISSION_NAMES,
 } from '../protocol/hooks.ts';
-import { Operation } from '../protocol/operation.ts';
-import { hookScript } from './hook-script.ts';
-import type { Page, Pages, PageWatcher } from './pages.ts';
+import { inBackground, Operation } from '../protocol/operation.ts';
+import type { Pages, PageWatcher } from './pages.ts';
 import type { OwnedTab } from './session.ts';
 
 const ANSWER_LIMIT_MS = 2000;
 const MAX_QUESTION_LENGTH = 100_000;
+
+/** Has our scripts in a world stand aside, for a tab that is given back. */
+export const RELEASE = `dispatchEvent(new Event('${HOOK_RELEASE_EVENT}'))`;
 
 /** A page may have got at the binding, so nothing about a question is taken on trust. */
 const questionSchema = z.object({
@@ -29,8 +33,7 @@ const questionSchema = z.object({
 /** The document that a question came from. */
 export interface Asker {
   owned: OwnedTab;
-  cdp: CdpSession;
-  contextId: number;
+  realm: Realm;
 }
 
 /** True if the daemon sees to it in the browser's place. */
@@ -43,40 +46,30 @@ export class Hooks implements PageWatcher {
     private readonly takeOver: TakeOver,
   ) {}
 
-  prepare({ cdp, targetId }: Page): void {
-    this.install(cdp, targetId);
+  prepare(page: Page): void {
+    const onMessage = (text: string, realm: Realm): void => {
+      const owned = this.pages.ownerOf(page.id);
+      if (owned && text.length <= MAX_QUESTION_LENGTH) this.answer({ owned, realm }, text).catch(() => {});
+    };
+    const script = `((headed) => {${source}})(${this.pages.takesLinks})`;
+    void page.addScript({ source: script, runNow: true, channel: { name: HOOK_BINDING, onMessage } });
   }
 
   released({ tab }: OwnedTab): void {
-    tab.cdp.post('Runtime.evaluate', { expression: `dispatchEvent(new Event('${HOOK_RELEASE_EVENT}'))`, silent: true });
-  }
-
-  private install(cdp: CdpSession, targetId: string): void {
-    cdp.on('Runtime.bindingCalled', ({ name, payload, executionContextId: contextId }) => {
-      const owned = this.pages.ownerOf(targetId);
-      if (name === HOOK_BINDING && owned && payload.length <= MAX_QUESTION_LENGTH) {
-        this.answer({ owned, cdp, contextId }, payload).catch(() => {});
-      }
-    });
-    // This listener is older than the engine's, and so has its say before a frame of another process runs.
-    cdp.on('Target.attachedToTarget', ({ sessionId, targetInfo }) => {
-      const frame = cdp.connection.session(sessionId);
-      if (frame && targetInfo.type === 'iframe') this.install(frame, targetId);
-    });
-    cdp.post('Page.enable');
-    cdp.post('Runtime.enable');
-    cdp.post('Runtime.addBinding', { name: HOOK_BINDING });
-    const source = hookScript(this.pages.takesLinks);
-    cdp.post('Page.addScriptToEvaluateOnNewDocument', { source, runImmediately: true });
+    tell(tab.page, RELEASE);
   }
 
   /** A question that gets no reply is left to the browser after a while. */
-  private async answer(asker: Asker, payload: string): Promise<void> {
-    const { id, intent } = questionSchema.parse(JSON.parse(payload));
+  private async answer(asker: Asker, text: string): Promise<void> {
+    const { id, intent } = questionSchema.parse(JSON.parse(text));
     const decided = Operation.run({ timeoutMs: ANSWER_LIMIT_MS }, (op) => this.takeOver(op, asker, intent));
-    asker.owned.tab.holdSettling(decided.catch(() => {}));
+    asker.owned.tab.holdSettling(decided);
     const detail: HookReply = { id, taken: await decided };
-    const expression = `dispatchEvent(new CustomEvent('${HOOK_REPLY_EVENT}', ${JSON.stringify({ detail })}))`;
-    asker.cdp.post('Runtime.evaluate', { expression, contextId: asker.contextId, silent: true });
+    tell(asker.realm, `dispatchEvent(new CustomEvent('${HOOK_REPLY_EVENT}', ${JSON.stringify({ detail })}))`);
   }
+}
+
+/** Runs an expression whose outcome nobody needs. */
+export function tell(realm: Realm, expression: string): void {
+  void inBackground(ANSWER_LIMIT_MS, (op) => realm.evaluate(op, expression));
 }

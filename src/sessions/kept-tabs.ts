@@ -3,8 +3,8 @@ import { warnsOfUnsavedWork } from '../engine/unsaved-work.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { counted, quoted } from '../view/line.ts';
+import type { Pages } from './pages.ts';
 import type { OwnedTab, Session } from './session.ts';
-import type { Tabs } from './tabs.ts';
 
 const MOST_NAMED = 5;
 
@@ -32,11 +32,11 @@ export async function tabsToKeep(op: Operation, session: Session, { withBorrowed
 }
 
 /** Closes or gives back all of a session's tabs but the kept ones, which other sessions may claim from now on. */
-export async function leaveBehind(op: Operation, tabs: Tabs, session: Session, kept: KeptTab[]): Promise<void> {
+export async function leaveBehind(op: Operation, pages: Pages, session: Session, kept: KeptTab[]): Promise<void> {
   const all = [...session.tabs.values()];
   for (const owned of all) owned.leftBehind = kept.some(({ id }) => id === owned.tab.id);
   const others = all.filter(({ leftBehind }) => !leftBehind);
-  await Promise.all(others.map((owned) => tabs.giveUp(op, owned)));
+  await Promise.all(others.map((owned) => pages.giveUp(op, owned)));
   if (others.length > 0) session.notify(`${counted(others.length, 'tab')} of this session closed while it was away.`);
   // The pages are not asked again before another idle period has passed.
   session.touch();

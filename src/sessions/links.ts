@@ -1,12 +1,12 @@
+import { need } from '../driver/capabilities.ts';
+import type { Page } from '../driver/page.ts';
 import type { Intent } from '../protocol/hooks.ts';
-import { Operation } from '../protocol/operation.ts';
+import { inBackground, Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Asker } from './hooks.ts';
-import type { PageWatcher } from './pages.ts';
+import type { Pages, PageWatcher } from './pages.ts';
 import type { Popups } from './popups.ts';
 import type { OwnedTab } from './session.ts';
-import { withStandIns } from './stand-in.ts';
-import type { Tabs } from './tabs.ts';
 
 const OPEN_LIMIT_MS = 15_000;
 
@@ -14,32 +14,30 @@ type Link = Extract<Intent, { kind: 'link' }>;
 
 /**
  * Opens a link's new tab in the background, which the browser would do only by raising its window. The tab follows the
- * link from a stand-in for its opener, so that the site gets the cookies and the referrer that a click would send.
+ * link from a stub for its opener, so that the site gets the cookies and the referrer that a click would send.
  */
 export class Links implements PageWatcher {
-  /** As the header of each tab's page gave it, which the page itself cannot read. */
-  private readonly referrerPolicies = new WeakMap<OwnedTab, string>();
-
+  /** `blankPage` opens a page with the cookies of a tab. */
   constructor(
-    private readonly tabs: Tabs,
+    private readonly pages: Pages,
     private readonly popups: Popups,
+    private readonly blankPage: (op: Operation, opener: OwnedTab) => Promise<Page>,
   ) {}
 
   owned(owned: OwnedTab): void {
-    if (!this.tabs.pages.takesLinks) return;
-    owned.tab.cdp.on('Network.responseReceived', ({ type, frameId, response }) => {
-      if (type !== 'Document' || frameId !== owned.tab.targetId) return;
-      const header = Object.entries(response.headers).find(([name]) => name.toLowerCase() === 'referrer-policy');
-      this.referrerPolicies.set(owned, header?.[1].split(/[,\n]/).at(-1)?.trim() ?? '');
+    if (!this.pages.takesLinks) return;
+    const { page } = owned.tab;
+    page.network?.on('response', ({ type, frameId }, { headers }) => {
+      if (type === 'Document' && frameId === page.id)
+        owned.referrerPolicy = headers['referrer-policy']?.split(/[,\n]/).at(-1)?.trim();
     });
   }
 
   /** False if the link is left to the browser. It does not wait for the tab. */
-  async open(op: Operation, { owned: opener, cdp, contextId }: Asker, link: Link): Promise<boolean> {
-    if (this.tabs.pages.watchers.some((watcher) => watcher.needsOpeners?.(opener.session))) return false;
+  async open(op: Operation, { owned: opener, realm }: Asker, link: Link): Promise<boolean> {
+    if (this.pages.watchers.some((watcher) => watcher.needsOpeners?.(opener.session))) return false;
     // No script can forge these two, so a frame cannot send a request in the name of the page around it.
-    const expression = 'window === top && location.href';
-    const from: unknown = (await cdp.send(op, 'Runtime.evaluate', { expression, contextId })).result.value;
+    const from = await realm.evaluate(op, 'window === top && location.href');
     if (typeof from !== 'string' || !/^https?:/.test(from)) return false;
     const opened = Operation.run({ timeoutMs: OPEN_LIMIT_MS }, (own) => this.follow(own, opener, from, link));
     opener.tab.holdSettling(
@@ -49,24 +47,21 @@ export class Links implements PageWatcher {
   }
 
   private async follow(op: Operation, opener: OwnedTab, from: string, { url, referrerPolicy }: Link): Promise<void> {
-    const { pages } = this.tabs;
-    const page = await this.tabs.blankPage(op, opener.session, await this.tabs.jarOf(op, opener));
+    const page = await this.blankPage(op, opener);
     try {
-      await withStandIns(op, page, (standIn) => standIn(from));
-      if (opener.session.ended) return pages.discard(page);
+      await need(page.interception, 'open a link in the background').withStubs(op, (stubs) => stubs.visit(from));
+      if (opener.session.ended) return page.close();
     } catch (error) {
-      pages.discard(page);
+      page.close();
       throw error;
     }
-    this.popups.announce(opener, pages.give(page, opener.session), url);
-    const stopWatching = page.cdp.on('Page.downloadWillBegin', () => pages.discard(page));
-    page.cdp.on('Page.frameNavigated', stopWatching);
-    const policy = referrerPolicy || (this.referrerPolicies.get(opener) ?? '');
-    page.cdp.post('Runtime.evaluate', { expression: leaving(url, policy) });
+    this.popups.announce(opener, this.pages.give(page, opener.session), url);
+    const script = leaving(url, referrerPolicy || (opener.referrerPolicy ?? ''));
+    void inBackground(OPEN_LIMIT_MS, (own) => page.evaluate(own, script));
   }
 }
 
-/** A link to a place on the opener's own page would only scroll the stand-in. */
+/** A link to a place on the opener's own page would only scroll the stub. */
 function leaving(url: string, referrerPolicy: string): string {
   return `{
     const meta = Object.assign(document.createElement('meta'), { name: 'referrer', content: ${JSON.stringify(referrerPolicy)} });

@@ -7,9 +7,6 @@ export const CANCELLED_NOTICES = {
   print: 'The page asked to be printed, and that was cancelled.',
 };
 
-export const NO_COMPANION_NOTICE =
-  'The browser would not load tabyard’s extension, so tabs have no groups, and HTTP and proxy logins go unanswered.';
-
 export function permissionNotice(names: string[]): string {
   return `The page asks for ${names.join(' and ')}, which only a person can answer in this browser.`;
 }

@@ -1,11 +1,12 @@
+import { need } from '../driver/capabilities.ts';
 import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
-import { type PermissionName, SESSION_PERMISSIONS, standardName } from '../protocol/hooks.ts';
-import { Operation } from '../protocol/operation.ts';
+import { type PermissionName, SESSION_PERMISSIONS } from '../protocol/hooks.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Pages } from './pages.ts';
-import type { OwnedTab, Session } from './session.ts';
+import type { OwnedTab, Part, Session } from './session.ts';
 
 const WITHDRAW_LIMIT_MS = 10_000;
 const SETTINGS = { allow: 'granted', deny: 'denied', ask: 'prompt' } as const;
@@ -13,11 +14,6 @@ const SETTINGS = { allow: 'granted', deny: 'denied', ask: 'prompt' } as const;
 export type PermissionAnswer = keyof typeof SETTINGS;
 /** By origin. What is not there is asked. */
 export type Answers = Stored<'permissions'>['sites'];
-
-interface OpenRequest {
-  origin: string;
-  names: Set<PermissionName>;
-}
 
 /** A session's yes to one of the `SESSION_PERMISSIONS`, for a site that has the profile's own cookies. */
 export interface Grant {
@@ -43,17 +39,28 @@ export function webOriginOf(url: string): string | undefined {
 export class Permissions {
   /** The yeses that end with a session. They are not written down, so none outlasts the daemon or the browser. */
   grants: Grant[] = [];
-  private readonly requests = new WeakMap<OwnedTab, OpenRequest>();
+  /** Those of them that one session has given. */
+  private readonly given: Part<Grant[]> = {
+    create: () => [],
+    fork: 'fresh',
+    rename: 'keep',
+    release: 'keep',
+    restart: 'fresh',
+    end: (grants) => {
+      for (const grant of grants) this.withdraw(grant);
+    },
+  };
 
   constructor(
     private readonly pages: Pages,
     private readonly paths: ProfilePaths,
   ) {}
 
-  /** A browser forgets what DevTools has set when it closes. One that has outlived a daemon still has its grants. */
+  /** A browser forgets what a driver has set when it closes. One that has outlived a daemon still has its grants. */
   async restore(op: Operation): Promise<void> {
-    if (this.pages.isGuest) return;
-    await this.pages.root.send(op, 'Browser.resetPermissions', {});
+    const { permissions } = this.pages.browser;
+    if (this.pages.isGuest || !permissions) return;
+    await permissions.reset(op);
     const calls = Object.entries(storedAnswers(this.paths)).flatMap(([origin, answers]) =>
       Object.entries(answers).map(([name, answer]) => this.set(op, origin, name as PermissionName, answer)),
     );
@@ -64,14 +71,14 @@ export class Permissions {
   hold(owned: OwnedTab, names: PermissionName[]): boolean {
     const origin = webOriginOf(owned.tab.info.url);
     if (!origin) return false;
-    this.requests.set(owned, { origin, names: new Set([...this.askedBy(owned), ...names]) });
+    owned.permissionRequest = { origin, names: new Set([...this.askedBy(owned), ...names]) };
     owned.session.report({ type: 'permission', origin, names });
     return true;
   }
 
   /** What the tab's site has asked for there, and has had no answer to. */
   askedBy(owned: OwnedTab): PermissionName[] {
-    const request = this.requests.get(owned);
+    const request = owned.permissionRequest;
     return request && request.origin === webOriginOf(owned.tab.info.url) ? [...request.names] : [];
   }
 
@@ -94,7 +101,7 @@ export class Permissions {
     await Promise.all(names.map((name) => this.set(op, origin, name, answer, contextId)));
     if (answer === 'ask') return;
     for (const owned of session.tabs.values()) {
-      const request = this.requests.get(owned);
+      const request = owned.permissionRequest;
       if (request?.origin === origin) for (const name of names) request.names.delete(name);
     }
   }
@@ -106,7 +113,7 @@ export class Permissions {
       this.grants = this.grants.filter((other) => other.origin !== origin || other.name !== name);
     else if (!this.holdersOf(origin, name).includes(session)) {
       this.grants.push(grant);
-      session.onEnd.add(() => this.withdraw(grant));
+      session.parts.get(this.given).push(grant);
     }
   }
 
@@ -116,7 +123,7 @@ export class Permissions {
     this.grants = this.grants.filter((other) => other !== grant);
     if (this.holdersOf(origin, name).length > 0) return;
     // It fails only with the connection, and the next one withdraws all.
-    Operation.run({ timeoutMs: WITHDRAW_LIMIT_MS }, (op) => this.set(op, origin, name, 'ask')).catch(() => {});
+    void inBackground(WITHDRAW_LIMIT_MS, (op) => this.set(op, origin, name, 'ask'));
   }
 
   private holdersOf(origin: string, name: PermissionName): Session[] {
@@ -134,7 +141,7 @@ export class Permissions {
   }
 
   private set(op: Operation, origin: string, name: PermissionName, answer: PermissionAnswer, contextId?: string) {
-    const wish = { origin, permission: { name: standardName(name) }, setting: SETTINGS[answer] };
-    return this.pages.root.send(op, 'Browser.setPermission', { ...wish, browserContextId: contextId });
+    const permission = { origin, name, state: SETTINGS[answer], jarId: contextId };
+    return need(this.pages.browser.permissions, 'answer for a permission').set(op, permission);
   }
 }

@@ -1,14 +1,15 @@
-import type { Protocol } from 'devtools-protocol';
-import { VIEWPORT } from '../drivers/chromium/launch/flags.ts';
-import { Operation } from '../protocol/operation.ts';
-import type { Event } from '../protocol/receipt.ts';
-import { type Page, type Pages, type PageWatcher, type Placement, tabInfoOf } from './pages.ts';
+import type { Page, PageInfo } from '../driver/page.ts';
+import { VIEWPORT } from '../driver/screen.ts';
+import { inBackground, type Operation } from '../protocol/operation.ts';
+import type { Event, TabInfo } from '../protocol/receipt.ts';
+import { type Pages, type PageWatcher, type Placement, tabInfoOf } from './pages.ts';
 import type { OwnedTab } from './session.ts';
 
 /** How soon a page follows its opener's word that it is coming, if it comes at all. */
 const ARRIVAL_LIMIT_MS = 1500;
 const LOAD_LIMIT_MS = 10_000;
 const TITLE_LIMIT_MS = 300;
+const HOLD_BACK_LIMIT_MS = 5000;
 const MAX_EXPECTED = 50;
 
 /** A page that an opener has asked for. */
@@ -16,7 +17,7 @@ interface Expected {
   opener: OwnedTab;
   url: string;
   size?: Placement['size'];
-  /** The browser names no opener for a link that is opened with a modifier key or the middle button. */
+  /** Whether the page will name no opener. */
   anonymous: boolean;
   arrived(): void;
 }
@@ -24,24 +25,16 @@ interface Expected {
 /** Gives each popup to its opener's session, and tells of it in the receipt of the action that opened it. */
 export class Popups implements PageWatcher {
   private readonly expected = new Set<Expected>();
-  private readonly empty = new WeakSet<OwnedTab>();
 
-  constructor(
-    private readonly pages: Pages,
-    private readonly onPopup: (opener: OwnedTab, popup: OwnedTab) => void,
-  ) {}
+  constructor(private readonly pages: Pages) {}
 
   owned(opener: OwnedTab): void {
-    const { cdp } = opener.tab;
-    cdp.on('Page.windowOpen', ({ url, windowFeatures }) =>
-      this.expect({ opener, url, size: sizeIn(windowFeatures), anonymous: false }),
+    opener.tab.page.on('windowOpening', ({ url, features, anonymous }) =>
+      this.expect({ opener, url, size: sizeIn(features), anonymous }),
     );
-    cdp.on('Page.frameRequestedNavigation', ({ url, disposition }) => {
-      if (disposition === 'newTab' || disposition === 'newWindow') this.expect({ opener, url, anonymous: true });
-    });
   }
 
-  adopt(page: Page, { openerId, url }: Protocol.Target.TargetInfo): boolean {
+  adopt(page: Page, { openerId, url }: PageInfo): boolean {
     const named = this.pages.ownerOf(openerId);
     const expected = [...this.expected].find(({ opener, anonymous, url: wanted }) =>
       openerId ? opener === named : anonymous && (!url || url === wanted),
@@ -52,19 +45,15 @@ export class Popups implements PageWatcher {
     if (this.pages.hasRoom(opener.session)) {
       const popup = this.pages.give(page, opener.session, { size: expected?.size });
       this.announce(opener, popup, expected?.url ?? url, this.pages.isGuest);
-      this.onPopup(opener, popup);
+      const { windows } = this.pages.browser;
+      const { busy } = opener.session.queue;
+      const holdBack = async (op: Operation) => windows?.holdBack(op, page, opener.tab.page, busy);
+      opener.tab.holdSettling(inBackground(HOLD_BACK_LIMIT_MS, holdBack));
     } else {
-      // A paused popup would hold its opener's process.
-      page.cdp.post('Runtime.runIfWaitingForDebugger');
-      this.pages.discard(page);
+      page.close();
       opener.session.notify('A popup was closed, since this session has too many tabs.');
     }
     return true;
-  }
-
-  /** Whether a tab was opened for an address, and has shown no page yet. */
-  isEmpty(owned: OwnedTab): boolean {
-    return this.empty.has(owned);
   }
 
   /**
@@ -75,40 +64,20 @@ export class Popups implements PageWatcher {
     const { session, tab } = popup;
     const event: Event = { type: 'tab_opened', tab: { id: tab.id, url: url || 'about:blank', title: '' } };
     session.report(event);
-    if (url !== 'about:blank') this.empty.add(popup);
-    const loaded = new Promise<void>((resolve) => {
-      if (!this.isEmpty(popup)) resolve();
-      else if (hasRun) {
-        void progressOf(popup).then((state) => {
-          if (state) this.empty.delete(popup);
-          if (state && state !== 'loading') resolve();
-        });
-      }
-      tab.cdp.on('Page.frameNavigated', ({ frame }) => {
-        if (frame.url !== 'about:blank') this.empty.delete(popup);
-      });
-      tab.cdp.on('Page.domContentEventFired', () => this.isEmpty(popup) || resolve());
-      tab.cdp.on('Page.javascriptDialogOpening', () => resolve());
-      tab.cdp.onClose(() => {
-        // It was opened for a download, and never showed a page.
-        if (this.isEmpty(popup) && session.events.withdraw(event)) session.events.withdrawClosing(tab.id);
-        resolve();
-      });
+    popup.isEmpty = url !== 'about:blank';
+    tab.page.on('navigated', (navigation) => {
+      popup.isEmpty &&= navigation.url === 'about:blank';
     });
-    const described = Operation.run({ timeoutMs: LOAD_LIMIT_MS }, async (op) => {
-      await op.race(loaded);
-      // The browser learns a title a moment after the page has it.
-      const asked = tab.dialog
-        ? undefined
-        : await op.attempt(TITLE_LIMIT_MS, (soon) =>
-            tab.cdp.send(soon, 'Runtime.evaluate', { expression: 'document.title' }),
-          );
-      const { targetInfo } = await this.pages.root.send(op, 'Target.getTargetInfo', { targetId: tab.targetId });
-      const known = tabInfoOf(tab.id, targetInfo);
-      event.tab =
-        typeof asked?.result.value === 'string' ? { ...known, title: asked.result.value.slice(0, 500) } : known;
+    // A browser does the same with a tab that was opened for nothing but a download.
+    tab.page.on('download', () => popup.isEmpty && tab.page.close());
+    tab.page.on('close', () => {
+      if (popup.isEmpty && session.events.withdraw(event)) session.events.withdrawClosing(tab.id);
     });
-    opener.tab.holdSettling(described.catch(() => {}));
+    const described = inBackground(LOAD_LIMIT_MS, async (op) => {
+      await op.race(loadOf(popup, hasRun));
+      event.tab = await infoOf(op, popup);
+    });
+    opener.tab.holdSettling(described);
   }
 
   private expect(wish: Omit<Expected, 'arrived'>): void {
@@ -127,13 +96,29 @@ export class Popups implements PageWatcher {
   }
 }
 
-/** The `readyState` of the tab's page, if it has one and tells. */
-async function progressOf({ tab }: OwnedTab): Promise<unknown> {
-  const expression = "location.href !== 'about:blank' && document.readyState";
-  const asked = Operation.run({ timeoutMs: LOAD_LIMIT_MS }, (op) =>
-    tab.cdp.send(op, 'Runtime.evaluate', { expression }),
-  );
-  return (await asked.catch(() => undefined))?.result.value;
+/** Resolves when a popup has loaded, or will not for now. */
+function loadOf(popup: OwnedTab, hasRun: boolean): Promise<void> {
+  const { page } = popup.tab;
+  return new Promise((resolve) => {
+    if (!popup.isEmpty) return resolve();
+    page.on('parsed', () => popup.isEmpty || resolve());
+    page.on('dialog', () => resolve());
+    page.on('close', resolve);
+    if (!hasRun) return;
+    void inBackground(LOAD_LIMIT_MS, async (op) => {
+      const readyState = await page.evaluate(op, "location.href !== 'about:blank' && document.readyState");
+      if (readyState) popup.isEmpty = false;
+      if (readyState && readyState !== 'loading') resolve();
+    });
+  });
+}
+
+async function infoOf(op: Operation, { tab }: OwnedTab): Promise<TabInfo> {
+  // The browser learns a title a moment after the page has it.
+  const ask = (soon: Operation) => tab.page.evaluate(soon, 'document.title');
+  const title = tab.dialog ? undefined : await op.attempt(TITLE_LIMIT_MS, ask).catch(() => op.throwIfStopped());
+  const known = tabInfoOf(tab.id, await tab.page.info(op));
+  return typeof title === 'string' ? { ...known, title: title.slice(0, 500) } : known;
 }
 
 function sizeIn(features: string[]): Placement['size'] {

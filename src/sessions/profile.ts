@@ -1,12 +1,7 @@
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { forgetSites } from '../drivers/chromium/launch/user-data.ts';
-import { ExtensionLink } from '../drivers/chromium/links/bridge/link.ts';
-import { EndpointLink } from '../drivers/chromium/links/endpoint.ts';
-import { GridLink } from '../drivers/chromium/links/grid.ts';
-import { LaunchedLink } from '../drivers/chromium/links/launched.ts';
-import type { Browser, BrowserFacts, BrowserLink } from '../drivers/chromium/links/link.ts';
-import { SwitchLink } from '../drivers/chromium/links/switch.ts';
+import type { Browser, BrowserFacts } from '../driver/browser.ts';
+import type { LinkFactory } from '../driver/link.ts';
 import { errorCode } from '../platform/errors.ts';
 import { removeTree } from '../platform/files.ts';
 import { type Log, logTo } from '../platform/log.ts';
@@ -64,6 +59,7 @@ export class Profile {
   constructor(
     readonly paths: ProfilePaths,
     readonly isDaemon: boolean,
+    private readonly linkTo: LinkFactory,
   ) {
     this.log = logTo(paths.log);
     this.sessions = new Roster(paths, this.log);
@@ -78,6 +74,10 @@ export class Profile {
 
   get allRunning(): Tabs[] {
     return [...this.connectors.values()].flatMap(({ running }) => running ?? []);
+  }
+
+  get isOpenForLogin(): boolean {
+    return this.launcher.link.isOpenForLogin?.() ?? false;
   }
 
   /** The tabs of the browser that a session works in, if it is connected. */
@@ -100,9 +100,7 @@ export class Profile {
     if (this.moving) await op.race(this.moving);
     const connector = attachment ? this.connectors.get(identityOf(attachment)) : this.launcher;
     const running = connector?.running;
-    if (connector?.link.describe || !running) return connector?.link.describe?.(op);
-    const { link, pid, product, headless } = running.browser;
-    return { link, pid, product, headless };
+    return connector?.link.describe ? connector.link.describe(op) : running?.browser.facts;
   }
 
   /** Takes over the browsers that an earlier daemon left. */
@@ -123,7 +121,7 @@ export class Profile {
       if (attachment && hasExpired(attachment)) throw consentExpired(this.paths, attachment);
       const connector = this.connector(session);
       const { running } = connector;
-      running?.noteSelection();
+      running?.browser.windows?.noteSelection();
       if (running) return running;
       await connector.reach(op, wishes, session).catch((error) => {
         // An address that has never worked, such as a mistyped one, is not held on to.
@@ -146,7 +144,7 @@ export class Profile {
     return this.inTurnOf(session, async (op) => {
       const tabs = this.runningFor(session);
       const kept = await tabsToKeep(op, session, { withBorrowed: false });
-      if (tabs && kept.length > 0) await leaveBehind(op, tabs, session, kept);
+      if (tabs && kept.length > 0) await leaveBehind(op, tabs.pages, session, kept);
       else await this.finish(op, session, mayReturn);
       return kept;
     });
@@ -187,7 +185,7 @@ export class Profile {
     this.stopping ??= Operation.run({ timeoutMs: STOP_LIMIT_MS }, async (op) => {
       for (const session of this.sessions.all) session.cancelCalls(new Refusal('cancelled', 'tabyard was stopped.'));
       await this.leave(op, this.sessions.live);
-      if (isTemporary(this.paths)) forgetSites(this.paths);
+      if (isTemporary(this.paths)) this.launcher.link.forgetSites?.();
     });
     return this.stopping;
   }
@@ -217,14 +215,13 @@ export class Profile {
   }
 
   private async finish(op: Operation, session: Session, mayReturn: boolean): Promise<void> {
-    for (const listener of session.onEnd) listener();
-    session.onEnd.clear();
+    session.parts.end();
     removeTree(session.workFolder);
     await (this.hasSlot(session) ? this.freeSlot(op, session) : this.runningFor(session)?.clear(op, session));
     session.loseTabs();
     session.events.take();
-    session.origins.clear();
-    session.clipboard = { content: {} };
+    // A page may have used one again while it was closing.
+    session.parts.end();
     session.ended = true;
     if (!mayReturn) {
       session.isolated = false;
@@ -309,24 +306,9 @@ export class Profile {
       typeof key === 'string' ? this.sessions.live.filter((each) => this.keyOf(each) === key) : [key];
     // A connector that is being closed may outlast its turn, and must then leave the sessions alone.
     const sessions = () => ((this.connectors.get(key) ?? made) === made ? members() : []);
-    const made: Connector = new Connector(this.linkFor(key, attachment), this, sessions);
+    const link = this.linkTo(attachment, () => path.join((key as Session).folder, 'slot.json'));
+    const made: Connector = new Connector(link, this, sessions);
     this.connectors.set(key, made);
     return made;
-  }
-
-  private linkFor(key: Key, attachment: Attachment | undefined): BrowserLink {
-    const { paths, log } = this;
-    switch (attachment?.kind) {
-      case undefined:
-        return new LaunchedLink(paths, log);
-      case 'cdp':
-        return new EndpointLink(attachment, log);
-      case 'grid':
-        return new GridLink(attachment.url, () => path.join((key as Session).folder, 'slot.json'), paths, log);
-      case 'switch':
-        return new SwitchLink(attachment.folder ?? '', log);
-      case 'extension':
-        return new ExtensionLink(paths.home, log);
-    }
   }
 }

@@ -77,6 +77,7 @@ export class Roster {
     this.loaded.set(name, session);
     session.name = name;
     journal.close(session.folder);
+    session.parts.renamed();
     session.save();
   }
 

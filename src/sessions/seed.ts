@@ -1,14 +1,14 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { CdpError } from '../drivers/chromium/cdp/session.ts';
-import type { Browser } from '../drivers/chromium/links/link.ts';
+import type { Browser } from '../driver/browser.ts';
+import { need } from '../driver/capabilities.ts';
+import { BrowserError, ScriptError } from '../driver/errors.ts';
 import { errorCode } from '../platform/errors.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
 import { decodeText } from '../platform/text.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { withStandIns } from './stand-in.ts';
 
 const entry = { name: z.string(), value: z.string() };
 const cookieSchema = z.object({
@@ -28,26 +28,27 @@ const loginSchema = z.object({
 });
 
 /** Gives a grid's new browser the login that `grid.login` names, before any session's tab is there. */
-export async function seedLogin(op: Operation, { cdp }: Browser, paths: ProfilePaths): Promise<void> {
+export async function seedLogin(op: Operation, browser: Browser, paths: ProfilePaths): Promise<void> {
   const file = readSettings(paths)['grid.login'];
   if (!file) return;
   const { cookies, origins } = await loginIn(file);
-  const lasting = cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires }));
-  await cdp.browser.send(op, 'Storage.setCookies', { cookies: lasting }).catch((error) => {
-    throw error instanceof CdpError ? unusable(file, 'the browser would not take its cookies') : error;
+  await browser.setCookies(op, cookies).catch((error) => {
+    throw error instanceof BrowserError ? unusable(file, 'the browser would not take its cookies') : error;
   });
   if (origins.length === 0) return;
-  const { targetId } = await cdp.browser.send(op, 'Target.createTarget', { url: 'about:blank', background: true });
-  const page = { targetId, cdp: await cdp.attach(op, targetId) };
-  await withStandIns(op, page, async (standIn) => {
+  const page = await browser.open(op);
+  await need(page.interception, 'be given localStorage').withStubs(op, async (stubs) => {
     for (const { origin, localStorage } of origins) {
-      await standIn(origin);
+      await stubs.visit(origin);
       const expression = `for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`;
-      const { exceptionDetails } = await page.cdp.send(op, 'Runtime.evaluate', { expression });
-      if (exceptionDetails) throw unusable(file, `the browser would not take the storage of ${origin}`);
+      await page.evaluate(op, expression).catch((error) => {
+        throw error instanceof ScriptError
+          ? unusable(file, `the browser would not take the storage of ${origin}`)
+          : error;
+      });
     }
   });
-  await cdp.browser.send(op, 'Target.closeTarget', { targetId });
+  page.close();
 }
 
 async function loginIn(file: string): Promise<z.output<typeof loginSchema>> {

@@ -1,8 +1,11 @@
 import path from 'node:path';
+import { Environment } from '../engine/inspect/environment.ts';
 import type { Tab, TabHost } from '../engine/tab.ts';
+import type { FormatName } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
 import type { ClipboardEntry } from '../protocol/clipboard.ts';
+import type { PermissionName } from '../protocol/hooks.ts';
 import type { Event } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Remote } from '../protocol/wire.ts';
@@ -11,6 +14,7 @@ import { Callers } from './callers.ts';
 import { EventQueue } from './event-queue.ts';
 import { filesFolderOf, unusedPath } from './files.ts';
 import { Journal } from './journal.ts';
+import { type PartOf, Parts } from './parts.ts';
 import { Queue } from './queue.ts';
 import { type SessionRecord, stateFolderOf, type TabRecord, writeRecord } from './record.ts';
 
@@ -29,23 +33,58 @@ export interface OwnedTab {
   awaitsPerson?(): boolean;
   /** Its session would have ended but for this tab, which any other may now claim. */
   leftBehind?: boolean;
+  /** It was opened for an address, and has shown no page yet. */
+  isEmpty?: boolean;
+  /** As the header of its page gave it, which the page itself cannot read. */
+  referrerPolicy?: string;
+  /** Why the policy last kept it from a page, until a receipt has told of that. */
+  blockedNavigation?: string;
+  /** What a site has asked for in it, and has had no answer to. */
+  permissionRequest?: { origin: string; names: Set<PermissionName> };
 }
+
+/** Something that each session has one of. `session.parts.get` gives it. */
+export type Part<Value, Name extends FormatName = never> = PartOf<Session, OwnedTab, Value, Name>;
+
+/** A mock that was lost would let through the very request that it was there to stop, so it is copied and stored. */
+const ENVIRONMENT: Part<Environment, 'environment'> = {
+  create: (_, changed) => new Environment(changed),
+  fork: (heir, source) => heir.restore(source.settings),
+  rename: 'keep',
+  release: 'keep',
+  restart: { format: 'environment', save: ({ settings }) => settings, load: (value, stored) => value.restore(stored) },
+  end: 'drop',
+};
+
+/** It may hold a secret, so it is never written down or handed on. */
+const CLIPBOARD: Part<{ entry: ClipboardEntry }> = {
+  create: () => ({ entry: { content: {} } }),
+  fork: 'fresh',
+  rename: 'keep',
+  release: 'keep',
+  restart: 'fresh',
+  end: 'drop',
+};
+
+const ORIGINS: Part<Set<string>> = {
+  create: () => new Set(),
+  fork: 'fresh',
+  rename: 'keep',
+  release: 'keep',
+  restart: 'fresh',
+  end: 'drop',
+};
 
 /** One agent's share of a profile. */
 export class Session implements TabHost {
   readonly queue = new Queue();
   readonly events = new EventQueue();
   readonly callers = new Callers();
-  /** The web origins that its tabs have shown, those that have closed too. */
-  readonly origins = new Set<string>();
+  readonly parts: Parts<Session, OwnedTab> = new Parts(this);
   readonly tabs = new Map<string, OwnedTab>();
   readonly contexts: Map<string, string>;
   /** The calls that have come and are not yet answered, each by the way to cancel it. */
   readonly calls = new Set<AbortController>();
-  /** Called once, when the session ends. */
-  readonly onEnd = new Set<() => void>();
-  /** What it has copied. It is never written down. */
-  clipboard: ClipboardEntry = { content: {} };
   /** Tabs of an earlier connection, until they are found again or given up. */
   remembered: TabRecord[];
   name: string;
@@ -75,6 +114,24 @@ export class Session implements TabHost {
     this.lastTabNumber = record.lastTabNumber;
     this.remembered = record.tabs;
     this.contexts = new Map(record.contexts);
+  }
+
+  get environment(): Environment {
+    return this.parts.get(ENVIRONMENT);
+  }
+
+  /** What it has copied. */
+  get clipboard(): ClipboardEntry {
+    return this.parts.get(CLIPBOARD).entry;
+  }
+
+  set clipboard(entry: ClipboardEntry) {
+    this.parts.get(CLIPBOARD).entry = entry;
+  }
+
+  /** The web origins that its tabs have shown, those that have closed too. */
+  get origins(): Set<string> {
+    return this.parts.get(ORIGINS);
   }
 
   get folder(): string {
@@ -115,6 +172,7 @@ export class Session implements TabHost {
     this.isolated = source.isolated;
     this.remote = source.remote;
     this.lastRef = this.refCeiling = Math.max(this.lastRef, source.lastRef);
+    this.parts.forkFrom(source.parts);
     this.touch();
   }
 
@@ -218,7 +276,7 @@ export class Session implements TabHost {
   tabRecords(): TabRecord[] {
     const live = [...this.tabs].map(([id, { tab, claimed }]) => ({
       id,
-      targetId: tab.targetId,
+      targetId: tab.page.id,
       // A query can hold a password that a form has sent.
       url: tab.info.url.replace(/[?#].*|(?<=\/\/)[^/]*@/gs, '').slice(0, 500),
       claimed,
@@ -233,4 +291,9 @@ export class Session implements TabHost {
     }
     return this.history;
   }
+}
+
+/** The name of the throw-away cookie jar that a tab is in, if it is in one. */
+export function jarOf({ session, tab }: OwnedTab): string | undefined {
+  return [...session.contexts].find(([, id]) => id === tab.page.jarId)?.[0];
 }

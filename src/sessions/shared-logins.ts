@@ -1,8 +1,7 @@
 // Sessions share the profile's cookies and localStorage, so one that changes them can change who another is logged in as.
-import type { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { plain, quoted } from '../view/line.ts';
-import type { Session } from './session.ts';
+import { jarOf, type Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
 
 /** What is about to be changed in the profile's own cookie jar. */
@@ -33,19 +32,18 @@ export function changedBy<Given extends Cookie>(cookies: Given[], present: Cooki
 }
 
 /** Refuses a change to a site that another session is using. With `force` it goes ahead, and that session is told. */
-export async function clearWithOthers(
-  op: Operation,
+export function clearWithOthers(
   tabs: Tabs,
   session: Session,
   { cookies = [], origins = [] }: LoginChange,
   force: boolean | undefined,
-): Promise<void> {
+): void {
   const isChanged = (origin: string): boolean =>
     origins.includes(origin) || cookies.some((cookie) => isSentTo(cookie, new URL(origin).hostname));
   const users = new Map<Session, string>();
   for (const owned of tabs.pages.owned) {
     const origin = owned.session === session ? undefined : [...owned.tab.origins].findLast(isChanged);
-    if (origin && (await tabs.jarOf(op, owned)) === undefined) users.set(owned.session, plain(origin));
+    if (origin && jarOf(owned) === undefined) users.set(owned.session, plain(origin));
   }
   for (const [user, origin] of users) {
     if (!force) {

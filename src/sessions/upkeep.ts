@@ -26,7 +26,7 @@ export async function expireSessions(op: Operation, profile: Profile, settings: 
       await profile.retire(session, { mayReturn: true });
       continue;
     }
-    const hasSlot = profile.runningFor(session)?.browser.link === 'grid';
+    const hasSlot = profile.runningFor(session)?.browser.traits.isDisposable;
     if (hasSlot && idleFor(session.lastUsed, settings['grid.idleMinutes'])) {
       if ((await tabsToKeep(op, session)).length > 0) session.touch();
       else await profile.freeSlot(op, session, 'This session was idle, so its browser went back to the grid.');

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { chromium } from 'playwright-core';
 import { expect, onTestFinished, test } from 'vitest';
+import { keyRequestOf } from '../../src/drivers/chromium/page/input.ts';
 import { LAYOUT } from '../../src/engine/key-layout.ts';
 import { canType, KeyState, parseChord } from '../../src/engine/keys.ts';
 import { browserFlags, browserPath } from '../support/browser.js';
@@ -81,7 +82,7 @@ test('a page sees the same events as from Playwright, for every key', async () =
   const expected = await page.evaluate('seen.splice(0)');
   const keys = new KeyState();
   await Promise.all(
-    chords.flatMap((chord) => pressEvents(keys, chord)).map((e) => cdp.send('Input.dispatchKeyEvent', e)),
+    chords.flatMap((chord) => pressEvents(keys, chord)).map((e) => cdp.send('Input.dispatchKeyEvent', keyRequestOf(e))),
   );
 
   expect(expected.length).toBeGreaterThan(chords.length * 2);

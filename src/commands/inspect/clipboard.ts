@@ -11,16 +11,19 @@ const system = z.boolean().optional().describe('The person’s clipboard in plac
 
 /** Copies or pastes in a scratch page's field, which reaches the system's clipboard with no site's permission. */
 async function useSystemClipboard(call: Call, command: 'copy' | 'paste', text = ''): Promise<string> {
-  if ((await call.runtime.tabs()).browser.headless)
+  if ((await call.runtime.tabs()).browser.facts.headless)
     throw new Refusal('unsupported', 'A headless browser does not reach the system’s clipboard.');
   let pasted = '';
   await withScratchPage(call, async (page) => {
-    await page.evaluate(`window.field = document.body.appendChild(document.createElement('textarea'));
+    await page.evaluate(
+      call.op,
+      `window.field = document.body.appendChild(document.createElement('textarea'));
       field.oncopy = (event) => { event.clipboardData.setData('text/plain', ${JSON.stringify(text)}); return false };
       field.value = 'selection'; field.focus(); field.select();
-      field.onpaste = (event) => { window.pasted = event.clipboardData.getData('text/plain'); return false }; 0`);
-    await page.cdp.send(call.op, 'Input.dispatchKeyEvent', { type: 'rawKeyDown', commands: [command] });
-    pasted = (await page.evaluate(`(window.pasted ?? '').slice(0, 1e7)`)) as string;
+      field.onpaste = (event) => { window.pasted = event.clipboardData.getData('text/plain'); return false }; 0`,
+    );
+    await page.keys(call.op, [{ type: 'keyDown', commands: [command] }]);
+    pasted = (await page.evaluate(call.op, `(window.pasted ?? '').slice(0, 1e7)`)) as string;
   });
   return pasted;
 }

@@ -1,6 +1,5 @@
 // What the commands for debugging and state share.
 import { z } from 'zod';
-import { Environment } from '../../engine/inspect/environment.ts';
 import type { Call, Needs } from '../define.ts';
 
 /** As much of a call as there is before its command runs. */
@@ -11,12 +10,3 @@ export const reveal = z.boolean().optional().describe('Show cookies, tokens and 
 
 /** What a command with that flag needs: tokens open a site as its cookies do. */
 export const needsToReveal = (args: { reveal?: boolean }): Needs => ({ classes: args.reveal ? ['storage'] : [] });
-
-export function environmentOf({ runtime: { session } }: Surroundings): Environment {
-  const environment = Environment.of(session);
-  if (!endsWithSession.has(environment)) session.onEnd.add(() => Environment.forget(session));
-  endsWithSession.add(environment);
-  return environment;
-}
-
-const endsWithSession = new WeakSet<Environment>();

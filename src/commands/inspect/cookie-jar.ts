@@ -1,6 +1,6 @@
-import type { Protocol } from 'devtools-protocol';
 import { z } from 'zod';
-import { CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import type { Cookie, NewCookie } from '../../driver/browser.ts';
+import { BrowserError } from '../../driver/errors.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Session } from '../../sessions/session.ts';
@@ -10,15 +10,13 @@ import type { Surroundings } from './common.ts';
 
 export const force = z.boolean().optional().describe('Go ahead while another session is using the site, and tell it');
 
-export type Cookie = Protocol.Network.Cookie;
-
 /** The cookies that a call's tab uses: the profile's, or its session's own. */
 export class CookieJar {
   private constructor(
     private readonly op: Operation,
     private readonly tabs: Tabs,
     private readonly session: Session,
-    private readonly browserContextId: string | undefined,
+    private readonly jarId: string | undefined,
     /** The hosts of the open sites that the session's tabs are on, or have been on. */
     private readonly hosts: string[],
     private readonly sites: Surroundings['runtime']['sites'],
@@ -46,12 +44,10 @@ export class CookieJar {
     path?: string;
     name?: string;
   }): Promise<Cookie[]> {
-    const { cookies } = await this.root.send(this.op, 'Storage.getCookies', {
-      browserContextId: this.browserContextId,
-    });
+    const cookies = await this.tabs.browser.cookies(this.op, this.jarId);
     const isMeant = (cookie: Cookie): boolean => {
       if (domain) return `.${cookie.domain}`.endsWith(`.${domain.replace(/^\./, '')}`);
-      return all === true || this.browserContextId !== undefined || this.hosts.some((host) => isSentTo(cookie, host));
+      return all === true || this.jarId !== undefined || this.hosts.some((host) => isSentTo(cookie, host));
     };
     return cookies.filter(
       (cookie) =>
@@ -69,26 +65,20 @@ export class CookieJar {
 
   /** Whether the profile's other sessions have these cookies too. */
   get isShared(): boolean {
-    return this.browserContextId === undefined;
+    return this.jarId === undefined;
   }
 
   /** To be called before anything in the jar is replaced or deleted. */
-  async clearWithOthers(change: LoginChange, force: boolean | undefined): Promise<void> {
-    if (this.isShared) await clearWithOthers(this.op, this.tabs, this.session, change, force);
+  clearWithOthers(change: LoginChange, force: boolean | undefined): void {
+    if (this.isShared) clearWithOthers(this.tabs, this.session, change, force);
   }
 
-  private get root(): CdpSession {
-    return this.tabs.pages.root;
-  }
-
-  async set(cookies: Protocol.Network.CookieParam[]): Promise<void> {
-    await this.root
-      .send(this.op, 'Storage.setCookies', { cookies, browserContextId: this.browserContextId })
-      .catch((error) => {
-        throw error instanceof CdpError
-          ? new Refusal('invalid_arguments', `The browser refuses the cookie: ${error.reason}.`)
-          : error;
-      });
+  async set(cookies: NewCookie[]): Promise<void> {
+    await this.tabs.browser.setCookies(this.op, cookies, this.jarId).catch((error) => {
+      throw error instanceof BrowserError
+        ? new Refusal('invalid_arguments', `The browser refuses the cookie: ${error.reason}.`)
+        : error;
+    });
   }
 
   remove(cookies: Cookie[]): Promise<void> {

@@ -70,8 +70,7 @@ const set = defineCommand({
     if (!jar.isOpen({ domain }))
       throw new Refusal('denied', `${plain(domain)} is closed to agents, and so are its cookies.`);
     const replaced = await jar.list({ domain, name: cookie.name });
-    if (replaced.length > 0)
-      await jar.clearWithOthers({ cookies: changedBy([{ ...cookie, domain }], replaced) }, force);
+    if (replaced.length > 0) jar.clearWithOthers({ cookies: changedBy([{ ...cookie, domain }], replaced) }, force);
     await jar.set([{ ...cookie, domain }]);
     const isExpired = cookie.expires !== undefined && cookie.expires >= 0 && cookie.expires * 1000 < Date.now();
     const kept = (await jar.list({ domain, name: cookie.name })).some(({ value }) => value === cookie.value);
@@ -96,7 +95,7 @@ const clear = defineCommand({
   async run(call, { force, ...filter }) {
     const jar = await CookieJar.of(call);
     const cookies = await jar.list(filter);
-    await jar.clearWithOthers({ cookies }, force);
+    jar.clearWithOthers({ cookies }, force);
     await jar.remove(cookies);
     return { text: `deleted ${counted(cookies.length, 'cookie')}` };
   },

@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Pretence, Screen } from '../../engine/inspect/emulation.ts';
+import type { EmulationSettings } from '../../driver/capabilities.ts';
+import type { Screen } from '../../driver/screen.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { nearest } from '../../text/nearest.ts';
 
@@ -39,10 +40,10 @@ export function deviceNamed(name: string): Device {
 
 export function lookOf({ viewport, deviceScaleFactor, isMobile, userAgent, hasTouch }: Device): {
   screen: Screen;
-  pretence: Pretence;
+  emulation: EmulationSettings;
 } {
   return {
     screen: { ...viewport, scale: deviceScaleFactor, mobile: isMobile },
-    pretence: { userAgent, touch: hasTouch },
+    emulation: { userAgent, touch: hasTouch },
   };
 }

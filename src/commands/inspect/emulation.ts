@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
+import { emulateSettings, resize } from '../../engine/inspect/emulation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { actionOutcome } from '../../render/action.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
@@ -45,7 +46,7 @@ const viewport = defineCommand({
   positionals: ['width', 'height'],
   run: (call, screen) =>
     emulate(call, 'set viewport', screen, async ({ op, tab }) => {
-      await tab.emulation.setScreen(op, screen);
+      await resize(op, tab, screen);
       return `the viewport is ${screen.width}x${screen.height}`;
     }),
 });
@@ -59,10 +60,10 @@ const device = defineCommand({
   args: z.object({ name: z.string() }),
   positionals: ['name'],
   run(call, { name }) {
-    const { screen, pretence } = lookOf(deviceNamed(name));
+    const { screen, emulation } = lookOf(deviceNamed(name));
     return emulate(call, 'set device', { name }, async ({ op, tab }) => {
-      await tab.emulation.setScreen(op, screen);
-      await tab.emulation.change(op, pretence);
+      await resize(op, tab, screen);
+      await emulateSettings(op, tab, emulation);
       return `the viewport is ${screen.width}x${screen.height}; the server learns of the device with the next load`;
     });
   },
@@ -96,9 +97,9 @@ const media = defineCommand({
       const given = Object.entries(args).flatMap(([name, value]) =>
         value ? [[MEDIA[name as keyof typeof MEDIA][0], value]] : [],
       );
-      const all = Object.entries<string>({ ...tab.emulation.pretence.media, ...Object.fromEntries(given) });
+      const all = Object.entries<string>({ ...tab.page.emulation?.settings.media, ...Object.fromEntries(given) });
       const set = all.filter(([, value]) => value !== 'default');
-      await tab.emulation.change(op, { media: Object.fromEntries(set) });
+      await emulateSettings(op, tab, { media: Object.fromEntries(set) });
       return set.map((pair) => pair.join(': ')).join(', ') || 'no media is emulated';
     }),
 });
@@ -118,7 +119,7 @@ const geo = defineCommand({
     if ((latitude === undefined) !== (longitude === undefined))
       throw new Refusal('invalid_arguments', 'set geo takes a latitude and a longitude.');
     return emulate(call, 'set geo', { latitude, longitude }, async ({ op, tab }) => {
-      await tab.emulation.change(op, { geolocation: { latitude, longitude, accuracy: 10 } });
+      await emulateSettings(op, tab, { geolocation: { latitude, longitude, accuracy: 10 } });
       return latitude === undefined ? 'no location is emulated' : `the location is ${latitude}, ${longitude}`;
     });
   },

@@ -5,7 +5,6 @@ import type { Route } from '../../engine/inspect/environment.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { counted, plain } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
-import { environmentOf } from './common.ts';
 
 const changing = { topic: 'Debug', readOnly: false, blockedByDialog: false, paths: {} };
 
@@ -73,9 +72,9 @@ const route = defineCommand({
     const typed = args.contentType ? [`content-type: ${args.contentType}`] : [];
     const { 'content-type': contentType } = headersFrom(typed);
     const added = { ...args, contentType, headers: headersFrom(header), removeHeaders: removeHeader };
-    const environment = environmentOf(call);
+    const { environment } = call.runtime.session;
     await environment.setRoutes(call.op, [
-      ...environment.routes.filter(({ pattern }) => pattern !== added.pattern),
+      ...environment.settings.routes.filter(({ pattern }) => pattern !== added.pattern),
       added,
     ]);
     return { text: routeText(added) };
@@ -91,7 +90,7 @@ const routes = defineCommand({
   safety: 'read',
   readOnly: true,
   async run(call) {
-    const { routes } = environmentOf(call);
+    const { routes } = call.runtime.session.environment.settings;
     return {
       text: routes.map((route) => `- ${routeText(route)}`).join('\n') || 'no routes',
       value: routes.map(({ pattern }) => pattern),
@@ -108,8 +107,8 @@ const unroute = defineCommand({
   positionals: ['pattern'],
   safety: 'act',
   async run(call, { pattern }) {
-    const environment = environmentOf(call);
-    const { routes } = environment;
+    const { environment } = call.runtime.session;
+    const { routes } = environment.settings;
     const kept = routes.filter((route) => pattern !== undefined && route.pattern !== pattern);
     if (pattern !== undefined && kept.length === routes.length)
       throw new Refusal('not_found', 'No route has this pattern.', 'network routes');
@@ -128,7 +127,7 @@ const offline = defineCommand({
   positionals: ['state'],
   safety: 'act',
   async run(call, { state }) {
-    await environmentOf(call).setOffline(call.op, state === 'on');
+    await call.runtime.session.environment.setOffline(call.op, state === 'on');
     return { text: `this session is ${state === 'on' ? 'offline' : 'online'}` };
   },
 });
@@ -143,9 +142,9 @@ const addScript = defineCommand({
   input: 'code',
   safety: 'evaluate',
   async run(call, { code }) {
-    const environment = environmentOf(call);
+    const { environment } = call.runtime.session;
     await environment.addScript(call.op, code);
-    return { text: `${counted(environment.scripts.length, 'init script')} from the next page on` };
+    return { text: `${counted(environment.settings.scripts.length, 'init script')} from the next page on` };
   },
 });
 
@@ -157,7 +156,7 @@ const clearScripts = defineCommand({
   args: z.object({}),
   safety: 'act',
   async run(call) {
-    await environmentOf(call).clearScripts(call.op);
+    await call.runtime.session.environment.clearScripts(call.op);
     return { text: 'no init scripts from the next page on' };
   },
 });

@@ -2,7 +2,6 @@ import fs from 'node:fs/promises';
 import { decodeText } from '../../platform/text.ts';
 import type { Preset } from '../../protocol/preset.ts';
 import type { Surroundings } from './common.ts';
-import { environmentOf } from './common.ts';
 import { deviceNamed, lookOf } from './devices.ts';
 import { loadState, stateIn } from './state.ts';
 
@@ -11,12 +10,14 @@ export async function applyPreset(call: Surroundings, preset: Preset): Promise<v
   const { device, viewport, userAgent, storageState, initScripts = [], testIdAttribute } = preset;
   // The session is isolated, and each new cookie jar of its own begins with the file's login.
   if (storageState && call.runtime.session.contexts.size === 0) await loadState(call, await stateIn(storageState));
-  const environment = environmentOf(call);
-  if (environment.hasPreset) return;
+  const { environment } = call.runtime.session;
+  if (environment.settings.hasPreset) return;
   const look = device ? lookOf(deviceNamed(device)) : undefined;
-  environment.screen = viewport ? { ...look?.screen, ...viewport } : look?.screen;
-  environment.pretence = { ...look?.pretence, ...(userAgent && { userAgent }) };
-  if (testIdAttribute) environment.testIdAttribute = testIdAttribute;
   for (const file of initScripts) await environment.addScript(call.op, decodeText(await fs.readFile(file), file));
-  environment.hasPreset = true;
+  environment.configure({
+    screen: viewport ? { ...look?.screen, ...viewport } : look?.screen,
+    emulation: { ...look?.emulation, ...(userAgent && { userAgent }) },
+    ...(testIdAttribute && { testIdAttribute }),
+    hasPreset: true,
+  });
 }

@@ -6,14 +6,22 @@ import { Video } from '../../engine/inspect/video.ts';
 import { writePrivately } from '../../platform/files.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Outcome } from '../../render/outcome.ts';
-import type { Session } from '../../sessions/session.ts';
+import type { Part } from '../../sessions/session.ts';
 import { sizeText } from '../../view/events.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 
 const recording = { topic: 'Debug', readOnly: false, blockedByDialog: true };
 const file = z.string().optional().describe('The file (default: a new one in the session’s folder)');
 /** Each session's film, with the file that the caller named for it. */
-const videos = new WeakMap<Session, { video: Video; output: string | undefined }>();
+const FILMING: Part<{ film?: { video: Video; output: string | undefined } }> = {
+  create: () => ({}),
+  fork: 'fresh',
+  rename: 'keep',
+  // A film ends by itself when its tab goes.
+  release: 'keep',
+  restart: 'fresh',
+  end: 'drop',
+};
 
 async function saved(path: string, hint = ''): Promise<Outcome> {
   return { text: `saved ${path} (${sizeText((await fs.stat(path)).size)})${hint}`, files: [path] };
@@ -39,8 +47,8 @@ const startVideo = defineCommand({
   paths: { output: 'write' },
   async run(call, { output, fps, size }) {
     const { op, runtime } = call;
-    if (videos.has(runtime.session))
-      throw new Refusal('invalid_arguments', 'This session is filming already.', 'video stop');
+    const filming = runtime.session.parts.get(FILMING);
+    if (filming.film) throw new Refusal('invalid_arguments', 'This session is filming already.', 'video stop');
     if (output && !/\.(webm|mp4)$/.test(output))
       throw new Refusal('invalid_arguments', 'A film’s name ends in .webm or .mp4.');
     const tab = await call.tabOrNew();
@@ -49,8 +57,7 @@ const startVideo = defineCommand({
     // A file that exists is replaced only by a film that is whole.
     const file =
       output && !existsSync(output) ? output : runtime.session.newFile(`video${extname(output ?? 'video.webm')}`);
-    videos.set(runtime.session, { video: await Video.start(op, tab.cdp, { file, width, height, fps }), output });
-    runtime.session.onEnd.add(() => videos.delete(runtime.session));
+    filming.film = { video: await Video.start(op, tab, { file, width, height, fps }), output };
     const meanwhile = output && output !== file ? `; the film is in ${file} until then` : '';
     return { text: `filming tab ${tab.id}, until video stop${meanwhile}` };
   },
@@ -65,9 +72,10 @@ const stopVideo = defineCommand({
   safety: 'read',
   paths: {},
   async run({ op, outputs, runtime: { session } }) {
-    const { video, output } = videos.get(session) ?? {};
+    const filming = session.parts.get(FILMING);
+    const { video, output } = filming.film ?? {};
     if (!video) throw new Refusal('not_found', 'This session is not filming.', 'video start');
-    videos.delete(session);
+    filming.film = undefined;
     await video.finish(op);
     const { file } = video.options;
     if (output === undefined || output === file) await outputs.record(file, output ? 'output' : 'scratch');

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import type { Exchange, Headers } from '../../engine/inspect/requests.ts';
+import type { Headers } from '../../driver/network.ts';
+import type { Exchange } from '../../engine/inspect/requests.ts';
 import { credentialsIn, HIDDEN, isCredential, withoutCredentials, withoutKnownForms } from '../../text/credentials.ts';
 
 /** A run of characters that is long enough to be known again as a token, wherever it stands. */

@@ -2,7 +2,7 @@
 
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { isPersonal } from '../../drivers/chromium/links/link.ts';
+import type { Cookie } from '../../driver/browser.ts';
 import { writePrivately } from '../../platform/files.ts';
 import { decodeText } from '../../platform/text.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -13,7 +13,7 @@ import { visitedOrigins } from '../../sessions/visited-sites.ts';
 import { counted } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import type { Surroundings } from './common.ts';
-import { type Cookie, CookieJar, force, originsOf } from './cookie-jar.ts';
+import { CookieJar, force, originsOf } from './cookie-jar.ts';
 import { withScratchPage } from './scratch-page.ts';
 
 const storing = { topic: 'State', safety: 'storage', blockedByDialog: false } as const;
@@ -94,7 +94,7 @@ async function savedState(call: Call, all: boolean | undefined): Promise<{ state
   const { browser } = await call.runtime.tabs();
   const jar = await CookieJar.of(call);
   const own = [...new Set([...originsOf(session.tabs.values()), ...session.origins])];
-  if (own.length === 0 && !all && jar.isShared && isPersonal(browser)) {
+  if (own.length === 0 && !all && jar.isShared && browser.traits.isPersonal) {
     const cause = 'This session has been on no site, and the browser holds all of the person’s logins.';
     throw new Refusal('not_found', cause, 'open the site first, or add --all');
   }
@@ -102,20 +102,14 @@ async function savedState(call: Call, all: boolean | undefined): Promise<{ state
   const isMeant = (cookie: Cookie): boolean =>
     isWhole || !jar.isShared || own.some((origin) => isSentTo(cookie, new URL(origin).hostname));
   const cookies = (await jar.list({ all: true })).filter((cookie) => !cookie.partitionKey && isMeant(cookie));
-  const visited = isWhole && jar.isShared && browser.link === 'launched' ? visitedOrigins(profile.paths).reverse() : [];
-  const sites = [...new Set([...own, ...visited, ...(isWhole ? cookies.flatMap(sourceOf) : [])])];
+  const visited = isWhole && jar.isShared && browser.traits.holdsProfile ? visitedOrigins(profile.paths).reverse() : [];
+  const sites = [
+    ...new Set([...own, ...visited, ...(isWhole ? cookies.flatMap(({ source }) => webOriginOf(source) ?? []) : [])]),
+  ];
   const open = sites.filter((origin) => call.runtime.sites.isOpen(origin));
   const origins = await storageOf(call, open.slice(0, MOST_ORIGINS));
   const state = stateSchema.parse({ cookies, origins: origins.filter(({ localStorage }) => localStorage.length > 0) });
   return { state, skipped: Math.max(0, open.length - MOST_ORIGINS) };
-}
-
-/** The origin that set a cookie, as far as the browser remembers it. */
-function sourceOf({ domain, sourceScheme, sourcePort }: Cookie): string[] {
-  const port = sourcePort > 0 ? `:${sourcePort}` : '';
-  return [
-    webOriginOf(`${sourceScheme === 'NonSecure' ? 'http' : 'https'}://${domain.replace(/^\./, '')}${port}`) ?? [],
-  ].flat();
 }
 
 async function storageOf(call: Surroundings, origins: string[]): Promise<State['origins']> {
@@ -123,10 +117,10 @@ async function storageOf(call: Surroundings, origins: string[]): Promise<State['
     'Array.from({ length: localStorage.length }, (_, i) => localStorage.key(i)).map((name) => ({ name, value: localStorage.getItem(name) }))';
   const found: State['origins'] = [];
   if (origins.length === 0) return found;
-  await withScratchPage(call, async (page) => {
+  await withScratchPage(call, async (page, stubs) => {
     for (const origin of origins) {
-      await page.become(new URL(origin).origin);
-      found.push({ origin, localStorage: (await page.evaluate(read)) as State['origins'][0]['localStorage'] });
+      await stubs.visit(new URL(origin).origin);
+      found.push({ origin, localStorage: (await page.evaluate(call.op, read)) as State['origins'][0]['localStorage'] });
     }
   });
   return found;
@@ -150,14 +144,13 @@ export async function stateIn(file: string): Promise<State> {
 }
 
 export async function loadState(call: Surroundings, state: State): Promise<void> {
-  await (await CookieJar.of(call)).set(
-    state.cookies.map(({ expires, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires })),
-  );
+  await (await CookieJar.of(call)).set(state.cookies);
   if (state.origins.length > 0) {
-    await withScratchPage(call, async (page) => {
+    await withScratchPage(call, async (page, stubs) => {
       for (const { origin, localStorage } of state.origins) {
-        await page.become(new URL(origin).origin);
+        await stubs.visit(new URL(origin).origin);
         await page.evaluate(
+          call.op,
           `for (const { name, value } of ${JSON.stringify(localStorage)}) localStorage.setItem(name, value)`,
         );
       }
@@ -196,7 +189,7 @@ const load = defineCommand({
   async run(call, { filename, force }) {
     const state = await stateIn(filename);
     const jar = await CookieJar.of(call);
-    if (jar.isShared) await jar.clearWithOthers(await changeBy(call, jar, state), force);
+    if (jar.isShared) jar.clearWithOthers(await changeBy(call, jar, state), force);
     await loadState(call, state);
     return { text: `loaded ${countsOf(state)}` };
   },

@@ -26,7 +26,7 @@ async function clearWithOthers(
 ): Promise<void> {
   const origin = webOriginOf((await call.tab()).info.url);
   if (!origin || !(await entriesAfter(call, 'local', {})).some(changes)) return;
-  await (await CookieJar.of(call)).clearWithOthers({ origins: [origin] }, force);
+  (await CookieJar.of(call)).clearWithOthers({ origins: [origin] }, force);
 }
 
 const get = defineCommand({

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
+import { need } from '../../driver/capabilities.ts';
 import { sizeText } from '../../view/events.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { looking, outputOrNew } from './common.ts';
@@ -23,30 +24,12 @@ const pdf = defineCommand({
   paths: { output: 'write' },
   async run(call, { output, paper, landscape }) {
     const { op } = call;
-    const { cdp, state } = await call.tab();
-    const [paperWidth, paperHeight] = PAPERS[paper];
-    const settings = {
-      paperWidth,
-      paperHeight,
-      landscape,
-      printBackground: true,
-      preferCSSPageSize: true,
-      transferMode: 'ReturnAsStream',
-    } as const;
-    const { stream: handle = '' } = await state.answer(
-      op,
-      (inner) => cdp.send(inner, 'Page.printToPDF', settings),
-      PRINT_LIMIT_MS,
-    );
-    async function* chunks(): AsyncGenerator<Buffer> {
-      for (let ended = false; !ended; ) {
-        const { data, base64Encoded, eof } = await cdp.send(op, 'IO.read', { handle });
-        yield Buffer.from(data, base64Encoded ? 'base64' : 'utf8');
-        ended = eof;
-      }
-    }
+    const { page, state } = await call.tab();
+    const printer = need(page.printer, 'print a page');
+    const [width, height] = PAPERS[paper];
+    const read = await state.answer(op, (inner) => printer.print(inner, { width, height, landscape }), PRINT_LIMIT_MS);
     const file = output ?? (await call.newFile('page.pdf'));
-    await fs.writeFile(file, chunks()).finally(() => cdp.post('IO.close', { handle }));
+    await fs.writeFile(file, read(op));
     return { text: `saved ${file} (${sizeText((await fs.stat(file)).size)})`, files: [file] };
   },
 });

@@ -8,11 +8,11 @@ export async function answerDialog(action: Action, accept: boolean, text?: strin
   const { dialog } = tab;
   if (!dialog) throw new Refusal('not_found', 'No dialog is open.', 'snapshot');
   const step = action.describe(accept ? 'dialog accept' : 'dialog dismiss', undefined, { text });
-  const answer = { accept, promptText: text ?? tab.state.promptDefault };
   const limitMs = Math.min(ANSWER_LIMIT_MS, op.remainingMs / 2);
-  const send = (inner: Action['op']) => tab.cdp.send(inner, 'Page.handleJavaScriptDialog', answer);
+  const send = (inner: Action['op']) =>
+    tab.page.answerDialog(inner, accept, text ?? tab.state.promptDefault).then(() => true);
   if (!(await action.sendDirect(() => op.attempt(limitMs, send)))) throw browserStalled();
-  await tab.state.until(op, () => tab.dialog !== dialog || tab.cdp.closed);
+  await tab.state.until(op, () => tab.dialog !== dialog || tab.page.closed);
   // The navigation that it held back starts a moment after it has closed.
   if (accept && dialog.kind === 'beforeunload')
     await tab.state.within(op, 1000, () => tab.state.pending ?? !tab.lastSnapshot.isCurrent);

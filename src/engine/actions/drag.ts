@@ -1,4 +1,3 @@
-import type { Protocol } from 'devtools-protocol';
 import type { Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
@@ -14,7 +13,6 @@ export interface DragEnd {
 /** Past the distance within which browsers and libraries take a press for a click. */
 const FIRST_MOVE_PIXELS = 12;
 const MOVES = 6;
-const ANY_OPERATION = -1;
 
 /** Presses on one element, and lets go over another. It serves native drags and those that a script follows. */
 export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<ActionResult> {
@@ -60,9 +58,9 @@ export async function drop(
   const { op, tab } = action;
   const step = action.describe('drop', target, { files, data });
   const { element, point } = await aimAt(action, target, { needsEnabled: true });
-  const items = Object.entries(data).map(([mimeType, text]): Protocol.Input.DragDataItem => ({ mimeType, data: text }));
+  const items = Object.entries(data).map(([mimeType, text]) => ({ mimeType, data: text }));
   try {
-    await tab.mouse.carryIn(op, point, { items, files, dragOperationsMask: ANY_OPERATION });
+    await tab.mouse.carryIn(op, point, { items, files });
     await requireDropTarget(action, element);
   } catch (error) {
     tab.mouse.abandon(point);

@@ -1,4 +1,4 @@
-import { CdpError } from '../../drivers/chromium/cdp/session.ts';
+import { BrowserError } from '../../driver/errors.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -8,6 +8,7 @@ import type { ActionResult } from '../action-result.ts';
 import { REPLY_MARGIN_MS } from '../state.ts';
 import type { Tab } from '../tab.ts';
 
+const START_LIMIT_MS = 12_000;
 const NETWORK_ADVICE: [RegExp, string][] = [
   [/NAME_NOT_RESOLVED/, 'check the host’s name'],
   [/CONNECTION_REFUSED/, 'check that the server is running, and its port'],
@@ -16,12 +17,12 @@ const NETWORK_ADVICE: [RegExp, string][] = [
 
 /** Frees a page from a script that never ends. False if only a new tab will do. */
 export async function revive(op: Operation, tab: Tab): Promise<boolean> {
-  const { state, cdp } = tab;
+  const { state, page } = tab;
   // Navigating starts a new process for a crashed page, and ends a navigation that is pending.
   if (state.crashed || state.pending || (await tab.responds(op))) return true;
   // A blank tab runs no script: its process is still starting.
-  if (state.url === 'about:blank' && state.navigations === 0 && (await tab.starts(op))) return true;
-  cdp.post('Runtime.terminateExecution');
+  if (state.url === 'about:blank' && state.navigations === 0 && (await tab.responds(op, START_LIMIT_MS))) return true;
+  page.interrupt();
   return tab.responds(op);
 }
 
@@ -30,13 +31,13 @@ export async function open(action: Action, url: string): Promise<ActionResult> {
   const step = action.describe('open', undefined, { url: withoutLogin(url) });
   const shown = plain(shortened(withoutLogin(url), 200));
   const result = await navigating(action, shown, (inner) =>
-    tab.cdp.send(inner, 'Page.navigate', { url }).catch((error) => {
-      throw error instanceof CdpError
+    tab.page.navigate(inner, url).catch((error) => {
+      throw error instanceof BrowserError
         ? new Refusal('invalid_arguments', `${shown} is no address: ${error.reason}.`)
         : error;
     }),
   );
-  const cause = result?.errorText?.replace('net::', '');
+  const cause = result?.error;
   if (result?.isDownload) return { input: { kind: 'download', url: withoutLogin(url) }, step };
   // For an error status without a body, the browser shows a page of its own. The receipt has the status.
   if (!cause || cause === 'ERR_HTTP_RESPONSE_CODE_FAILURE') return { step };
@@ -55,14 +56,14 @@ export function assertReloadable({ state }: Tab): void {
 
 export async function reload(action: Action): Promise<ActionResult> {
   const step = action.describe('reload');
-  await navigating(action, 'the page to reload', (op) => action.tab.cdp.send(op, 'Page.reload', {}));
+  await navigating(action, 'the page to reload', (op) => action.tab.page.reload(op));
   return { step };
 }
 
 export async function travel(action: Action, way: 'back' | 'forward'): Promise<ActionResult> {
   const { op, tab } = action;
   const step = action.describe(way);
-  const { entries, currentIndex } = await tab.cdp.send(op, 'Page.getNavigationHistory');
+  const { entries, index: currentIndex } = await tab.page.history(op);
   const index = currentIndex + (way === 'back' ? -1 : 1);
   const entry = entries[index];
   if (!entry || (index === 0 && entry.url === 'about:blank')) {
@@ -70,7 +71,7 @@ export async function travel(action: Action, way: 'back' | 'forward'): Promise<A
   }
   // An entry may differ in a frame alone, of which the main frame then tells nothing.
   const framesOnly = entry.url === tab.state.url;
-  const go = (inner: Operation) => tab.cdp.send(inner, 'Page.navigateToHistoryEntry', { entryId: entry.id });
+  const go = (inner: Operation) => tab.page.traverse(inner, entry);
   await navigating(action, plain(shortened(entry.url, 200)), go, framesOnly ? 1000 : undefined);
   return { input: { kind: way }, step };
 }
@@ -82,17 +83,22 @@ async function navigating<T>(action: Action, goal: string, start: (op: Operation
   const { navigations, pending } = state;
   // Ending the one that is pending counts as one.
   const hasEnded = (): boolean => state.navigations > navigations + (pending ? 1 : 0) && !state.pending;
-  const isAsking = (): boolean => state.dialog !== undefined || state.cdp.closed;
+  const isAsking = (): boolean => state.dialog !== undefined || state.page.closed;
   op.waitingFor(goal);
   const waitMs = Math.max(op.remainingMs - REPLY_MARGIN_MS, op.remainingMs / 2);
   const load = async (inner: Operation) => {
     const started = await state.unless(inner, isAsking, start);
-    const failed = typeof started === 'object' && started !== null && 'errorText' in started && !state.pending;
+    const failed =
+      typeof started === 'object' &&
+      started !== null &&
+      'error' in started &&
+      started.error !== undefined &&
+      !state.pending;
     if (!failed) await state.within(inner, limitMs ?? waitMs + 1, () => hasEnded() || isAsking());
     return { started };
   };
   const result = await action.sendDirect(() => op.attempt(waitMs, load));
   if (result) return result.started;
-  tab.cdp.post('Page.stopLoading');
+  tab.page.stopLoading();
   throw new Refusal('timeout', `No answer from ${goal} after ${Math.round(waitMs)} ms, so loading was stopped.`);
 }

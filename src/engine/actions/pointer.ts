@@ -1,3 +1,4 @@
+import type { Button } from '../../driver/input.ts';
 import type { Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { roleSet } from '../../protocol/roles.ts';
@@ -6,7 +7,6 @@ import { type ActionResult, type Check, mismatch, notVerified, VERIFIED } from '
 import { aimAt, guarded, refusalFor } from '../aim.ts';
 import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';
-import type { Button } from '../mouse.ts';
 import { fieldAt, notFor, readField } from './field.ts';
 
 export interface ClickOptions {

@@ -1,12 +1,12 @@
 import path from 'node:path';
-import { CdpError } from '../../drivers/chromium/cdp/session.ts';
+import { BrowserError } from '../../driver/errors.ts';
+import type { FileChooser } from '../../driver/page.ts';
 import { isControl } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
 import type { ActionResult } from '../action-result.ts';
 import { refusalFor } from '../aim.ts';
 import type { Located } from '../locate.ts';
-import type { FileChooser } from '../tab.ts';
 import { type FoundField, fieldAt, notFor } from './field.ts';
 import { sendClick } from './pointer.ts';
 
@@ -23,12 +23,11 @@ export async function upload(action: Action, target: Located | undefined, files:
   if (files.length > 1 && !chooser.multiple) throw new Refusal('invalid_arguments', 'This field takes one file.');
   tab.chooser = undefined;
   if (files.length === 0 && !target) return { input: { kind: 'close chooser' }, step };
-  const { cdp, backendNodeId } = chooser;
   await action.send((op) =>
     tab.state
-      .answer(op, (inner) => cdp.send(inner, 'DOM.setFileInputFiles', { files, backendNodeId }))
+      .answer(op, (inner) => chooser.setFiles(inner, files))
       .catch((error) => {
-        throw error instanceof CdpError ? new Refusal('ref_stale', 'The file field has left the page.') : error;
+        throw error instanceof BrowserError ? new Refusal('ref_stale', 'The file field has left the page.') : error;
       }),
   );
   return { input: { kind: 'upload', names: files.map((file) => path.basename(file)) }, target, step };
@@ -39,7 +38,8 @@ async function chooserOf(action: Action, { element, field }: FoundField): Promis
   if (field.kind === 'file') {
     if (field.obstacle?.obstacle === 'disabled') throw refusalFor(action, element, field.obstacle);
     const { world, handle } = element;
-    return { cdp: world.cdp, backendNodeId: await world.backendNodeOf(op, handle), multiple: field.multiple };
+    const id = await world.elementId(op, handle);
+    return { multiple: field.multiple, setFiles: (inner, files) => world.document.setFiles(inner, id, files) };
   }
   const mayOpenOne = field.kind === 'none' && (isControl(element.node) || /^(generic|img)$/.test(element.node.role));
   if (!mayOpenOne) throw notFor(action, 'upload', element, field);

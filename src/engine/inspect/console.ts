@@ -1,5 +1,4 @@
-import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import type { Console, ConsoleEntry } from '../../driver/capabilities.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import { withoutCredentials } from '../../text/credentials.ts';
 import { shortened } from '../../view/line.ts';
@@ -19,13 +18,6 @@ export interface ConsoleMessage {
 /** Of each kind, so that chatter never pushes an error out. */
 const MOST_MESSAGES = 300;
 const LONGEST_MESSAGE = 2000;
-const LEVEL_OF: Record<string, Level> = {
-  error: 'error',
-  assert: 'error',
-  warning: 'warning',
-  debug: 'debug',
-  verbose: 'debug',
-};
 
 /** What messages are counted and dropped by. */
 export type MessageKind = Level | 'uncaught';
@@ -37,9 +29,15 @@ export class ConsoleLog {
   private readonly kept: { message: ConsoleMessage; page: number }[] = [];
   private readonly counts = new Map<MessageKind, { kept: number; dropped: number; droppedOfPage: number }>();
   private page = 0;
-  private heard = 0;
 
-  constructor(private readonly onUncaught: (message: string) => void) {}
+  constructor(source: Console | undefined, onUncaught: (message: string) => void) {
+    source?.on('entry', (entry) => {
+      const { level, text, uncaught } = entry;
+      this.add({ level, text, source: sourceOf(entry), ...(uncaught && { uncaught }) });
+      if (uncaught)
+        onUncaught(shortened(withoutCredentials(text.slice(0, LONGEST_MESSAGE).replace(/\n\s+at .*/s, '')), 500));
+    });
+  }
 
   list(allPages: boolean): ConsoleMessage[] {
     return this.kept.filter(({ page }) => allPages || page === this.page).map(({ message }) => message);
@@ -58,24 +56,6 @@ export class ConsoleLog {
   turnPage(): void {
     this.page++;
     for (const count of this.counts.values()) count.droppedOfPage = 0;
-  }
-
-  follow(cdp: CdpSession): void {
-    cdp.on('Runtime.consoleAPICalled', ({ type, args, stackTrace }) => {
-      const text = formatted(args);
-      if (text) this.add({ level: LEVEL_OF[type] ?? 'info', text, source: sourceOf(stackTrace?.callFrames[0]) });
-      // The page keeps every object that was logged for as long as we might ask about it.
-      if (++this.heard % 100 === 0) cdp.post('Runtime.releaseObjectGroup', { objectGroup: 'console' });
-    });
-    cdp.on('Runtime.exceptionThrown', ({ exceptionDetails: { exception, text, url = '', lineNumber } }) => {
-      const told = String(exception?.description ?? exception?.value ?? text.replace(/^Uncaught /, 'error '));
-      this.add({ level: 'error', text: told, source: sourceOf({ url, lineNumber }), uncaught: true });
-      this.onUncaught(shortened(withoutCredentials(told.slice(0, LONGEST_MESSAGE).replace(/\n\s+at .*/s, '')), 500));
-    });
-    cdp.on('Log.entryAdded', ({ entry: { level, text, url = '', lineNumber } }) => {
-      this.add({ level: LEVEL_OF[level] ?? 'info', text, source: sourceOf({ url, lineNumber }) });
-    });
-    cdp.post('Log.enable');
   }
 
   private add(message: ConsoleMessage): void {
@@ -99,28 +79,6 @@ export class ConsoleLog {
   }
 }
 
-function sourceOf(place: { url: string; lineNumber?: number } | undefined): string | undefined {
-  if (!place?.url) return undefined;
-  return `${shortened(withoutLogin(place.url), 200)}${place.lineNumber === undefined ? '' : `:${place.lineNumber + 1}`}`;
-}
-
-function formatted([first, ...rest]: Protocol.Runtime.RemoteObject[]): string {
-  if (!first) return '';
-  const fill = (mark: string): string => {
-    const given = rest.shift();
-    return given ? (mark === '%c' ? '' : shown(given)) : mark;
-  };
-  const head = first.type === 'string' ? String(first.value).replace(/%[sdifoOc]/g, fill) : shown(first);
-  return [head, ...rest.map(shown)].join(' ');
-}
-
-function shown({ value, description, preview, subtype, type }: Protocol.Runtime.RemoteObject): string {
-  if (!preview || (subtype !== undefined && subtype !== 'array'))
-    return String(description ?? (type === 'undefined' ? type : value));
-  const parts = preview.properties.map((part) => {
-    const text = part.type === 'string' ? JSON.stringify(part.value) : part.value;
-    return subtype === 'array' ? text : `${part.name}: ${text}`;
-  });
-  const inner = [...parts, ...(preview.overflow ? ['…'] : [])].join(', ');
-  return subtype === 'array' ? `[${inner}]` : `{${inner}}`;
+function sourceOf({ url, line }: ConsoleEntry): string | undefined {
+  return url ? `${shortened(withoutLogin(url), 200)}${line === undefined ? '' : `:${line}`}` : undefined;
 }

@@ -1,10 +1,10 @@
-import type { Protocol } from 'devtools-protocol';
-import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import { type EmulationSettings, need, type RouteAnswer, type RoutedRequest } from '../../driver/capabilities.ts';
+import type { PreloadScript } from '../../driver/document.ts';
+import type { Page } from '../../driver/page.ts';
+import type { Screen } from '../../driver/screen.ts';
 import { matchesGlob } from '../../parsers/glob.ts';
-import { Operation } from '../../protocol/operation.ts';
+import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-
-import type { Pretence, Screen } from './emulation.ts';
 
 export interface Route {
   pattern: string;
@@ -17,126 +17,122 @@ export interface Route {
   abort?: boolean;
 }
 
+/** All that an environment holds, as plain data. */
+export interface EnvironmentSettings {
+  routes: Route[];
+  offline: boolean;
+  scripts: string[];
+  testIdAttribute: string;
+  /** What each new tab begins with. */
+  screen?: Screen;
+  emulation: EmulationSettings;
+  hasPreset: boolean;
+}
+
 const MOST_ROUTES = 200;
 const MOST_SCRIPTS = 50;
-const environments = new WeakMap<object, Environment>();
+const CHANGE_WAIT_MS = 3000;
 
 /** What all of one session's pages are given: mocked routes, a lost connection, scripts that run first. */
 export class Environment {
-  routes: Route[] = [];
-  offline = false;
-  scripts: string[] = [];
-  testIdAttribute = 'data-testid';
-  /** What each new tab begins with. */
-  screen: Screen | undefined;
-  pretence: Pretence = {};
-  hasPreset = false;
-  /** Each DevTools session of the pages, with the browser's ids for the scripts that it has. */
-  private readonly sessions = new Map<CdpSession, Promise<string | undefined>[]>();
+  private current: Omit<EnvironmentSettings, 'scripts'> = {
+    routes: [],
+    offline: false,
+    testIdAttribute: 'data-testid',
+    emulation: {},
+    hasPreset: false,
+  };
+  private scripts: PreloadScript[] = [];
+  private readonly pages = new Set<Page>();
 
-  static of(session: object): Environment {
-    const environment = environments.get(session) ?? new Environment();
-    environments.set(session, environment);
-    return environment;
+  constructor(private readonly onChange: () => void) {}
+
+  get settings(): Readonly<EnvironmentSettings> {
+    return { ...this.current, scripts: this.scripts.map(({ source }) => source) };
   }
 
-  /** For a session that has ended, and whose pages are gone. */
-  static forget(session: object): void {
-    environments.delete(session);
+  /** For an environment that has no pages yet. */
+  restore({ scripts, ...settings }: EnvironmentSettings): void {
+    this.current = settings;
+    this.scripts = scripts.map((source) => ({ source }));
   }
 
-  /** Called before the page or frame runs. */
-  follow(cdp: CdpSession): void {
-    this.sessions.set(
-      cdp,
-      this.scripts.map((source) => addScript(cdp, source)),
-    );
-    cdp.onClose(() => this.sessions.delete(cdp));
-    // Deprecated, but its successors need Chrome 142, and an attached browser may be older.
-    if (this.offline) cdp.post('Network.emulateNetworkConditions', this.conditions);
-    if (this.routes.length > 0) cdp.post('Fetch.enable', {});
-    cdp.on('Fetch.requestPaused', (event) => this.routes.length > 0 && this.answer(cdp, event));
+  /** Changes what new tabs begin with, and how test ids are found. */
+  configure(changes: Partial<Omit<EnvironmentSettings, 'routes' | 'offline' | 'scripts'>>): void {
+    this.change(changes);
+  }
+
+  /** Called before the page is started. */
+  follow(page: Page): void {
+    this.pages.add(page);
+    page.on('close', () => this.pages.delete(page));
+    void page.emulation?.change(this.current.emulation);
+    if (this.current.offline) void page.network?.setOffline(true);
+    if (this.current.routes.length > 0) void page.interception?.route(this.answer);
+    for (const script of this.scripts) void page.addScript(script);
   }
 
   async setRoutes(op: Operation, routes: Route[]): Promise<void> {
     if (routes.length > MOST_ROUTES) throw new Refusal('too_large', `A session may have ${MOST_ROUTES} routes.`);
-    this.routes = routes;
-    await this.everywhere(op, (cdp) =>
-      routes.length > 0 ? cdp.send(op, 'Fetch.enable', {}) : cdp.send(op, 'Fetch.disable'),
-    );
+    this.change({ routes });
+    const router = routes.length > 0 ? this.answer : undefined;
+    await this.everywhere(op, (page) => need(page.interception, 'mock requests').route(router));
   }
 
   async setOffline(op: Operation, offline: boolean): Promise<void> {
-    this.offline = offline;
-    await this.everywhere(op, (cdp) => cdp.send(op, 'Network.emulateNetworkConditions', this.conditions));
+    this.change({ offline });
+    await this.everywhere(op, (page) => need(page.network, 'go offline').setOffline(offline));
   }
 
   async addScript(op: Operation, source: string): Promise<void> {
-    if (this.scripts.includes(source)) return;
+    if (this.scripts.some((known) => known.source === source)) return;
     if (this.scripts.length >= MOST_SCRIPTS)
       throw new Refusal('too_large', `A session may have ${MOST_SCRIPTS} init scripts.`);
-    this.scripts.push(source);
-    await this.everywhere(op, async (cdp) => {
-      const added = addScript(cdp, source);
-      this.sessions.get(cdp)?.push(added);
-      await added;
-    });
+    const script = { source };
+    this.scripts.push(script);
+    this.onChange();
+    await this.everywhere(op, (page) => page.addScript(script));
   }
 
   async clearScripts(op: Operation): Promise<void> {
-    this.scripts = [];
-    await this.everywhere(op, async (cdp) => {
-      for (const identifier of await Promise.all(this.sessions.get(cdp)?.splice(0) ?? [])) {
-        if (identifier) await cdp.send(op, 'Page.removeScriptToEvaluateOnNewDocument', { identifier });
-      }
-    });
+    const scripts = this.scripts.splice(0);
+    this.onChange();
+    await this.everywhere(op, (page) => Promise.all(scripts.map((script) => page.removeScript(script))));
   }
 
-  private get conditions(): Protocol.Network.EmulateNetworkConditionsRequest {
-    return { offline: this.offline, latency: 0, downloadThroughput: -1, uploadThroughput: -1 };
+  private change(changes: Partial<typeof this.current>): void {
+    this.current = { ...this.current, ...changes };
+    this.onChange();
   }
 
   /** A hung page takes the change when it wakes, and is not waited for. */
-  private async everywhere(op: Operation, change: (cdp: CdpSession) => Promise<unknown>): Promise<void> {
-    const changed = Promise.allSettled([...this.sessions.keys()].map(change));
-    await op.attempt(3000, (wait) => wait.race(changed));
+  private async everywhere(op: Operation, change: (page: Page) => Promise<unknown>): Promise<void> {
+    const changed = Promise.all([...this.pages].map(change));
+    await op.attempt(CHANGE_WAIT_MS, (wait) => wait.race(changed));
   }
 
   /** The latest route that matches decides. */
-  private answer(cdp: CdpSession, { requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
-    const route = this.routes.findLast(({ pattern }) => matchesGlob(pattern, request.url));
-    const listed = (headers: object) =>
-      Object.entries(headers).map(([name, value]) => ({ name, value: String(value) }));
-    if (!route) cdp.post('Fetch.continueRequest', { requestId });
-    else if (route.abort) cdp.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
-    else if (route.status === undefined && route.body === undefined) {
+  private readonly answer = ({ url, headers }: RoutedRequest): RouteAnswer => {
+    const route = this.current.routes.findLast(({ pattern }) => matchesGlob(pattern, url));
+    if (!route) return { action: 'continue' };
+    if (route.abort) return { action: 'abort' };
+    if (route.status === undefined && route.body === undefined) {
       const dropped = [...(route.removeHeaders ?? []), ...Object.keys(route.headers ?? {})].map((name) =>
         name.toLowerCase(),
       );
-      const kept = listed(request.headers).filter(({ name }) => !dropped.includes(name.toLowerCase()));
-      cdp.post('Fetch.continueRequest', { requestId, headers: [...kept, ...listed(route.headers ?? {})] });
-    } else {
-      // A mocked server of another origin has to allow the call, or the page would never see the answer.
-      const allowing = request.headers.Origin && {
-        'access-control-allow-origin': request.headers.Origin,
-        'access-control-allow-credentials': 'true',
-      };
-      const responseHeaders = listed({
-        ...allowing,
-        'content-type': route.contentType ?? 'text/plain; charset=utf-8',
-        ...route.headers,
-      });
-      const body = Buffer.from(route.body ?? '').toString('base64');
-      cdp.post('Fetch.fulfillRequest', { requestId, responseCode: route.status ?? 200, responseHeaders, body });
+      const kept = Object.entries(headers).filter(([name]) => !dropped.includes(name.toLowerCase()));
+      return { action: 'continue', headers: { ...Object.fromEntries(kept), ...route.headers } };
     }
-  }
-}
-
-function addScript(cdp: CdpSession, source: string): Promise<string | undefined> {
-  return Operation.run({ timeoutMs: 60_000 }, (op) =>
-    cdp.send(op, 'Page.addScriptToEvaluateOnNewDocument', { source }),
-  ).then(
-    ({ identifier }) => identifier,
-    () => undefined,
-  );
+    // A mocked server of another origin has to allow the call, or the page would never see the answer.
+    const allowing = headers.Origin && {
+      'access-control-allow-origin': headers.Origin,
+      'access-control-allow-credentials': 'true',
+    };
+    return {
+      action: 'fulfill',
+      status: route.status ?? 200,
+      headers: { ...allowing, 'content-type': route.contentType ?? 'text/plain; charset=utf-8', ...route.headers },
+      body: route.body ?? '',
+    };
+  };
 }

@@ -1,6 +1,7 @@
 // HTTP Archive 1.2.
 import { isUtf8 } from 'node:buffer';
-import type { Exchange, Headers } from './requests.ts';
+import type { Headers } from '../../driver/network.ts';
+import type { Exchange } from './requests.ts';
 
 export interface Archived {
   exchange: Exchange;

@@ -1,9 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import { need } from '../../driver/capabilities.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { watchScreen } from '../screencast.ts';
+import type { Tab } from '../tab.ts';
 
 export interface VideoOptions {
   file: string;
@@ -27,7 +27,7 @@ export class Video {
   private readonly stopListening: (() => void)[];
 
   private constructor(
-    cdp: CdpSession,
+    tab: Tab,
     private readonly ffmpeg: ChildProcessWithoutNullStreams,
     readonly options: VideoOptions,
   ) {
@@ -38,13 +38,14 @@ export class Video {
     });
     const timer = setTimeout(() => this.end(), LONGEST_MS).unref();
     this.stopListening = [
-      watchScreen(cdp, ({ jpeg }) => this.take(Buffer.from(jpeg, 'base64'))),
-      cdp.onClose(() => this.end()),
+      tab.screencast.watch(({ jpeg }) => this.take(Buffer.from(jpeg, 'base64'))),
+      tab.page.on('close', () => this.end()),
       () => clearTimeout(timer),
     ];
   }
 
-  static async start(op: Operation, cdp: CdpSession, options: VideoOptions): Promise<Video> {
+  static async start(op: Operation, tab: Tab, options: VideoOptions): Promise<Video> {
+    need(tab.page.screencast, 'film a tab');
     const { file, fps } = options;
     const [width, height] = [options.width, options.height].map((side) => side - (side % 2));
     const fit = `scale=${width}:${height}:force_original_aspect_ratio=decrease,pad=${width}:${height}:(ow-iw)/2:(oh-ih)/2`;
@@ -72,10 +73,10 @@ export class Video {
         'install it, then stop and try again',
       );
     });
-    const video = new Video(cdp, ffmpeg, options);
+    const video = new Video(tab, ffmpeg, options);
     try {
       // A page that stands still sends no frame.
-      video.take(Buffer.from((await cdp.send(op, 'Page.captureScreenshot', { format: 'jpeg' })).data, 'base64'));
+      video.take(await tab.page.screenshot(op, { format: 'jpeg' }));
     } catch (error) {
       video.end();
       throw error;

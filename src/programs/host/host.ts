@@ -69,8 +69,8 @@ export class ProgramHost implements Host {
       const { op } = this.call;
       const found = await locate(op, await this.tab(id), ref);
       const { world, handle } = found;
-      const [backendNodeId, address] = await Promise.all([world.backendNodeOf(op, handle), addressOf(op, found)]);
-      const node = { frameId: world.frameId, backendNodeId };
+      const [backendNodeId, address] = await Promise.all([world.elementId(op, handle), addressOf(op, found)]);
+      const node = { frameId: world.document.frameId, backendNodeId };
       await this.runner.browser.worlds.bind(op, mainWorld ? 'main' : 'utility', ref, node);
       return { inMainFrame: world.lineage.length === 1, lasting: locatorCode(address) };
     },
@@ -88,7 +88,7 @@ export class ProgramHost implements Host {
     claim: async (id) => {
       await this.invoke({ command: 'tab claim', args: { id } });
       this.runner.transcript.addStep({ text: `tabyard.claim(${JSON.stringify(id)})` });
-      return this.session.tab(id).tab.targetId;
+      return this.session.tab(id).tab.page.id;
     },
 
     beginWatch: async (id) => this.watches.begin(await this.tab(id)),

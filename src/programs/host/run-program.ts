@@ -18,8 +18,8 @@ export async function runProgram(call: ProgramCall, code: string, tabOrNew: () =
   for (const one of visible) call.policy.allowTab(one);
   const order = {
     code,
-    current: tab.targetId,
-    others: visible.filter((other) => other !== tab && !other.state.isHeld).map(({ targetId }) => targetId),
+    current: tab.page.id,
+    others: visible.filter((other) => other !== tab && !other.state.isHeld).map(({ page }) => page.id),
   };
   const host = new ProgramHost(call, runner);
   const before = tab.info;

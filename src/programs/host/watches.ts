@@ -57,6 +57,6 @@ export class Watches {
     const { effect, changed = false } = performed.observation ?? {};
     const navigated = effect?.kind === 'new page' || (effect?.kind === 'changes' && effect.page !== undefined);
     const opened = [...this.call.runtime.session.tabs.values()].find(({ tab }) => !watch.tabsBefore.has(tab.id));
-    return { navigated, changed, text, opened: opened?.tab.targetId };
+    return { navigated, changed, text, opened: opened?.tab.page.id };
   }
 }

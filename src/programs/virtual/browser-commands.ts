@@ -1,8 +1,9 @@
 import type { CdpSession, Method } from '../../drivers/chromium/cdp/session.ts';
+import { browserSessionOf } from '../../drivers/chromium/devtools.ts';
 import { warnsOfUnsavedWork } from '../../engine/unsaved-work.ts';
-import type { Operation } from '../../protocol/operation.ts';
+import { inBackground, type Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import type { OwnedTab, Session } from '../../sessions/session.ts';
+import { jarOf, type OwnedTab, type Session } from '../../sessions/session.ts';
 import { changedBy, clearWithOthers } from '../../sessions/shared-logins.ts';
 import type { Tabs } from '../../sessions/tabs.ts';
 import type { DownloadView } from './downloads.ts';
@@ -27,6 +28,7 @@ type Params = Record<string, unknown>;
 type Handler = (scope: Scope, params: Params, method: string) => Promise<object>;
 
 const BLANK = 'about:blank';
+const NAVIGATION_LIMIT_MS = 60_000;
 
 function send({ op, cdp }: Pick<Scope, 'op' | 'cdp'>, method: string, params?: Params): Promise<object> {
   return cdp.connection.call(op, cdp, method, params) as Promise<object>;
@@ -35,7 +37,7 @@ function send({ op, cdp }: Pick<Scope, 'op' | 'cdp'>, method: string, params?: P
 /** The cookie jar of the session's current tab, unless that is the profile's own. */
 async function privateJar({ op, tabs, session }: Scope): Promise<string | undefined> {
   const owned = session.tabs.get(session.currentTab ?? '') ?? [...session.tabs.values()].at(-1);
-  const jar = owned ? await tabs.jarOf(op, owned) : session.isolated ? '' : undefined;
+  const jar = owned ? jarOf(owned) : session.isolated ? '' : undefined;
   return jar === undefined ? undefined : tabs.contextFor(op, session, jar);
 }
 
@@ -44,17 +46,17 @@ const onCookies: Handler = async (scope, params, method) => {
   const { op, tabs, session } = scope;
   const browserContextId = await privateJar(scope);
   if (!browserContextId && Array.isArray(params.cookies)) {
-    const { cookies: present } = await tabs.pages.root.send(op, 'Storage.getCookies', {});
-    await clearWithOthers(op, tabs, session, { cookies: changedBy(params.cookies, present) }, false);
+    const present = await tabs.browser.cookies(op);
+    clearWithOthers(tabs, session, { cookies: changedBy(params.cookies, present) }, false);
   }
-  return send({ op, cdp: tabs.pages.root }, method, { ...params, browserContextId });
+  return send({ op, cdp: browserSessionOf(tabs.browser) }, method, { ...params, browserContextId });
 };
 
 function inPrivateJar(what: string, next: string): Handler {
   return async (scope, params, method) => {
     const browserContextId = await privateJar(scope);
     if (!browserContextId) throw new Refusal('denied', `That would ${what} for everybody in this profile.`, next);
-    return send({ op: scope.op, cdp: scope.tabs.pages.root }, method, { ...params, browserContextId });
+    return send({ op: scope.op, cdp: browserSessionOf(scope.tabs.browser) }, method, { ...params, browserContextId });
   };
 }
 
@@ -76,9 +78,11 @@ const HANDLERS: Partial<Record<Method, Handler>> = {
     return send(scope, method, { targetId });
   },
 
-  async 'Target.getTargets'({ op, tabs: { pages }, session }) {
-    const all = await pages.list(op);
-    return { targetInfos: all.filter(({ targetId }) => pages.ownerOf(targetId)?.session === session) };
+  async 'Target.getTargets'({ op, tabs: { browser, pages }, session }) {
+    const { targetInfos } = await browserSessionOf(browser).send(op, 'Target.getTargets', {
+      filter: [{ type: 'page' }],
+    });
+    return { targetInfos: targetInfos.filter(({ targetId }) => pages.ownerOf(targetId)?.session === session) };
   },
 
   'Target.attachToTarget'(scope, { targetId }, method) {
@@ -93,13 +97,10 @@ const HANDLERS: Partial<Record<Method, Handler>> = {
     const address = String(url || BLANK);
     guard.allowUrl(address);
     const current = session.tabs.get(session.currentTab ?? '');
-    const page = await tabs.blankPage(op, session, current && (await tabs.jarOf(op, current)));
-    const { tab } = await view.showOwn(page, () => tabs.pages.give(page, session));
-    if (address !== BLANK) {
-      await tab.starts(op);
-      tab.cdp.post('Page.navigate', { url: address });
-    }
-    return { targetId: page.targetId };
+    const page = await tabs.blankPage(op, session, current && jarOf(current));
+    await view.showOwn(page, () => tabs.pages.give(page, session));
+    if (address !== BLANK) void inBackground(NAVIGATION_LIMIT_MS, (own) => page.navigate(own, address));
+    return { targetId: page.id };
   },
 
   async 'Target.closeTarget'({ op, tabs, tabOf }, { targetId }) {

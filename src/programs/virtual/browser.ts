@@ -1,8 +1,10 @@
-import type { Answer } from '../../drivers/chromium/cdp/connection.ts';
-import { CdpClosed, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
-import { isPersonal } from '../../drivers/chromium/links/link.ts';
+import type { Protocol } from 'devtools-protocol';
+import { TargetClosed } from '../../driver/errors.ts';
+import type { KeyEvent } from '../../driver/input.ts';
+import { type Answer, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import { browserSessionOf, devtoolsOf } from '../../drivers/chromium/devtools.ts';
 import { assertReloadable } from '../../engine/actions/navigate.ts';
-import { isClipboardKey, type KeyEvent } from '../../engine/keys.ts';
+import { isClipboardKey } from '../../engine/keys.ts';
 import { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { PageWatcher } from '../../sessions/pages.ts';
@@ -21,6 +23,8 @@ const COMMAND_LIMIT_MS = 60_000;
 const MAX_OPEN_CALLS = 50_000;
 /** Playwright ignores this code where it has forgotten the call. */
 const NO_SUCH_SESSION = -32_001;
+
+type KeyRequest = Protocol.Input.DispatchKeyEventRequest;
 
 export interface Client {
   guard: Guard;
@@ -69,10 +73,10 @@ export class VirtualBrowser implements PageWatcher {
   }
 
   static async open(op: Operation, tabs: Tabs, session: Session, client: Client): Promise<VirtualBrowser> {
-    const { root } = tabs.pages;
+    const root = browserSessionOf(tabs.browser);
     const { sessionId } = await root.send(op, 'Target.attachToBrowserTarget');
     const own = root.connection.session(sessionId);
-    if (!own) throw new CdpClosed('The browser closed as a program was starting.');
+    if (!own) throw new TargetClosed('The browser closed as a program was starting.');
     return new VirtualBrowser(tabs, session, own, client);
   }
 
@@ -80,10 +84,10 @@ export class VirtualBrowser implements PageWatcher {
   close(): void {
     if (this.closed) return;
     this.closed = true;
-    const { watchers, root } = this.tabs.pages;
+    const { watchers } = this.tabs.pages;
     for (const watcher of this.watchers) watchers.splice(watchers.indexOf(watcher), 1);
     this.earlyScripts.close();
-    root.post('Target.detachFromTarget', { sessionId: this.root.id });
+    this.root.parent?.post('Target.detachFromTarget', { sessionId: this.root.id });
   }
 
   /** Also ends the sessions that a program opened with the tab itself. */
@@ -109,7 +113,7 @@ export class VirtualBrowser implements PageWatcher {
     const fail = (error: unknown): void => {
       if (error instanceof Refusal) this.refuse(call, error);
       const message = error instanceof CdpError ? error.reason : Refusal.from(error).message;
-      answer(error instanceof CdpClosed ? undefined : { error: { message } });
+      answer(error instanceof TargetClosed ? undefined : { error: { message } });
     };
     try {
       if (++this.openCalls > MAX_OPEN_CALLS) throw new Refusal('too_large', `${MAX_OPEN_CALLS} calls are unanswered.`);
@@ -131,7 +135,7 @@ export class VirtualBrowser implements PageWatcher {
     const { cdp, targetId, owned } = line;
     const { tabs, session, view, downloads, client } = this;
 
-    if (isPersonal(tabs.browser)) checkPersonalCall(method);
+    if (tabs.browser.traits.isPersonal) checkPersonalCall(method);
     const handler = browserCommand(method);
     if (handler) {
       const scope = { cdp, targetId, tabs, session, view, downloads, guard: client.guard, tabOf: this.tabOf };
@@ -143,14 +147,15 @@ export class VirtualBrowser implements PageWatcher {
     const approval = checkTabCall(call, client.guard);
     if (method === 'Page.reload') assertReloadable(owned.tab);
     if (method === 'Input.dispatchKeyEvent' && isClipboardKey(params as unknown as KeyEvent))
-      return this.pressClipboardKey(cdp, owned, params as unknown as KeyEvent).then(() => answer({ result: {} }));
+      return this.pressClipboardKey(cdp, owned, params as unknown as KeyRequest).then(() => answer({ result: {} }));
     if (this.standsIn(method, owned)) return void answer({ result: {} });
 
-    const isTab = targetId === owned.tab.targetId;
-    if (isTab && this.earlyScripts.take(owned.tab.cdp, view.isHeld(targetId), method, params, answer)) return undefined;
-    const through = isTab && VIEWPORT_COMMANDS.has(method) ? owned.tab.cdp : cdp;
+    const own = devtoolsOf(owned.tab.page);
+    const isTab = targetId === owned.tab.page.id;
+    if (isTab && this.earlyScripts.take(own.cdp, view.isHeld(targetId), method, params, answer)) return undefined;
+    const through = isTab && VIEWPORT_COMMANDS.has(method) ? own.cdp : cdp;
     const relay = (): void => cdp.connection.relay(through, method, params, answer);
-    if (method.startsWith('Input.') && owned.tab.mouse.beforePress) return this.inTurn(call, owned, approval, relay);
+    if (method.startsWith('Input.') && own.beforePress) return this.inTurn(call, owned, approval, relay);
     if (approval) return approval.then(relay);
     relay();
     if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
@@ -158,7 +163,7 @@ export class VirtualBrowser implements PageWatcher {
   }
 
   /** A program's keys use the session's clipboard, as those of commands do. */
-  private async pressClipboardKey(cdp: CdpSession, { tab }: OwnedTab, event: KeyEvent): Promise<void> {
+  private async pressClipboardKey(cdp: CdpSession, { tab }: OwnedTab, event: KeyRequest): Promise<void> {
     await this.lastInput;
     await Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, (op) =>
       tab.keyboard.withClipboard(op, async () => {
@@ -176,7 +181,8 @@ export class VirtualBrowser implements PageWatcher {
   ): Promise<void> {
     const isPress = params?.type === 'mousePressed' || params?.type === 'touchStart';
     const sent = Promise.all([this.lastInput, approval]).then(async () => {
-      if (isPress) await Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, async (op) => tab.mouse.beforePress?.(op));
+      if (isPress)
+        await Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, async (op) => devtoolsOf(tab.page).beforePress?.(op));
       if (!this.closed) relay();
     });
     this.lastInput = Promise.allSettled([this.lastInput, sent]).then(() => {});
@@ -209,7 +215,7 @@ export class VirtualBrowser implements PageWatcher {
     const sessionId = cdp === this.root ? undefined : cdp.id;
     this.lines.set(sessionId, line);
     cdp.onClose(() => this.lines.delete(sessionId));
-    cdp.onAny((method, params) => this.client.send({ sessionId, method, params }));
+    cdp.on('any', (method, params) => this.client.send({ sessionId, method, params }));
     if (line.owned && (cdp.parent === this.root || this.lines.get(cdp.parent?.id)?.owned)) this.worlds.follow(cdp);
     cdp.on('Target.attachedToTarget', ({ sessionId: childId, targetInfo: { type, targetId } }) => {
       const child = cdp.connection.session(childId);

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Protocol } from 'devtools-protocol';
+import type { Download } from '../../driver/browser.ts';
 import type { PageWatcher } from '../../sessions/pages.ts';
 import type { Session } from '../../sessions/session.ts';
 
@@ -14,10 +14,10 @@ export class DownloadView implements PageWatcher {
     private readonly emit: (method: string, params: object) => void,
   ) {}
 
-  downloading(event: Protocol.Browser.DownloadWillBeginEvent, session: Session | undefined): void {
+  downloading({ id: guid, frameId, url, name }: Download, session: Session | undefined): void {
     if (session !== this.session) return;
-    this.running.add(event.guid);
-    this.emit('Browser.downloadWillBegin', event);
+    this.running.add(guid);
+    this.emit('Browser.downloadWillBegin', { guid, frameId, url, suggestedFilename: name });
   }
 
   isRunning(guid: string): boolean {

@@ -1,5 +1,4 @@
-import type { Answer } from '../../drivers/chromium/cdp/connection.ts';
-import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import type { Answer, CdpSession } from '../../drivers/chromium/cdp/session.ts';
 
 const ADD = 'Page.addScriptToEvaluateOnNewDocument';
 const REMOVE = 'Page.removeScriptToEvaluateOnNewDocument';

@@ -1,6 +1,8 @@
+import type { Page } from '../../driver/page.ts';
 import type { CdpSession } from '../../drivers/chromium/cdp/session.ts';
+import { devtoolsOf } from '../../drivers/chromium/devtools.ts';
 import { Operation } from '../../protocol/operation.ts';
-import type { Page, PageWatcher } from '../../sessions/pages.ts';
+import type { PageWatcher } from '../../sessions/pages.ts';
 import type { OwnedTab, Session } from '../../sessions/session.ts';
 
 const ATTACH_LIMIT_MS = 10_000;
@@ -29,14 +31,14 @@ export class TabView implements PageWatcher {
   /** Stands in for the browser's own auto-attach, which would touch everybody's tabs. */
   async begin(): Promise<void> {
     this.open = true;
-    await Promise.all([...this.session.tabs.values()].map(({ tab }) => this.show(tab).attached));
+    await Promise.all([...this.session.tabs.values()].map(({ tab }) => this.show(tab.page).attached));
   }
 
   /** Shows a page that is about to be given to the session at the program's own wish. */
   async showOwn(page: Page, give: () => OwnedTab): Promise<OwnedTab> {
     const { attached } = this.show(page);
     const owned = give();
-    this.popups.delete(page.targetId);
+    this.popups.delete(page.id);
     await attached;
     return owned;
   }
@@ -47,11 +49,11 @@ export class TabView implements PageWatcher {
   }
 
   owned({ session, tab, claimed }: OwnedTab): void {
-    if (this.open && session === this.session && !claimed) this.popups.add(tab.targetId);
+    if (this.open && session === this.session && !claimed) this.popups.add(tab.page.id);
   }
 
-  released({ tab: { targetId } }: OwnedTab): void {
-    this.shown.delete(targetId);
+  released({ tab }: OwnedTab): void {
+    this.shown.delete(tab.page.id);
   }
 
   prepared(targetId: string): void {
@@ -66,7 +68,9 @@ export class TabView implements PageWatcher {
     return this.popups.has(targetId) && this.shown.get(targetId)?.isPrepared === false;
   }
 
-  private show({ cdp, targetId }: Page): Shown {
+  private show(page: Page): Shown {
+    const { cdp } = devtoolsOf(page);
+    const targetId = page.id;
     const known = this.shown.get(targetId);
     if (known) return known;
     let prepared = (): void => {};

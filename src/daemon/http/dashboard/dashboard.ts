@@ -28,7 +28,7 @@ export class DashboardServer implements Dashboard {
   private readonly viewers: Viewers;
   private listening: Listening | undefined;
   private changing: Promise<unknown> = Promise.resolve();
-  private furnishing: Promise<void> | undefined;
+  private openingFirstTab: Promise<void> | undefined;
 
   constructor(
     private readonly services: Services,
@@ -59,16 +59,16 @@ export class DashboardServer implements Dashboard {
   async linkTo({ tab }: OwnedTab, minutes: number): Promise<TabLink> {
     const { port, tokens } = await this.ready();
     const expires = Math.round(Date.now() + minutes * MINUTE_MS);
-    return { url: addressOf(port, tokens.forTab(tab.targetId, expires)), expires };
+    return { url: addressOf(port, tokens.forTab(tab.page.id, expires)), expires };
   }
 
-  furnish(tabs: Tabs): void {
+  openAsFirstTab(tabs: Tabs): void {
     // A list of allowed origins holds for every WebSocket of the browser, and so would cut the page off.
     if (this.services.enforcement.policy.readableRules?.needsListing) return;
-    this.furnishing ??= showAtHome(tabs, () => this.open())
+    this.openingFirstTab ??= showAtHome(tabs, () => this.open())
       .catch((error) => this.services.profile.log(`the home tab stays as it is: ${errorMessage(error)}`))
       .finally(() => {
-        this.furnishing = undefined;
+        this.openingFirstTab = undefined;
       });
   }
 

@@ -1,4 +1,4 @@
-import { type Frame, watchScreen } from '../../../engine/screencast.ts';
+import type { ScreencastFrame } from '../../../driver/capabilities.ts';
 import type { Tab } from '../../../engine/tab.ts';
 import { Operation } from '../../../protocol/operation.ts';
 
@@ -9,14 +9,14 @@ const STILL_LIMIT_MS = 10_000;
 /** One tab's pictures for one viewer. A viewer who is slow gets the latest, and never a queue. */
 export class LivePicture {
   private readonly stopWatching: () => void;
-  private latest: Frame | undefined;
+  private latest: ScreencastFrame | undefined;
   private state: 'new' | 'idle' | 'sending' | 'stopped' = 'new';
 
   constructor(
     readonly tab: Tab,
-    private readonly send: (frame: Frame) => Promise<void>,
+    private readonly send: (frame: ScreencastFrame) => Promise<void>,
   ) {
-    this.stopWatching = watchScreen(tab.cdp, (frame) => void this.offer(frame));
+    this.stopWatching = tab.screencast.watch((frame) => void this.offer(frame));
     // A page that stands still sends no frame. One that cannot be drawn now sends one when it can.
     Operation.run({ timeoutMs: STILL_LIMIT_MS }, (op) => this.still(op)).catch(() => {});
   }
@@ -29,11 +29,11 @@ export class LivePicture {
   private async still(op: Operation): Promise<void> {
     const { width, height } = await this.tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
     if (this.state !== 'new') return;
-    const { data: jpeg } = await this.tab.cdp.send(op, 'Page.captureScreenshot', { format: 'jpeg' });
+    const jpeg = (await this.tab.page.screenshot(op, { format: 'jpeg' })).toString('base64');
     if (this.state === 'new') await this.offer({ jpeg, width, height });
   }
 
-  private async offer(frame: Frame): Promise<void> {
+  private async offer(frame: ScreencastFrame): Promise<void> {
     this.latest = frame;
     if (this.state === 'sending' || this.state === 'stopped') return;
     this.state = 'sending';

@@ -1,5 +1,5 @@
-import type { Protocol } from 'devtools-protocol';
-import { Oversight, shadeOf } from '../../../oversight/oversight.ts';
+import type { PageInfo } from '../../../driver/page.ts';
+import { shadeOf } from '../../../oversight/oversight.ts';
 import type { Supervision } from '../../../oversight/supervision.ts';
 import type { Services } from '../../../pipeline/call.ts';
 import type { Overview, SessionView, TabView } from '../../../protocol/dashboard.ts';
@@ -12,16 +12,16 @@ import { shortened } from '../../../view/line.ts';
 const LIST_LIMIT_MS = 1000;
 const TEXT_LENGTH = 300;
 
-type Targets = Map<string, Protocol.Target.TargetInfo>;
+type Targets = Map<string, PageInfo>;
 
 export function findTab(profile: Profile, targetId: string): OwnedTab | undefined {
-  return profile.sessions.live.flatMap(({ tabs }) => [...tabs.values()]).find(({ tab }) => tab.targetId === targetId);
+  return profile.sessions.live.flatMap(({ tabs }) => [...tabs.values()]).find(({ tab }) => tab.page.id === targetId);
 }
 
 export async function overviewOf(services: Services): Promise<Overview> {
   const { profile, enforcement } = services;
   const targets = await targetsOf(profile);
-  const oversight = Oversight.of(services);
+  const oversight = services.oversight;
   return {
     scope: 'profile',
     label: enforcement.policy.readableRules?.settings.label ?? profile.paths.name,
@@ -44,7 +44,7 @@ async function targetsOf({ allRunning }: Profile): Promise<Targets> {
   const lists = allRunning.map(({ pages }) =>
     Operation.run({ timeoutMs: LIST_LIMIT_MS }, (op) => pages.list(op)).catch(() => []),
   );
-  return new Map((await Promise.all(lists)).flat().map((info) => [info.targetId, info]));
+  return new Map((await Promise.all(lists)).flat().map((info) => [info.id, info]));
 }
 
 function sessionView(session: Session, supervision: Supervision, targets: Targets): SessionView {
@@ -66,7 +66,8 @@ function sessionView(session: Session, supervision: Supervision, targets: Target
 }
 
 function tabView(owned: OwnedTab, supervision: Supervision, targets: Targets): TabView {
-  const { id, targetId: key, dialog, info } = owned.tab;
+  const { id, page, dialog, info } = owned.tab;
+  const key = page.id;
   const target = targets.get(key);
   const { title, url } = target ? tabInfoOf(id, target) : info;
   return {

@@ -3,7 +3,6 @@ import type { ServerResponse } from 'node:http';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { WebSocketServer } from 'ws';
-import { Oversight } from '../../../oversight/oversight.ts';
 import { raise } from '../../../oversight/raise.ts';
 import type { Services } from '../../../pipeline/call.ts';
 import { Operation } from '../../../protocol/operation.ts';
@@ -78,7 +77,7 @@ async function sendPage({ profile }: Services, response: ServerResponse, access:
 /** Only as a download: a site can choose a file's content, which must not run under the dashboard's origin. */
 async function sendFile(services: Services, response: ServerResponse, query: URLSearchParams): Promise<void> {
   const session = services.profile.sessions.findLive(query.get('session') ?? '');
-  const moments = session ? Oversight.of(services).over(session).timeline.since(0) : [];
+  const moments = session ? services.oversight.over(session).timeline.since(0) : [];
   const file = moments.flatMap(({ call }) => call?.files ?? []).find((named) => named === query.get('path'));
   const handle = file === undefined ? undefined : await fs.open(file).catch(() => undefined);
   if (!file || !handle) throw new HttpRefusal(404, 'not_found', 'No receipt names that file, or it is gone.');

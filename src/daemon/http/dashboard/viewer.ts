@@ -1,5 +1,5 @@
 import type { WebSocket } from 'ws';
-import { Oversight } from '../../../oversight/oversight.ts';
+import type { Oversight } from '../../../oversight/oversight.ts';
 import type { Supervision } from '../../../oversight/supervision.ts';
 import type { Takeover } from '../../../oversight/takeover.ts';
 import type { Services } from '../../../pipeline/call.ts';
@@ -34,7 +34,7 @@ export class Viewer {
     private readonly run: Run,
     private readonly onChange: () => void,
   ) {
-    this.oversight = Oversight.of(services);
+    this.oversight = services.oversight;
     const expiry =
       access.scope === 'tab' ? setTimeout(() => this.close(ACCESS_ENDED), access.expires - Date.now()) : undefined;
     socket.on('error', () => socket.terminate());
@@ -122,7 +122,7 @@ export class Viewer {
     const tab = visible ? owned?.tab : undefined;
     if (tab === this.picture?.tab) return;
     this.picture?.stop();
-    this.picture = tab && new LivePicture(tab, (frame) => this.send({ type: 'picture', tab: tab.targetId, ...frame }));
+    this.picture = tab && new LivePicture(tab, (frame) => this.send({ type: 'picture', tab: tab.page.id, ...frame }));
   }
 
   private async answer({ allow, class: safety, site }: Message<'answer'>): Promise<void> {

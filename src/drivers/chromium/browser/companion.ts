@@ -1,6 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { unescape as decode } from 'node:querystring';
+import { TargetClosed } from '../../../driver/errors.ts';
 import { errorMessage } from '../../../platform/errors.ts';
 import type { Log } from '../../../platform/log.ts';
 import type { ProfilePaths } from '../../../platform/paths.ts';
@@ -15,7 +16,7 @@ import {
 } from '../../../protocol/companion.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import type { CdpConnection } from '../cdp/connection.ts';
-import { CdpClosed, CdpError, type CdpSession } from '../cdp/session.ts';
+import { CdpError, type CdpSession } from '../cdp/session.ts';
 
 const LOAD_LIMIT_MS = 15_000;
 const POLL_MS = 10;
@@ -41,10 +42,6 @@ export interface Companion {
     method: M,
     ...args: Parameters<CompanionApi[M]>
   ): Promise<Answer<M> | undefined>;
-}
-
-export function noCompanion(): Companion {
-  return { ready: async () => false, own() {}, disown() {}, call: async () => undefined };
 }
 
 /** The one that is loaded into a launched browser. A browser that will not load it is driven without. */
@@ -133,7 +130,7 @@ async function hasStarted(op: Operation, worker: CdpSession): Promise<boolean> {
     return (await worker.send(op, 'Runtime.evaluate', { expression })).result.value === true;
   } catch (error) {
     if (error instanceof CdpError) return false;
-    throw error instanceof CdpClosed ? new Error('its worker stopped') : error;
+    throw error instanceof TargetClosed ? new Error('its worker stopped') : error;
   }
 }
 

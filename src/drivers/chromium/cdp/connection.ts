@@ -1,5 +1,6 @@
+import { TargetClosed } from '../../../driver/errors.ts';
 import { Operation } from '../../../protocol/operation.ts';
-import { CdpClosed, CdpError, CdpSession, type Method, type Params } from './session.ts';
+import { type Answer, type Carrier, CdpError, CdpSession, type Method, type Params } from './session.ts';
 
 /** Carries whole DevTools messages, as JSON text, to and from one browser. */
 export interface Transport {
@@ -9,17 +10,12 @@ export interface Transport {
   listen(onMessage: (message: string) => void, onClose: () => void): void;
 }
 
-interface Incoming {
+interface Incoming extends Answer {
   id?: number;
   sessionId?: string;
   method?: string;
   params?: { sessionId?: string };
-  result?: unknown;
-  error?: { code?: number; message: string };
 }
-
-/** The browser's answer to a call, as it gave it. */
-export type Answer = Pick<Incoming, 'result' | 'error'>;
 
 interface PendingCall {
   session: CdpSession;
@@ -36,7 +32,7 @@ type CallObserver = (session: CdpSession, method: string) => ((result?: unknown)
 const RELAY_LIMIT_MS = 10 * 60_000;
 
 /** One DevTools connection, with its sessions flattened onto it. */
-export class CdpConnection {
+export class CdpConnection implements Carrier {
   readonly browser: CdpSession = new CdpSession(this, undefined);
   readonly observers: CallObserver[] = [];
   private readonly sessions = new Map<string, CdpSession>();
@@ -71,7 +67,7 @@ export class CdpConnection {
   async attach(op: Operation, targetId: string): Promise<CdpSession> {
     const { sessionId } = await this.browser.send(op, 'Target.attachToTarget', { targetId, flatten: true });
     const session = this.sessions.get(sessionId);
-    if (!session) throw new CdpClosed('The target closed while it was being attached.');
+    if (!session) throw new TargetClosed('The target closed while it was being attached.');
     return session;
   }
 
@@ -90,7 +86,7 @@ export class CdpConnection {
 
   async call(op: Operation, session: CdpSession, method: string, params: unknown): Promise<unknown> {
     op.throwIfStopped();
-    if (session.closed) throw new CdpClosed(`${method}: the target has closed.`);
+    if (session.closed) throw new TargetClosed(`${method}: the target has closed.`);
     const substitute = this.substitutes.get(method);
     if (substitute) return substitute(op, session, params as never);
     const began = performance.now();
@@ -99,7 +95,7 @@ export class CdpConnection {
     let answer: Answer | undefined;
     try {
       answer = await op.race(new Promise<Answer | undefined>((settle) => this.pending.set(id, { session, settle })));
-      if (!answer) throw new CdpClosed(`${method}: the target has closed.`);
+      if (!answer) throw new TargetClosed(`${method}: the target has closed.`);
       if (answer.error) throw new CdpError(method, answer.error.message);
       return answer.result;
     } finally {
@@ -161,7 +157,7 @@ export class CdpConnection {
     if (method === 'Target.attachedToTarget' && childId) {
       this.sessions.set(childId, new CdpSession(this, childId, session));
     }
-    session.emit(method, params);
+    session.receive(method, params);
     const child = method === 'Target.detachedFromTarget' && childId ? this.sessions.get(childId) : undefined;
     if (child) this.drop(child);
   }

@@ -1,4 +1,10 @@
-import type { HeldPage } from '../links/link.ts';
+import type { Protocol } from 'devtools-protocol';
+
+/** A page that an earlier daemon was attached to. Its DevTools session lives on. */
+export interface HeldPage {
+  attached: Protocol.Target.AttachedToTargetEvent;
+  dialog?: Protocol.Page.JavascriptDialogOpeningEvent;
+}
 
 /** Chrome writes an event's method first, so most traffic is passed on without being parsed. */
 const WATCHED = /^\{"method":"(Target\.(attachedTo|detachedFrom)Target|Page\.javascriptDialog)/;

@@ -1,44 +1,52 @@
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';
+import { Emitter } from '../../../driver/emitter.ts';
+import { BrowserError } from '../../../driver/errors.ts';
 import type { Operation } from '../../../protocol/operation.ts';
-import type { CdpConnection } from './connection.ts';
 
 export type Method = keyof ProtocolMapping.Commands;
 export type Params<M extends Method> = ProtocolMapping.Commands[M]['paramsType'];
 export type Result<M extends Method> = ProtocolMapping.Commands[M]['returnType'];
-export type EventName = keyof ProtocolMapping.Events;
-type Listener<E extends EventName> = (...params: ProtocolMapping.Events[E]) => void;
+
+/** `any` is every event again, for passing on to another client. */
+type Events = ProtocolMapping.Events & { any: [event: string, params: unknown]; close: [] };
+
+/** The browser's answer to a call, as it gave it. */
+export interface Answer {
+  result?: unknown;
+  error?: { code?: number; message: string };
+}
+
+/** What a session needs of the connection that carries it. */
+export interface Carrier {
+  readonly browser: CdpSession;
+  session(id: string): CdpSession | undefined;
+  call(op: Operation, session: CdpSession, method: string, params: unknown): Promise<unknown>;
+  post(session: CdpSession, method: string, params: unknown): void;
+  relay(session: CdpSession, method: string, params: unknown, settle: (answer?: Answer) => void): void;
+}
 
 /** The browser answered a call with an error. */
-export class CdpError extends Error {
+export class CdpError extends BrowserError {
   override readonly name = 'CdpError';
 
-  constructor(
-    readonly method: string,
-    readonly reason: string,
-  ) {
-    super(`${method}: ${reason}`);
+  constructor(method: string, reason: string) {
+    super(reason, `${method}: ${reason}`);
   }
 }
 
-/** The session's target, or the whole connection, went away before a call was answered. */
-export class CdpClosed extends Error {
-  override readonly name = 'CdpClosed';
-}
-
 /** The conversation with one target: the browser itself, a tab, or a frame in a process of its own. */
-export class CdpSession {
-  private readonly listeners = new Map<string, Set<(params: never) => void>>();
-  private readonly closeListeners = new Set<() => void>();
-  private readonly relays = new Set<(event: string, params: unknown) => void>();
+export class CdpSession extends Emitter<Events> {
   private readonly holds: Promise<unknown>[] = [];
   private isClosed = false;
 
   constructor(
-    readonly connection: CdpConnection,
+    readonly connection: Carrier,
     /** Undefined for the browser's own session. */
     readonly id: string | undefined,
     readonly parent?: CdpSession,
-  ) {}
+  ) {
+    super();
+  }
 
   get closed(): boolean {
     return this.isClosed;
@@ -51,19 +59,6 @@ export class CdpSession {
   /** Sends a call whose answer, good or bad, nobody needs. */
   post<M extends Method>(method: M, ...[params]: Params<M>): void {
     this.connection.post(this, method, params);
-  }
-
-  /** Returns the way to stop listening. */
-  on<E extends EventName>(event: E, listener: Listener<E>): () => void {
-    const listeners = this.listeners.get(event) ?? new Set();
-    const stored = listener as unknown as (params: never) => void;
-    this.listeners.set(event, listeners.add(stored));
-    return () => listeners.delete(stored);
-  }
-
-  /** Hears every event, for passing on to another client. */
-  onAny(listener: (event: string, params: unknown) => void): void {
-    this.relays.add(listener);
   }
 
   /** Keeps `start` waiting until `preparation` has settled. It must have a deadline of its own. */
@@ -79,22 +74,19 @@ export class CdpSession {
   }
 
   onClose(listener: () => void): () => void {
-    this.closeListeners.add(listener);
-    return () => this.closeListeners.delete(listener);
+    return this.on('close', listener);
   }
 
   /** For the connection alone. */
-  emit(event: string, params: unknown): void {
-    for (const listener of this.listeners.get(event) ?? []) listener(params as never);
-    for (const relay of this.relays) relay(event, params);
+  receive(event: string, params: unknown): void {
+    this.emit(event as keyof ProtocolMapping.Events, params as never);
+    this.emit('any', event, params);
   }
 
   /** For the connection alone. */
   markClosed(): void {
     this.isClosed = true;
-    for (const listener of this.closeListeners) listener();
-    this.closeListeners.clear();
-    this.listeners.clear();
-    this.relays.clear();
+    this.emit('close');
+    this.removeAllListeners();
   }
 }

@@ -1,7 +1,8 @@
 import type { Protocol } from 'devtools-protocol';
+import { TargetClosed } from '../../../driver/errors.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import type { CdpConnection } from './connection.ts';
-import { CdpClosed, type CdpSession } from './session.ts';
+import type { CdpSession } from './session.ts';
 
 const OPEN_LIMIT_MS = 10_000;
 const RESPONSES: Protocol.Fetch.RequestPattern = { resourceType: 'Document', requestStage: 'Response' };
@@ -75,7 +76,7 @@ export class TabRequests {
 
   private sessionOf({ sessionId }: { sessionId: string }): CdpSession {
     const session = this.cdp.session(sessionId);
-    if (!session) throw new CdpClosed('The target closed while it was being attached.');
+    if (!session) throw new TargetClosed('The target closed while it was being attached.');
     return session;
   }
 }

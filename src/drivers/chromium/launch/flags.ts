@@ -1,8 +1,7 @@
+import { VIEWPORT } from '../../../driver/screen.ts';
 import type { ProfilePaths } from '../../../platform/paths.ts';
 import { colorFor } from '../../../platform/settings.ts';
 import type { Color, Settings } from '../../../platform/settings-schema.ts';
-
-export const VIEWPORT = { width: 1280, height: 800 };
 
 /** What a headed window's borders, tab strip and toolbar take. */
 const WINDOW_FRAME = { width: 8, height: 92 };

@@ -1,3 +1,6 @@
+import type { Browser, Traits } from '../../../driver/browser.ts';
+import type { BrowserLink } from '../../../driver/link.ts';
+import { placeOf } from '../../../parsers/address.ts';
 import type { Log } from '../../../platform/log.ts';
 import { listensOn } from '../../../platform/ports.ts';
 import type { Operation } from '../../../protocol/operation.ts';
@@ -5,8 +8,7 @@ import { Refusal } from '../../../protocol/refusal.ts';
 import type { Remote } from '../../../protocol/wire.ts';
 import type { CdpConnection } from '../cdp/connection.ts';
 import { CdpError } from '../cdp/session.ts';
-import { failureOf, HttpStatus, placeOf, requestJson } from './http.ts';
-import type { Browser, BrowserLink } from './link.ts';
+import { failureOf, HttpStatus, requestJson } from './http.ts';
 import { visitBrowser } from './visit.ts';
 import { openWebSocket } from './web-socket.ts';
 
@@ -16,7 +18,7 @@ const LOOPBACK = ['127.0.0.1', 'localhost'];
 
 /** Any browser that offers DevTools at an address: a cloud service's, an Electron app, or a Chrome with a port. */
 export class EndpointLink implements BrowserLink {
-  readonly kind = 'cdp';
+  readonly traits: Traits = { isGuest: true };
   readonly wait: BrowserLink['wait'];
 
   constructor(
@@ -36,6 +38,7 @@ export class EndpointLink implements BrowserLink {
       const transport = await openWebSocket(op, url, this.remote.headers);
       return await visitBrowser(op, transport, {
         link: 'cdp',
+        traits: this.traits,
         log: this.log,
         localPid: (cdp) => localPid(op, cdp, url),
       });

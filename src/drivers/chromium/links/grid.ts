@@ -1,5 +1,8 @@
 import fs from 'node:fs';
 import { z } from 'zod';
+import type { Browser, Traits } from '../../../driver/browser.ts';
+import type { BrowserLink } from '../../../driver/link.ts';
+import { placeOf } from '../../../parsers/address.ts';
 import type { Log } from '../../../platform/log.ts';
 import type { ProfilePaths } from '../../../platform/paths.ts';
 import { readSettings } from '../../../platform/settings.ts';
@@ -7,9 +10,9 @@ import { readStored, writeStored } from '../../../platform/stored.ts';
 import { Operation } from '../../../protocol/operation.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { LaunchWishes } from '../../../protocol/wire.ts';
+import type { ChromiumBrowser } from '../browser/browser.ts';
 import { gridFlags, WEAKENING_SWITCHES } from '../launch/flags.ts';
-import { failureOf, HttpStatus, placeOf, requestJson } from './http.ts';
-import type { Browser, BrowserLink } from './link.ts';
+import { failureOf, HttpStatus, requestJson } from './http.ts';
 import { visitBrowser } from './visit.ts';
 import { openWebSocket } from './web-socket.ts';
 
@@ -27,7 +30,7 @@ const faultSchema = z.object({ value: z.object({ message: z.string() }) });
 
 /** One session's browser on a Selenium Grid. The slot is noted in a file, so that any later daemon can give it back. */
 export class GridLink implements BrowserLink {
-  readonly kind = 'grid';
+  readonly traits: Traits = { isDisposable: true };
   readonly wait: BrowserLink['wait'];
   private slot: URL | undefined;
 
@@ -90,13 +93,13 @@ export class GridLink implements BrowserLink {
   /** Through the hub, since `se:cdp` often names a node by an address that only the grid can reach. */
   private async connect(op: Operation, slot: URL): Promise<Browser> {
     const transport = await openWebSocket(op, new URL(`${slot.href.replace(/^http/, 'ws')}/se/cdp`), {});
-    const browser = await visitBrowser(op, transport, { link: 'grid', log: this.log });
+    const browser = await visitBrowser(op, transport, { link: 'grid', traits: this.traits, log: this.log });
     this.keep(slot, browser);
     return browser;
   }
 
   /** A grid ends a session that makes no WebDriver call, whatever goes over DevTools. This one touches no page. */
-  private keep(slot: URL, { cdp }: Browser): void {
+  private keep(slot: URL, { cdp }: ChromiumBrowser): void {
     const touch = async (op: Operation): Promise<void> => {
       try {
         await op.within({ timeoutMs: ANSWER_LIMIT_MS }, (soon) =>

@@ -53,12 +53,6 @@ async function jsonOf(response: IncomingMessage): Promise<unknown> {
   }
 }
 
-/** An endpoint as it may be shown. Its login, path and query can each hold a key. */
-export function placeOf(url: string | URL): string {
-  const { protocol, host } = new URL(url);
-  return `${protocol}//${host}`;
-}
-
 /** Why a server was not reached, as a clause. */
 export function failureOf(error: unknown): string {
   const code = errorCode(error);

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import type { Socket } from 'node:net';
 import path from 'node:path';
+import type { Browser, BrowserFacts, Traits } from '../../../driver/browser.ts';
+import type { BrowserLink } from '../../../driver/link.ts';
 import { dial, readFrames, readMessages, writeMessage } from '../../../platform/channel.ts';
 import { listIfPresent, makePrivateFolder, removeTree } from '../../../platform/files.ts';
 import type { Log } from '../../../platform/log.ts';
@@ -11,6 +13,7 @@ import { FRAME_END } from '../../../protocol/framing.ts';
 import type { Operation } from '../../../protocol/operation.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { LaunchWishes } from '../../../protocol/wire.ts';
+import { ChromiumBrowser } from '../browser/browser.ts';
 import { LoadedCompanion } from '../browser/companion.ts';
 import { CdpConnection, type Transport } from '../cdp/connection.ts';
 import { findExecutable } from '../launch/executable.ts';
@@ -25,7 +28,6 @@ import {
 } from '../launch/keeper-protocol.ts';
 import { closePlainBrowser, isPlainBrowserOpen } from '../launch/plain.ts';
 import { forgetSites, prepareUserData, userDataHolder } from '../launch/user-data.ts';
-import type { Browser, BrowserFacts, BrowserLink } from './link.ts';
 
 /** A browser whose keeper was killed closes by itself, and holds the profile until it has. */
 const LAST_BROWSER_GRACE_MS = 5000;
@@ -33,7 +35,7 @@ const STOP_LIMIT_MS = 15_000;
 
 /** A browser that tabyard starts itself, on a profile folder of its own, behind a keeper. */
 export class LaunchedLink implements BrowserLink {
-  readonly kind = 'launched';
+  readonly traits: Traits = { holdsProfile: true };
   readonly wait = { limitMs: 45_000, reason: 'the browser to start' };
 
   constructor(
@@ -67,7 +69,9 @@ export class LaunchedLink implements BrowserLink {
     }
     const cdp = new CdpConnection(visit, (method, waitedMs) => this.log(`unanswered after ${waitedMs} ms: ${method}`));
     const companion = new LoadedCompanion(cdp, this.paths, this.log);
-    return { link: 'launched', ...browser, cdp, companion, held, isAlive };
+    const socketFilterFolder = path.join(this.paths.folder, 'socket-filter');
+    const facts = { link: 'launched', ...browser } as const;
+    return new ChromiumBrowser({ cdp, facts, traits: this.traits, companion, held, socketFilterFolder, isAlive });
   }
 
   async start(op: Operation, wishes: LaunchWishes): Promise<Browser> {
@@ -104,7 +108,7 @@ export class LaunchedLink implements BrowserLink {
     if (report.type === 'failed') throw startFailure(executable, report.cause, report.output);
     const browser = await this.find(op);
     if (!browser) throw startFailure(executable, 'exited as soon as it had started', '');
-    this.log(`started ${browser.product} as process ${browser.pid}`);
+    this.log(`started ${browser.facts.product} as process ${browser.facts.pid}`);
     return browser;
   }
 
@@ -121,6 +125,14 @@ export class LaunchedLink implements BrowserLink {
       }
     }
     await op.attempt(LAST_BROWSER_GRACE_MS, (wait) => pollUntil(wait, () => !userDataHolder(this.paths)));
+  }
+
+  isOpenForLogin(): boolean {
+    return isPlainBrowserOpen(this.paths);
+  }
+
+  forgetSites(): void {
+    forgetSites(this.paths);
   }
 
   private async visit(op: Operation, want: KeeperRequest['want']): Promise<KeeperVisit | undefined> {

@@ -1,4 +1,6 @@
 import path from 'node:path';
+import type { Browser, Traits } from '../../../driver/browser.ts';
+import type { BrowserLink } from '../../../driver/link.ts';
 import { readIfPresent } from '../../../platform/files.ts';
 import type { Log } from '../../../platform/log.ts';
 import { listensOn, programOnWindows } from '../../../platform/ports.ts';
@@ -6,7 +8,6 @@ import type { Operation } from '../../../protocol/operation.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import { holderOf } from '../launch/user-data.ts';
 import { failureOf, HttpStatus } from './http.ts';
-import type { Browser, BrowserLink } from './link.ts';
 import { visitBrowser } from './visit.ts';
 import { openWebSocket } from './web-socket.ts';
 
@@ -15,7 +16,7 @@ const BROWSER_PROGRAM = /^(chrome|msedge|brave|chromium)\.exe$/i;
 
 /** The person's running Chrome, over the port that its own switch opens. Chrome asks them about every connection. */
 export class SwitchLink implements BrowserLink {
-  readonly kind = 'switch';
+  readonly traits: Traits = { isGuest: true, isPersonal: true };
   readonly wait = {
     limitMs: 10 * 60_000,
     reason: 'the person to choose Allow in Chrome’s prompt about remote debugging. Calling again adds no second prompt',
@@ -41,7 +42,12 @@ export class SwitchLink implements BrowserLink {
       }
       throw new Refusal('browser_unavailable', `Chrome took no connection: ${failureOf(error)}.`);
     });
-    return visitBrowser(op, transport, { link: 'switch', log: this.log, localPid: async () => pid });
+    return visitBrowser(op, transport, {
+      link: 'switch',
+      traits: this.traits,
+      log: this.log,
+      localPid: async () => pid,
+    });
   }
 }
 

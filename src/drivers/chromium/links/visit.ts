@@ -1,14 +1,15 @@
+import type { LinkKind, Traits } from '../../../driver/browser.ts';
 import type { Log } from '../../../platform/log.ts';
 import type { Operation } from '../../../protocol/operation.ts';
-import { type Companion, noCompanion } from '../browser/companion.ts';
+import { ChromiumBrowser } from '../browser/browser.ts';
+import type { Companion } from '../browser/companion.ts';
 import { CdpConnection, type Transport } from '../cdp/connection.ts';
-import { TabRequests } from '../cdp/tab-requests.ts';
 import { sendFilesAsBytes } from './carried-files.ts';
 import { drawForPictures } from './hidden-pictures.ts';
-import type { Browser, LinkKind } from './link.ts';
 
 interface Visit {
   link: LinkKind;
+  traits: Traits;
   log: Log;
   companion?: Companion;
   /** The browser's process, if it is this user's on this machine, and so reads the files that we can. */
@@ -16,8 +17,8 @@ interface Visit {
 }
 
 /** Makes a `Browser` of a connection to one that tabyard has not launched. */
-export async function visitBrowser(op: Operation, transport: Transport, visit: Visit): Promise<Browser> {
-  const { link, log, companion = noCompanion() } = visit;
+export async function visitBrowser(op: Operation, transport: Transport, visit: Visit): Promise<ChromiumBrowser> {
+  const { link, traits, log, companion } = visit;
   const cdp = new CdpConnection(transport, (method, waitedMs) => log(`unanswered after ${waitedMs} ms: ${method}`));
   try {
     const [{ product, userAgent }, pid = null] = await Promise.all([
@@ -27,8 +28,8 @@ export async function visitBrowser(op: Operation, transport: Transport, visit: V
     if (pid === null) sendFilesAsBytes(cdp);
     log(`attached to ${product} (${link})`);
     const headless = /Headless/.test(userAgent);
-    if (link !== 'grid') drawForPictures(cdp);
-    return { link, pid, product, headless, cdp, companion, requests: new TabRequests(cdp), isAlive: () => true };
+    if (traits.isGuest) drawForPictures(cdp);
+    return new ChromiumBrowser({ cdp, facts: { link, pid, product, headless }, traits, companion });
   } catch (error) {
     cdp.close();
     throw error;

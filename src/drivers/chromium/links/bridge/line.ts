@@ -1,8 +1,9 @@
 import type { Socket } from 'node:net';
+import { TargetClosed } from '../../../../driver/errors.ts';
 import { readMessages, writeMessage } from '../../../../platform/channel.ts';
 import type { BridgeApi, ToDaemon, ToExtension } from '../../../../protocol/bridge.ts';
-import type { Answer } from '../../cdp/connection.ts';
-import { CdpClosed, CdpError } from '../../cdp/session.ts';
+import type { Answer } from '../../cdp/session.ts';
+import { CdpError } from '../../cdp/session.ts';
 
 type Method = keyof BridgeApi;
 type Settle = (answer: Answer) => void;
@@ -40,7 +41,7 @@ export class BridgeLine {
 
   ask<M extends Method>(method: M, ...args: Parameters<BridgeApi[M]>): ReturnType<BridgeApi[M]> {
     return new Promise((resolve, reject) => {
-      if (this.socket.destroyed) throw new CdpClosed('The extension has gone.');
+      if (this.socket.destroyed) throw new TargetClosed('The extension has gone.');
       this.send(method, args, ({ result, error }) =>
         error ? reject(new CdpError(method, error.message)) : resolve(result),
       );

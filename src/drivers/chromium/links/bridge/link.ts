@@ -1,4 +1,6 @@
 import fs from 'node:fs';
+import type { Browser, Traits } from '../../../../driver/browser.ts';
+import type { BrowserLink } from '../../../../driver/link.ts';
 import { dial } from '../../../../platform/channel.ts';
 import type { Log } from '../../../../platform/log.ts';
 import { BridgePaths } from '../../../../platform/paths.ts';
@@ -6,7 +8,6 @@ import { BRIDGE_VERSION, type BridgeHello } from '../../../../protocol/bridge.ts
 import type { Operation } from '../../../../protocol/operation.ts';
 import { Refusal } from '../../../../protocol/refusal.ts';
 import type { Companion } from '../../browser/companion.ts';
-import type { Browser, BrowserLink } from '../link.ts';
 import { visitBrowser } from '../visit.ts';
 import { BridgeLine } from './line.ts';
 import { BridgeTransport } from './transport.ts';
@@ -24,7 +25,7 @@ interface Greeted {
 
 /** The person's running browser, through tabyard's extension there. It needs no debugging port. */
 export class ExtensionLink implements BrowserLink {
-  readonly kind = 'extension';
+  readonly traits: Traits = { isGuest: true, isPersonal: true };
   readonly wait = {
     limitMs: 2 * WAKE_LIMIT_MS,
     reason: 'tabyard’s extension to connect. The person’s browser must be running, with Connect chosen in its popup',
@@ -87,7 +88,12 @@ export class ExtensionLink implements BrowserLink {
       throw new Refusal('browser_unavailable', cause, next);
     }
     const transport = new BridgeTransport(line, hello.userAgent);
-    return visitBrowser(op, transport, { link: 'extension', log: this.log, companion: companionOver(line) });
+    return visitBrowser(op, transport, {
+      link: 'extension',
+      traits: this.traits,
+      log: this.log,
+      companion: companionOver(line),
+    });
   }
 }
 

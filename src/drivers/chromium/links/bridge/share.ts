@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Protocol } from 'devtools-protocol';
-import type { Answer } from '../../cdp/connection.ts';
+import type { Answer } from '../../cdp/session.ts';
 
 export type Settle = (answer: Answer) => void;
 export type Send = (method: string, params: object, settle?: Settle) => void;

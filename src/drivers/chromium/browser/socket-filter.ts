@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { CdpError, type CdpSession } from '../drivers/chromium/cdp/session.ts';
-import type { OriginPattern } from '../parsers/origin-pattern.ts';
-import { writeAtomically } from '../platform/write.ts';
-import type { Operation } from '../protocol/operation.ts';
-import type { Rules } from './rules.ts';
+import type { OriginRules } from '../../../driver/browser.ts';
+import type { OriginPattern } from '../../../parsers/origin-pattern.ts';
+import { writeAtomically } from '../../../platform/write.ts';
+import type { Operation } from '../../../protocol/operation.ts';
+import { CdpError, type CdpSession } from '../cdp/session.ts';
 
 const MANIFEST = {
   manifest_version: 3,
@@ -17,13 +17,22 @@ const MANIFEST = {
 
 /** DevTools cannot pause a WebSocket. An extension can block one, and needs no code for that: only a list of rules. */
 export class SocketFilter {
+  private loaded: string | undefined;
+
   constructor(
     private readonly root: CdpSession,
     private readonly folder: string,
   ) {}
 
-  /** False if the browser takes no extensions. `list` comes from `socketRulesOf`. */
-  async load(op: Operation, list: string): Promise<boolean> {
+  /** False if the browser takes no extensions. */
+  async load(op: Operation, rules: OriginRules): Promise<boolean> {
+    const list = socketRulesOf(rules);
+    const isTaken = list === this.loaded || (await this.install(op, list));
+    this.loaded = list;
+    return isTaken;
+  }
+
+  private async install(op: Operation, list: string): Promise<boolean> {
     // The folder tells of a filter that an earlier daemon may have left in the browser.
     if (list === '[]' && !fs.existsSync(this.folder)) return true;
     writeAtomically(path.join(this.folder, 'manifest.json'), JSON.stringify(MANIFEST));
@@ -44,12 +53,12 @@ export class SocketFilter {
   }
 }
 
-/** The extension's rules, as JSON. Without `rules`, which is to say with unreadable ones, all is blocked. */
-export function socketRulesOf(rules: Rules | undefined): string {
+/** The extension's rules, as JSON. */
+export function socketRulesOf(rules: OriginRules): string {
   const ranks = [
-    { type: 'block', conditions: !rules || rules.needsListing ? [{}] : [] },
-    { type: 'allow', conditions: rules?.allowed.flatMap(conditionsOf) ?? [] },
-    { type: 'block', conditions: rules?.blocked.flatMap(conditionsOf) ?? [] },
+    { type: 'block', conditions: rules.needsListing ? [{}] : [] },
+    { type: 'allow', conditions: rules.allowed.flatMap(conditionsOf) },
+    { type: 'block', conditions: rules.blocked.flatMap(conditionsOf) },
   ];
   const resourceTypes = ['websocket', 'webtransport'];
   const list = ranks.flatMap(({ type, conditions }, rank) =>

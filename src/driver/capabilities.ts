@@ -1,0 +1,105 @@
+// What a page can do in some browsers only.
+import type { Operation } from '../protocol/operation.ts';
+import type { Point } from '../protocol/page-tree.ts';
+import { Refusal } from '../protocol/refusal.ts';
+import type { EventSource } from './emitter.ts';
+import type { Size } from './screen.ts';
+
+/** A capability, or a refusal where the browser lacks it. `what` completes "This browser cannot …". */
+export function need<Capability>(capability: Capability | undefined, what: string): Capability {
+  if (capability === undefined) throw new Refusal('unsupported', `This browser cannot ${what}.`);
+  return capability;
+}
+
+export interface ConsoleEntry {
+  level: 'error' | 'warning' | 'info' | 'debug';
+  text: string;
+  /** The script that it came from, and the line there, counted from 1. */
+  url?: string;
+  line?: number;
+  /** An exception that nothing caught. */
+  uncaught?: true;
+}
+
+export type Console = EventSource<{ entry: [entry: ConsoleEntry] }>;
+
+export interface EmulationSettings {
+  /** `media` is the type, and every other key a media feature. */
+  media?: Record<string, string>;
+  /** An empty one is the browser's own. */
+  userAgent?: string;
+  touch?: boolean;
+  /** One without a latitude is the real location. */
+  geolocation?: { latitude?: number; longitude?: number; accuracy?: number };
+}
+
+export interface Emulation {
+  readonly settings: Readonly<EmulationSettings>;
+  change(changes: EmulationSettings): Promise<void>;
+}
+
+export interface HistoryEntry {
+  id: number;
+  url: string;
+}
+
+export interface RoutedRequest {
+  url: string;
+  headers: Record<string, string>;
+}
+
+export type RouteAnswer =
+  | { action: 'continue'; headers?: Record<string, string> }
+  | { action: 'abort' }
+  | { action: 'fulfill'; status: number; headers: Record<string, string>; body: string };
+
+/** A stub is an empty document with the origin, the storage and the place in the history of a real address. */
+export interface Stubs {
+  visit(url: string): Promise<void>;
+  traverse(entry: HistoryEntry): Promise<void>;
+}
+
+export interface Interception {
+  /** Has `router` answer each request of the page's frames. Without one, requests are not paused. */
+  route(router: ((request: RoutedRequest) => RouteAnswer) | undefined): Promise<void>;
+  /** Lets `work` take a page that has not been started to any site, without that site hearing of it. */
+  withStubs(op: Operation, work: (stubs: Stubs) => Promise<void>): Promise<void>;
+}
+
+export interface DragData {
+  items: { mimeType: string; data: string }[];
+  files?: string[];
+}
+
+export interface DragEvent extends Point {
+  type: 'dragEnter' | 'dragOver' | 'drop' | 'dragCancel';
+  data: DragData;
+  modifiers: number;
+}
+
+/** A native drag belongs to the system's pointer. While it is intercepted, its data is handed to us to carry. */
+export interface NativeDrag extends EventSource<{ start: [data: DragData] }> {
+  intercept(enabled: boolean): void;
+  send(op: Operation, event: DragEvent): Promise<void>;
+}
+
+/** A picture of the part of the page that has this size. */
+export interface ScreencastFrame extends Size {
+  /** Base64. */
+  jpeg: string;
+}
+
+export interface Screencast {
+  /** Gives `viewer` each new picture. A page has one viewer at a time. Returns the way to stop. */
+  start(viewer: (frame: ScreencastFrame) => void): () => void;
+}
+
+/** In inches. */
+export interface Paper extends Size {
+  landscape?: boolean;
+}
+
+export interface Printer {
+  /** Lays the page out as a PDF. Returns the way to read that, once. */
+  print(op: Operation, paper: Paper): Promise<(op: Operation) => AsyncIterable<Buffer>>;
+}

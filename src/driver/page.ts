@@ -1,0 +1,152 @@
+// One tab of a browser, as the engine drives it. What not every browser can do is a member that may be absent.
+import type { Operation } from '../protocol/operation.ts';
+import type {
+  Console,
+  Emulation,
+  HistoryEntry,
+  Interception,
+  NativeDrag,
+  Printer,
+  Screencast,
+} from './capabilities.ts';
+import type { Document, Frames, Handle, PreloadScript, Realm } from './document.ts';
+import type { EventSource } from './emitter.ts';
+import type { KeyEvent, PointerEvent } from './input.ts';
+import type { Network } from './network.ts';
+import type { Layout, Screen, ScreenshotRequest, Size } from './screen.ts';
+
+/** What the browser knows of a page without asking it. */
+export interface PageInfo {
+  id: string;
+  url: string;
+  title: string;
+  /** Equal to a throw-away jar's id if the page is in that jar. */
+  jarId?: string;
+  openerId?: string;
+}
+
+/**
+ * A call that needs the page's thread is not answered while a dialog or a script holds that, so callers race it against
+ * the page's events. A setting takes no operation: it is kept for frames that come later, may be made before `start`,
+ * and gives a promise that never rejects and resolves once the page has it.
+ */
+export interface Page extends Realm, EventSource<PageEvents> {
+  /** Also the id of its main frame. */
+  readonly id: string;
+  readonly jarId: string | undefined;
+  readonly closed: boolean;
+  readonly frames: Frames;
+  /** Begins to report events, and lets a new page run. It never waits for the page. */
+  start(options: StartOptions): void;
+  /** The browser answers this, whatever the page is doing. */
+  info(op: Operation): Promise<PageInfo>;
+
+  /** Returns once the navigation has an answer. `error` is the browser's name for a network error. */
+  navigate(op: Operation, url: string): Promise<{ error?: string; isDownload?: boolean }>;
+  reload(op: Operation): Promise<void>;
+  history(op: Operation): Promise<{ entries: HistoryEntry[]; index: number }>;
+  traverse(op: Operation, entry: HistoryEntry): Promise<void>;
+  stopLoading(): void;
+
+  /** Runs `work` while the page has the focus, which a browser may lend to only one page at a time. */
+  withFocus<T>(op: Operation, work: () => Promise<T>): Promise<T>;
+  /** Sends the events together, in the viewport's CSS pixels. `document` is the one that they are meant for. */
+  pointer(op: Operation, events: PointerEvent[], document?: Document): Promise<void>;
+  keys(op: Operation, events: KeyEvent[]): Promise<void>;
+  insertText(op: Operation, text: string): Promise<void>;
+  answerDialog(op: Operation, accept: boolean, text?: string): Promise<void>;
+
+  /** Runs code in the page's own world as a console would, with a user's activation. The handle lasts as long as `op`. */
+  evaluateHandle(op: Operation, code: string): Promise<Handle>;
+  /** Ends the script that is running. */
+  interrupt(): void;
+  addScript(script: PreloadScript): Promise<void>;
+  removeScript(script: PreloadScript): Promise<void>;
+  /** The worlds of this name that added scripts have made, one for each frame. */
+  realms(world: string): Realm[];
+
+  layout(op: Operation): Promise<Layout>;
+  screenshot(op: Operation, request: ScreenshotRequest): Promise<Buffer>;
+  resize(op: Operation, screen: Screen): Promise<void>;
+
+  /** Closes it unasked, so that a hung page closes too. */
+  close(): void;
+  /** Leaves it open, and undoes all that was set. To its listeners it has then closed. */
+  detach(): void;
+
+  readonly network?: Network;
+  readonly console?: Console;
+  readonly emulation?: Emulation;
+  readonly interception?: Interception;
+  readonly drag?: NativeDrag;
+  readonly screencast?: Screencast;
+  readonly printer?: Printer;
+}
+
+export interface StartOptions {
+  /** Runs first in each document, in the isolated world that `Document.call` reaches. */
+  script: string;
+  /** The size of the content. A page without one stays as its window makes it. */
+  size?: Size;
+  /** An emulated screen, which beats `size`. */
+  screen?: Screen;
+  /** Whether a download that begins now is ours to take, where the browser would otherwise keep it for a person. */
+  takesDownloads(): boolean;
+}
+
+export interface Dialog {
+  kind: 'alert' | 'confirm' | 'prompt' | 'beforeunload';
+  message: string;
+  defaultText?: string;
+}
+
+/** A new document in the main frame. */
+export interface Navigation {
+  /** The `navigationId` of its requests. */
+  id: string;
+  /** For an error page, the address that failed. */
+  url: string;
+  isErrorPage: boolean;
+  /** What went wrong: an HTTP status, or the browser's name for a network error. */
+  failure?: string;
+  wasPosted: boolean;
+  /** It has come back whole from the browser's cache, and is not parsed again. */
+  isRestored: boolean;
+}
+
+export interface FileChooser {
+  multiple: boolean;
+  setFiles(op: Operation, files: string[]): Promise<void>;
+}
+
+/** Unless they name a frame, the events of navigation are those of the main frame. */
+export interface PageEvents {
+  /** The page wishes to leave, which it may or may not then do. */
+  navigationRequested: [];
+  /** A request for a new document has gone out. Until it ends, calls to the page may be held back. */
+  navigationStarted: [url: string];
+  /** That request has left the page as it is, as a download or an empty answer does. */
+  navigationAborted: [];
+  navigated: [navigation: Navigation];
+  navigatedWithinDocument: [url: string];
+  parsed: [];
+  /** A child frame has begun to load. */
+  frameLoading: [frameId: string];
+  /** Any frame has stopped loading, or is gone. */
+  frameLoaded: [frameId: string];
+  document: [document: Document];
+  documentClosed: [document: Document];
+  dialog: [dialog: Dialog];
+  dialogClosed: [];
+  /** Undefined for a picker that belongs to no field, which nothing can fill. */
+  fileChooser: [chooser: FileChooser | undefined];
+  /** The page asks for another. With `anonymous`, that one will name no opener. */
+  windowOpening: [wish: { url: string; features: string[]; anonymous: boolean }];
+  /** A download has begun here, and goes on without the page. */
+  download: [];
+  /** The browser keeps a download in a folder of its own, out of our reach. */
+  downloadMissed: [name: string];
+  crash: [];
+  recovered: [];
+  close: [];
+}
