@@ -1,65 +1,105 @@
-// Holds the import directions between the folders of src/. Usage: node scripts/check-imports.mjs [ROOT]
+// Holds the imports of src/ to the table below, and allows no cycle. Usage: node scripts/check-imports.mjs [ROOT]
 import fs from 'node:fs';
 import path from 'node:path';
 import { root as projectRoot, sourceFiles } from './build/project.mjs';
 
-/** The contract, and the pure code that every other folder shares. */
+/** The contract, and the pure code that any other folder may use. */
 const SHARED = ['protocol', 'text', 'parsers', 'geometry'];
-const FRONT_END = ['client', 'tabyard:catalogue'];
+const ON_NODE = [...SHARED, 'node:', 'platform'];
+/** What the code that answers a call works with. */
+const IN_A_CALL = [...ON_NODE, 'driver', 'engine', 'view', 'sessions', 'policy', 'render', 'enforcement'];
+const FRONT_END = [...ON_NODE, 'client', 'tabyard:catalogue'];
 
-/** What each folder may import. It may also import whatever those may. */
+/**
+ * What each folder may import itself, types included. A folder's longest entry holds for it. `node:` is Node's own
+ * modules. A package may be imported anywhere, unless some entry names it.
+ */
 const MAY_IMPORT = {
   protocol: [],
   text: ['protocol'],
-  parsers: ['text'],
+  parsers: ['protocol', 'text'],
   geometry: ['protocol'],
-  platform: SHARED,
+  platform: [...SHARED, 'node:'],
+
   'in-page': SHARED,
   view: SHARED,
-  driver: SHARED,
-  drivers: ['driver', 'platform'],
-  engine: ['drivers', 'view', 'tabyard:in-page'],
-  sessions: ['engine', 'tabyard:page-hooks', 'tabyard:page-clipboard'],
-  policy: ['platform', 'drivers', 'view'],
-  render: ['engine', 'policy'],
-  enforcement: ['sessions', 'policy'],
-  oversight: ['enforcement'],
-  programs: ['sessions', 'drivers', 'enforcement', 'render'],
-  commands: ['programs', 'oversight', 'tabyard:commands'],
-  pipeline: ['commands'],
-  daemon: ['pipeline', 'mcp'],
-  client: ['protocol', 'platform', 'tabyard:catalogue'],
-  mcp: [...FRONT_END, 'agent', 'tabyard:handoff-card'],
-  agent: FRONT_END,
+  extension: [...SHARED, 'devtools-protocol'],
   dashboard: SHARED,
-  cli: [...FRONT_END, 'mcp'],
-  extension: SHARED,
+
+  driver: SHARED,
+  drivers: [...ON_NODE, 'driver', 'devtools-protocol'],
+  engine: [...ON_NODE, 'driver', 'view', 'tabyard:in-page'],
+  policy: [...ON_NODE, 'driver', 'view'],
+  sessions: [...ON_NODE, 'driver', 'engine', 'view', 'tabyard:page-hooks', 'tabyard:page-clipboard'],
+  render: [...ON_NODE, 'engine', 'view', 'policy'],
+  enforcement: [...ON_NODE, 'driver', 'engine', 'sessions', 'policy'],
+  oversight: [...ON_NODE, 'engine', 'view', 'sessions', 'enforcement'],
+  programs: [...ON_NODE, 'engine', 'view', 'sessions', 'policy', 'render', 'enforcement'],
+  // Playwright speaks DevTools, so what poses as its browser does too.
+  'programs/virtual': [...ON_NODE, 'driver', 'drivers', 'devtools-protocol', 'engine', 'sessions', 'programs'],
+  commands: [...IN_A_CALL, 'oversight', 'programs', 'tabyard:commands'],
+  // These commands find, install and open browsers, which is each driver's own business.
+  'commands/profiles': [...ON_NODE, 'driver', 'drivers', 'view', 'sessions', 'render', 'commands'],
+  pipeline: [...IN_A_CALL, 'oversight', 'programs', 'commands'],
+  daemon: [...IN_A_CALL, 'oversight', 'commands', 'pipeline', 'mcp'],
+  'daemon/main.ts': [...ON_NODE, 'drivers', 'sessions', 'pipeline', 'daemon'],
+
+  client: [...ON_NODE, 'tabyard:catalogue'],
+  agent: FRONT_END,
+  mcp: [...FRONT_END, 'agent', 'tabyard:handoff-card'],
+  cli: [...FRONT_END, 'agent', 'mcp'],
 };
 
-/** Their code runs in pages or in the browser, or is pure. */
-const WITHOUT_NODE = [...SHARED, 'in-page', 'view', 'extension', 'dashboard'];
+const NAMED = new Set(Object.values(MAY_IMPORT).flat());
 
 // By pattern, since a bundler's own list leaves out imports of types.
 const IMPORT = /(?:^(?:import|export)\b[^;'"]*?\bfrom\s+|^import\s+|\bimport\(\s*)['"]([^'"]+)['"]/gm;
 
-const reach = (folder) => [folder, ...(MAY_IMPORT[folder] ?? []).flatMap(reach)];
-const folderOf = (file) => file.match(/^src\/([^/]+)\//)?.[1] ?? file;
+const folderOf = (file) => file.split('/')[1];
+const resolve = (file, specifier) => path.posix.join(file, '..', specifier);
 
-function mayImport(file, specifier) {
-  const folder = folderOf(file);
-  if (specifier.startsWith('node:')) return !WITHOUT_NODE.includes(folder);
-  if (specifier.startsWith('tabyard:')) return reach(folder).includes(specifier);
-  return !specifier.startsWith('.') || reach(folder).includes(folderOf(path.posix.join(file, '..', specifier)));
+function entryOf(file) {
+  const entries = Object.keys(MAY_IMPORT).filter((entry) => `${file}/`.startsWith(`src/${entry}/`));
+  return entries.sort((a, b) => b.length - a.length)[0];
 }
 
-function faultsIn(root, file) {
-  if (!Object.hasOwn(MAY_IMPORT, folderOf(file))) return [`${file}: its folder is not in the table of imports`];
-  const specifiers = [...fs.readFileSync(path.join(root, file), 'utf8').matchAll(IMPORT)].map(([, name]) => name);
+function mayImport(file, specifier) {
+  const allowed = MAY_IMPORT[entryOf(file)];
+  if (specifier.startsWith('.')) {
+    const target = resolve(file, specifier);
+    return (
+      entryOf(target) === entryOf(file) || folderOf(target) === entryOf(file) || allowed.includes(folderOf(target))
+    );
+  }
+  const name = specifier.startsWith('node:') ? 'node:' : specifier.split('/')[0];
+  return allowed.includes(name) || !(NAMED.has(name) || name.startsWith('tabyard:'));
+}
+
+function forbiddenImports(file, specifiers) {
+  if (!entryOf(file)) return [`${file}: its folder is not in the table of imports`];
   return specifiers.filter((name) => !mayImport(file, name)).map((name) => `${file}: may not import ${name}`);
+}
+
+/** One cycle for each import that leads back to a file on the way to it. */
+function cycles(imports) {
+  const found = [];
+  const done = new Set();
+  const visit = (file, way) => {
+    if (way.includes(file)) found.push(`a cycle of imports: ${[...way.slice(way.indexOf(file)), file].join(' → ')}`);
+    if (way.includes(file) || done.has(file)) return;
+    const targets = (imports.get(file) ?? []).filter((name) => name.startsWith('.')).map((name) => resolve(file, name));
+    for (const target of new Set(targets)) visit(target, [...way, file]);
+    done.add(file);
+  };
+  for (const file of imports.keys()) visit(file, []);
+  return found;
 }
 
 const root = path.resolve(process.argv[2] ?? projectRoot);
 const files = sourceFiles(root).filter((file) => /\.tsx?$/.test(file) && file !== 'src/build.d.ts');
-const faults = files.flatMap((file) => faultsIn(root, file));
+const specifiersIn = (file) =>
+  [...fs.readFileSync(path.join(root, file), 'utf8').matchAll(IMPORT)].map(([, name]) => name);
+const imports = new Map(files.map((file) => [file, specifiersIn(file)]));
+const faults = [...[...imports].flatMap((entry) => forbiddenImports(...entry)), ...cycles(imports)];
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;

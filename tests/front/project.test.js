@@ -23,20 +23,27 @@ function folderWith(files) {
   return folder;
 }
 
-test('the import check names each import that goes the wrong way, and no other', () => {
+test('the import check names each import that goes the wrong way and each cycle, and nothing else', () => {
   const root = folderWith({
     'src/engine/fine.ts': "import { a } from '../protocol/a.ts';\nimport page from 'tabyard:in-page';",
     'src/cli/types.ts': "import type {\n  Tab,\n} from '../engine/tab.ts';",
     'src/engine/deep/lazy.ts': "await import('../../sessions/session.ts');",
+    'src/commands/indirect.ts': "import '../drivers/chromium/page/page.ts';\nimport 'zod';",
+    'src/sessions/typed.ts': "import type { Protocol } from 'devtools-protocol';",
+    'src/text/a.ts': "import type { B } from './b.ts';",
+    'src/text/b.ts': "import { a } from './a.ts';",
     'src/misc/new.ts': '',
     'src/view/impure.ts': "export * from 'node:fs';",
   });
   const { status, stderr } = script('check-imports.mjs', root);
   expect(stderr.trim().split('\n')).toEqual([
     'src/cli/types.ts: may not import ../engine/tab.ts',
+    'src/commands/indirect.ts: may not import ../drivers/chromium/page/page.ts',
     'src/engine/deep/lazy.ts: may not import ../../sessions/session.ts',
     'src/misc/new.ts: its folder is not in the table of imports',
+    'src/sessions/typed.ts: may not import devtools-protocol',
     'src/view/impure.ts: may not import node:fs',
+    'a cycle of imports: src/text/a.ts → src/text/b.ts → src/text/a.ts',
   ]);
   expect(status).toBe(1);
 });

@@ -93,6 +93,20 @@ test('a fork masks what its parent has typed, and the parent not what the fork t
   expect((await yard.must('snapshot')).text).toContain('other-word');
 });
 
+test('whoever claims a tab that was given back has masked what was typed in it', async () => {
+  await yard.open(ECHOING);
+  await yard.must('fill', { target: 'input', text: 'Battery-staple-2' });
+  await yard.must('eval', { code: 'document.title = "Shared"' });
+  const id = /u[0-9a-f]{6}/.exec((await yard.must('tab release')).text)[0];
+  const claimer = { session: 'claimer' };
+  const replies = [await yard.must('tab claim', { id }, claimer), await yard.must('snapshot', {}, claimer)];
+  await yard.must('tab close', {}, claimer);
+  await yard.must('session end', {}, claimer);
+
+  expect(replies[1].text).toContain('button "***"');
+  expect(JSON.stringify(replies)).not.toMatch(LEAK);
+});
+
 test.each([
   ['policy.allowedOrigins', ({ url }) => [url]],
   ['policy.blockedOrigins', ({ otherUrl }) => [otherUrl]],

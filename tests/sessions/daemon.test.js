@@ -3,7 +3,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { cliPath } from '../support/home.js';
 import { serveSite } from '../support/site.js';
-import { ownHome, processesOf, sessionIn } from './processes.js';
+import { killDaemon, ownHome, processesOf, sessionIn } from './processes.js';
 
 let site;
 beforeAll(async () => {
@@ -116,4 +116,29 @@ test('a daemon whose browser is unused exits, and takes the browser with it', as
   await must('config set', { key: 'daemon.idleMinutes', value: '0.002' });
   await must('tab close');
   await expect.poll(() => home.processIds()).toEqual([]);
+});
+
+test('a session’s routes and init scripts hold in its fork and under the next daemon, and end with it', async () => {
+  const home = ownHome();
+  const [parent, heir] = [sessionIn(home, 'parent'), sessionIn(home, 'heir')];
+  let reached = 0;
+  const api = site.route('/orders/7', (_, response) => response.end(`real ${++reached}`));
+  const url = site.route('/shop', '<h1>Shop</h1>');
+  const seenBy = async ({ must }) => {
+    await must('open', { url });
+    const code = `Promise.all([fetch('${api}', { method: 'DELETE' }).then((r) => r.text()), String(self.early)])`;
+    return (await must('eval', { code })).value;
+  };
+  await parent.must('open', { url });
+  await parent.must('network route', { pattern: '**/orders/*', body: 'mocked' });
+  await parent.must('init-script add', { code: 'self.early = 1' });
+  await parent.must('session fork', { name: 'heir' });
+  expect(await seenBy(heir)).toEqual(['mocked', '1']);
+
+  await killDaemon(home);
+  expect(await seenBy(parent)).toEqual(['mocked', '1']);
+  expect(await seenBy(heir)).toEqual(['mocked', '1']);
+
+  await parent.must('session end');
+  expect(await seenBy(parent)).toEqual(['real 1', 'undefined']);
 });
