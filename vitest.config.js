@@ -7,7 +7,7 @@ export default defineConfig({
   define: constants,
   test: {
     include: ['tests/**/*.test.js'],
-    // A test file waits for about a third of its time, on settling and on deadlines. Each has a browser of its own.
+    // More workers than cores, since a test spends part of its time waiting for pages to settle and for deadlines.
     maxWorkers: Math.min(Math.ceil(os.availableParallelism() * 1.5), 8),
     sequence: { sequencer: SlowFirst },
     // Deadlines for a machine under load. No test relies on them.

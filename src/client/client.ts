@@ -56,12 +56,14 @@ export class Client {
     const expired = () => new Refusal('timeout', `The daemon has not answered ${requestId}.`, `receipt ${requestId}`);
     try {
       assertShallow(given.args);
-      if (named === undefined) this.lineage ??= await ownLineage();
+      const isShared = session === 'default';
+      if (isShared) this.lineage ??= await ownLineage();
       const request: Request = {
         ...given,
         args: given.args ?? {},
         session,
-        lineage: named === undefined ? this.lineage : undefined,
+        lineage: isShared ? this.lineage : undefined,
+        sharesOnPurpose: named === 'default' || undefined,
         isolated: given.isolated ?? options.isolated,
         cwd: given.cwd ?? options.cwd ?? process.cwd(),
       };

@@ -91,7 +91,7 @@ export interface Runtime {
   /** What the people who watch the session have done to it. */
   readonly supervision: Supervision;
   wishes: LaunchWishes;
-  /** Set for a caller that names no session. */
+  /** Set for a caller in the session `default`. */
   lineage?: Lineage;
   /** The browser's tabs, after starting it if need be. */
   tabs(): Promise<Tabs>;

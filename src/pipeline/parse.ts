@@ -36,6 +36,7 @@ const requestSchema = z.object({
     .optional(),
   isolated: z.boolean().optional(),
   lineage: z.array(z.string().max(50)).max(LONGEST_LINEAGE).optional(),
+  sharesOnPurpose: z.boolean().optional(),
 });
 
 const commandsByName = new Map(commands.map((command) => [command.name, command]));

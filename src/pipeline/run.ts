@@ -69,7 +69,7 @@ async function attending(call: RunningCall, { command, opens }: AllowedStep, han
   const turn = lineage && new SharedTurn(lineage, session, subject, namesTab);
   call.onReach = (owned) => {
     if (!command.awaitsPerson) call.supervision.assertFree(owned);
-    turn?.reach(owned, command, opens !== undefined);
+    turn?.reach(owned, command, opens !== undefined || call.request.sharesOnPurpose === true);
   };
   try {
     return await handle();

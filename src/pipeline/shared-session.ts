@@ -5,7 +5,7 @@ import type { OwnedTab, Session } from '../sessions/session.ts';
 
 const ADVICE = 'give each caller a --session of its own, or set TABYARD_SESSION';
 
-/** One command of a caller that names no session, and so may share `default` with others. */
+/** One command in the session `default`, which all callers that name no session share. */
 export class SharedTurn {
   private readonly navigations: number | undefined;
   private readonly isBehind: boolean;
@@ -24,10 +24,10 @@ export class SharedTurn {
     this.isBehind = subject !== undefined && callers.isBehind(lineage, { currentTab, tab: subject.tab.id }, namesTab);
   }
 
-  /** Refuses an action on a page that the caller has not seen. One that `leaves` the page does nothing on it. */
-  reach(owned: OwnedTab, { readOnly }: Command, leaves: boolean): void {
-    if (this.isBehind && owned === this.subject && !leaves && !this.hasReached) {
-      const cause = `Another caller that names no session has changed what tab ${owned.tab.id} shows since your last call`;
+  /** Refuses an action on a page that the caller has not seen, unless it only leaves that page or shares on purpose. */
+  reach(owned: OwnedTab, { readOnly }: Command, isExempt: boolean): void {
+    if (this.isBehind && owned === this.subject && !isExempt && !this.hasReached) {
+      const cause = `Another caller that names no session, or default, has changed what tab ${owned.tab.id} shows since your last call`;
       if (!readOnly)
         throw new Refusal('not_owner', `${cause}. Nothing was sent.`, `snapshot, to go on there; or ${ADVICE}`);
       this.session.notify(`${cause}: ${ADVICE}.`);

@@ -30,8 +30,10 @@ export interface Request extends CallOptions {
   /** The caller's working folder, against which relative paths are resolved. */
   cwd: string;
   preset?: Preset;
-  /** Of a caller that names no session: its process and the ancestors of that. */
+  /** Of a caller in the session `default`: its process and the ancestors of that. */
   lineage?: string[];
+  /** Whether the caller has named `default`, and so accepts the pages that others put there. */
+  sharesOnPurpose?: boolean;
 }
 
 /** A command by name, with its arguments still unchecked. */

@@ -43,6 +43,24 @@ describe('callers that name no session', () => {
     expect(await yard.site.logged()).toEqual(['second']);
   });
 
+  test('must look at a page that one who names default has put there, who is never refused', async () => {
+    const [first, second] = [caller(), caller()];
+    await first(`open ${pageOf('first')}`);
+    await second(`open ${pageOf('second')} --session default`);
+    expect((await first('click text=Delete')).refusal.code).toBe('not_owner');
+    await first(`open ${pageOf('third')}`);
+    expect((await second('click text=Delete --session default')).ok).toBe(true);
+    expect(await yard.site.logged()).toEqual(['third']);
+  });
+
+  test('are one caller that names default in some of its calls', async () => {
+    const agent = caller();
+    await agent(`open ${pageOf('first')}`);
+    await agent(`tab new ${pageOf('second')} --session default`);
+    expect((await agent('click text=Delete')).ok).toBe(true);
+    expect(await yard.site.logged()).toEqual(['second']);
+  });
+
   test('are one caller where only the folder and the shell change', async () => {
     const agent = caller({ fresh: true });
     fs.mkdirSync(path.join(yard.home.dir, 'other'));
