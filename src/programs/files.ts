@@ -6,7 +6,7 @@ import type { Folders } from './process.ts';
 
 /** Takes files across the edge of what a runner may touch. The caller has checked each path against the policy. */
 export class FileExchange {
-  private readonly standIns = new Map<string, string>();
+  private readonly placeholders = new Map<string, string>();
   private readonly drafts = new Set<string>();
   private count = 0;
 
@@ -23,16 +23,16 @@ export class FileExchange {
   }
 
   /** Playwright looks at a file to upload, but it is the browser that reads it, and perhaps long afterwards. */
-  async standInFor(file: string): Promise<string> {
-    const standIn = await this.place(file);
-    if ((await fs.stat(file)).isDirectory()) await fs.mkdir(standIn);
-    else await fs.writeFile(standIn, '');
-    this.standIns.set(standIn, file);
-    return standIn;
+  async placeholderFor(file: string): Promise<string> {
+    const placeholder = await this.place(file);
+    if ((await fs.stat(file)).isDirectory()) await fs.mkdir(placeholder);
+    else await fs.writeFile(placeholder, '');
+    this.placeholders.set(placeholder, file);
+    return placeholder;
   }
 
   behind(file: string): string {
-    return this.standIns.get(file) ?? file;
+    return this.placeholders.get(file) ?? file;
   }
 
   /** Where Playwright writes in place of `file`, so that a method which fails leaves the file alone. */

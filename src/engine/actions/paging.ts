@@ -125,8 +125,8 @@ export async function pager(action: Action, list: List, written: string): Promis
       if (!isRefusal(error, 'ref_stale')) throw error;
     });
     if (same) return same;
-    const [namesake] = name ? await matchesOf(op, tab, { kind: 'role', role, name: { text: name, exact: true } }) : [];
-    const found = namesake ?? (isRef ? undefined : await named());
+    const [sameName] = name ? await matchesOf(op, tab, { kind: 'role', role, name: { text: name, exact: true } }) : [];
+    const found = sameName ?? (isRef ? undefined : await named());
     if (found || world.gone || !(await world.call(op, 'isVisible', handle).catch(() => false))) return found;
     throw stop('the control for the next page has changed its name; give it as a CSS selector.');
   };

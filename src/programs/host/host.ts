@@ -99,7 +99,7 @@ export class ProgramHost implements Host {
     fetchFile: async (given, use) => {
       await this.call.permit('files');
       const file = this.call.policy.allowFile(given, 'read');
-      return use === 'upload' ? this.runner.files.standInFor(file) : this.runner.files.copyIn(file);
+      return use === 'upload' ? this.runner.files.placeholderFor(file) : this.runner.files.copyIn(file);
     },
 
     draftFile: async (given) => {
