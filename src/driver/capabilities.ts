@@ -62,6 +62,8 @@ export interface Stubs {
 export interface Interception {
   /** Has `router` answer each request of the page's frames. Without one, requests are not paused. */
   route(router: ((request: RoutedRequest) => RouteAnswer) | undefined): Promise<void>;
+  /** Calls off any request for a new main document that posts a form while `work` runs. True if there was one. */
+  withoutPosting(op: Operation, work: () => Promise<unknown>): Promise<boolean>;
   /** Lets `work` take a page that has not been started to any site, without that site hearing of it. */
   withStubs(op: Operation, work: (stubs: Stubs) => Promise<void>): Promise<void>;
 }

@@ -42,6 +42,7 @@ export interface Probe {
 /** Our isolated world in one document. Each `source` is that of a function, which is called there. */
 export interface Document extends Realm {
   readonly frameId: string;
+  readonly origin: string;
   /** Whether it runs in another process than the main frame, and so can hang alone. */
   readonly isOutOfProcess: boolean;
   /** Awaits the function's result, which must be a primitive. */

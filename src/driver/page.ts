@@ -109,7 +109,8 @@ export interface Navigation {
   isErrorPage: boolean;
   /** What went wrong: an HTTP status, or the browser's name for a network error. */
   failure?: string;
-  wasPosted: boolean;
+  /** Unknown where its request was not seen. */
+  wasPosted?: boolean;
   /** It has come back whole from the browser's cache, and is not parsed again. */
   isRestored: boolean;
 }

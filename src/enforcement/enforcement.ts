@@ -38,7 +38,12 @@ export class Enforcement {
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
     profile.onBrowser = (browser) => this.guard(browser);
-    profile.pasteRule = (...copy) => this.pasteOriginsOf(...copy);
+    profile.rules = {
+      isOpen: (url) => this.isOpen(url),
+      secretsOn: (origin) => this.policy.secrets.valuesOn(origin),
+      masked: (session, text) => this.maskOf(session).text(text),
+      pasteOrigins: (...copy) => this.pasteOriginsOf(...copy),
+    };
   }
 
   /** Settles once the browser's requests are held to the policy as it is now. */
@@ -77,6 +82,13 @@ export class Enforcement {
     return this.stateOf(session).mask;
   }
 
+  /** The stored secrets, and what the session has typed. */
+  maskOf(session: Session): Mask {
+    const { mask } = this.policy.secrets;
+    const typed = this.typedMaskOf(session);
+    return typed ? mask.and(typed) : mask;
+  }
+
   /** Why requests of a session's tabs were blocked, since this was last asked. */
   takeBlocks(session: Session): string[] {
     const { blocks } = this.stateOf(session);
@@ -90,6 +102,10 @@ export class Enforcement {
     const cause = owned.blockedNavigation;
     owned.blockedNavigation = undefined;
     return cause;
+  }
+
+  private isOpen(url: string): boolean {
+    return this.policy.readableRules !== undefined && this.policy.objectionTo(url) === undefined;
   }
 
   private leaveInPage(pageId: string, concealed: string[]): void {

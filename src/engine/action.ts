@@ -14,6 +14,8 @@ export interface ActionContext {
   timeout: number | undefined;
   /** Masks a password in all that the session is told from now on. */
   conceal(text: string): void;
+  /** A page's text without its secrets. A caller's words are compared with this, so that they cannot guess at one. */
+  masked(text: string): string;
 }
 
 /** How long an element may take to appear, stop moving or come free, unless the caller names a time-out. */
@@ -101,6 +103,10 @@ export class Action {
   async describe(command: string, element?: Located, args: Step['args'] = {}, more?: Partial<Step>): Promise<Step> {
     const address = element && (await addressOf(this.op, element).catch(() => undefined));
     return { action: command, element: address, args, ...more };
+  }
+
+  masked(text: string): string {
+    return this.context.masked(text);
   }
 
   conceal(password: string): void {

@@ -14,7 +14,10 @@ export class Frames {
   private readonly bySerial = new Map<number, World>();
   private lastSerial = 0;
 
-  constructor(private readonly state: TabState) {
+  constructor(
+    private readonly state: TabState,
+    private readonly isOpen: (origin: string) => boolean,
+  ) {
     state.page.on('document', (document) => this.add(document));
     state.page.on('documentClosed', (document) => this.drop(document));
   }
@@ -48,12 +51,12 @@ export class Frames {
     }
   }
 
-  /** Runs `work` on a child frame's document. Gives nothing if that is missing, hung, or goes meanwhile. */
+  /** Runs `work` on a child frame's document. Gives nothing if that is missing, hung or closed by the policy, or goes meanwhile. */
   async inChild<T>(op: Operation, parent: World, slot: FrameSlot, work: (world: World) => Promise<T>) {
     const hasOwnProcess = this.state.page.frames.hasOwnProcess(slot.id);
     try {
       const world = await this.worldIn(op, slot.id, parent.document, NEW_WORLD_LIMIT_MS);
-      if (!world || world.stalled) return undefined;
+      if (!world || world.stalled || !this.isOpen(world.document.origin)) return undefined;
       world.owner = { world: parent, key: slot.owner };
       return await work(world);
     } catch (error) {

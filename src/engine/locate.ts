@@ -90,7 +90,7 @@ async function adviceFor(op: Operation, tab: Tab, target: Target): Promise<strin
 export function queryAll(op: Operation, tab: Tab, target: Query) {
   const query =
     target.kind === 'testId' ? { ...target, attribute: tab.host.environment.settings.testIdAttribute } : target;
-  return askAll(op, tab.frames, (world) => world.call(op, 'query', query));
+  return askAll(op, tab.frames, (world) => world.call(op, 'query', query, tab.rules.secretsOn(world.document.origin)));
 }
 
 /** Hidden elements count only where no visible one matches. */

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import vm from 'node:vm';
+import { Worker } from 'node:worker_threads';
 import type { Operation } from '../protocol/operation.ts';
 import type { PageNode } from '../protocol/page-tree.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -8,6 +10,8 @@ import { WHOLE_PAGE } from './snapshot.ts';
 import type { Tab } from './tab.ts';
 
 const SEARCH_LIMIT_MS = 2000;
+const IN_DAEMON_LIMIT_MS = 25;
+const SEARCH = 'texts.map((text) => (text ? text.search(pattern) : -1))';
 
 /** All that can be seen of the page, however far it is from the screen. */
 export async function searchableLines(op: Operation, tab: Tab): Promise<PageNode[]> {
@@ -16,12 +20,19 @@ export async function searchableLines(op: Operation, tab: Tab): Promise<PageNode
   return without(nodes, 'hidden', 'inert');
 }
 
-/** A pattern that backtracks without end would hold up every session, so it runs under a time limit. */
-export function placesOf(pattern: RegExp, texts: string[]): number[] {
-  const run = (): number[] => texts.map((text) => (text ? text.search(pattern) : -1));
+/** Where a pattern first matches in each text. One that is slow goes on in a thread, or it would hold up every session. */
+export async function placesOf(op: Operation, pattern: RegExp, texts: string[]): Promise<number[]> {
+  const data = { pattern, texts };
   try {
-    return vm.runInNewContext('run()', { run }, { timeout: SEARCH_LIMIT_MS });
+    return [...vm.runInNewContext(SEARCH, data, { timeout: IN_DAEMON_LIMIT_MS })];
   } catch {
+    const source = `const { parentPort, workerData: { pattern, texts } } = require('node:worker_threads');
+      parentPort.postMessage(${SEARCH});`;
+    const worker = new Worker(source, { eval: true, workerData: data, execArgv: [] });
+    const answer = await op
+      .attempt(SEARCH_LIMIT_MS, (soon) => soon.race(once(worker, 'message')))
+      .finally(() => worker.terminate());
+    if (answer) return answer[0];
     throw new Refusal('timeout', `The pattern took over ${SEARCH_LIMIT_MS} ms on this page.`, 'use a simpler one');
   }
 }

@@ -12,6 +12,8 @@ export type OpenDialog = Extract<Event, { type: 'dialog' }>;
 export const ANSWER_LIMIT_MS = 8000;
 /** Kept back from a call's own deadline, so that it can still say what it found. */
 export const REPLY_MARGIN_MS = 250;
+/** A page that was given less time than this is not to blame for its silence. */
+const LEAST_SILENCE_MS = 300;
 const RECOVERY = 'open URL or reload, which recovers the tab';
 
 /** What the browser's events tell of a tab: where it is, and what keeps its page from answering. */
@@ -27,8 +29,8 @@ export class TabState extends Conditions {
   /** Counts the navigations that have ended, in whatever way. */
   navigations = 0;
   parsed = true;
-  /** The document is the answer to a form, which the browser sends again on a reload. */
-  wasPosted = false;
+  /** Whether the document is the answer to a form, which a reload sends again. Unknown of one that was there before us. */
+  wasPosted: boolean | undefined;
   /** What went wrong with the document: an HTTP status, or the browser's name for a network error. */
   failure: string | undefined;
 
@@ -52,9 +54,12 @@ export class TabState extends Conditions {
   /** Makes a call that only a running page answers, and refuses with the cause if this one does not. */
   async answer<T>(op: Operation, work: (op: Operation) => Promise<T>, limitMs = ANSWER_LIMIT_MS): Promise<T> {
     const boxed = async (inner: Operation): Promise<[T]> => [await work(inner)];
+    const began = performance.now();
     const answer = await op.within({}, (inner) => Promise.race([boxed(inner), this.silence(inner, limitMs)]));
     if (answer) return answer[0];
-    throw this.obstruction();
+    if (this.isHeld || this.pending || performance.now() - began >= Math.min(limitMs, LEAST_SILENCE_MS))
+      throw this.obstruction();
+    throw new Refusal('timeout', 'The call’s time was up before the page could answer.', 'raise --timeout');
   }
 
   obstruction(): Refusal {

@@ -1,6 +1,7 @@
 import inPageSource from 'tabyard:in-page';
 import type { FileChooser, Navigation, Page, StartOptions } from '../driver/page.ts';
 import { withoutLogin } from '../parsers/address.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import { inBackground, type Operation } from '../protocol/operation.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import { Activity } from './activity.ts';
@@ -27,6 +28,13 @@ export interface TabHost {
   gaveRef(number: number): boolean;
   /** Queues an event for the session's next receipt. */
   report(event: Event): void;
+}
+
+/** What the policy has to say about a page's documents. */
+export interface PageRules {
+  isOpen(url: string): boolean;
+  /** The stored secrets that may be in the pages of an origin. */
+  secretsOn(origin: string): string[];
 }
 
 const MOST_ORIGINS = 50;
@@ -62,11 +70,12 @@ export class Tab {
     readonly id: string,
     readonly page: Page,
     readonly host: TabHost,
+    readonly rules: PageRules,
     options: Pick<StartOptions, 'size' | 'takesDownloads'>,
   ) {
     this.state = new TabState(page, (event) => this.report(event));
     this.activity = new Activity(this.state, (event) => this.reportFromPage(event));
-    this.frames = new Frames(this.state);
+    this.frames = new Frames(this.state, rules.isOpen);
     this.refs = new Refs(() => host.nextRef());
     this.lastSnapshot = new LastSnapshot(this.frames);
     this.screencast = new SharedScreencast(page);
@@ -93,11 +102,20 @@ export class Tab {
     return this.state.dialog;
   }
 
+  private get isClosed(): boolean {
+    return !this.rules.isOpen(this.state.url);
+  }
+
   get info(): TabInfo {
     return { id: this.id, url: withoutLogin(this.state.url), title: this.state.title };
   }
 
   report(event: Event): void {
+    // A closed page can get into a tab by a person's hand, or may have been there before the rule.
+    if ((event.type === 'page_error' || event.type === 'request_failed' || event.type === 'dialog') && this.isClosed) {
+      if (event.type !== 'dialog') return;
+      Object.assign(event, { message: '', defaultText: undefined });
+    }
     this.eventCount++;
     this.host.report(event);
   }
@@ -121,6 +139,7 @@ export class Tab {
   }
 
   private turnPage({ id, url, isErrorPage }: Navigation): void {
+    if (![...this.origins].every(this.rules.isOpen)) this.forgetClosedPages();
     this.refs.clear();
     this.chooser = undefined;
     this.console.turnPage();
@@ -128,8 +147,16 @@ export class Tab {
     if (!isErrorPage) this.noteOrigin(url);
   }
 
+  /** The logs would tell of them once the tab shows an open page. */
+  private forgetClosedPages(): void {
+    this.console.clear();
+    this.requests.clear();
+    for (const origin of this.origins) if (!this.rules.isOpen(origin)) this.origins.delete(origin);
+  }
+
   private noteOrigin(url: string): void {
-    if (/^https?:/.test(url)) this.origins.add(new URL(url).origin);
+    const origin = webOriginOf(url);
+    if (origin) this.origins.add(origin);
     if (this.origins.size > MOST_ORIGINS) this.origins.delete(this.origins.values().next().value as string);
   }
 
@@ -145,7 +172,7 @@ export class Tab {
 
   /** A request to the page's own site is named by its path. */
   private reportFromPage(event: Event): void {
-    const origin = URL.canParse(this.state.url) ? new URL(this.state.url).origin : '';
+    const origin = webOriginOf(this.state.url) ?? '';
     const isOwn = event.type === 'request_failed' && event.url.startsWith(`${origin}/`);
     const told = isOwn ? { ...event, url: event.url.slice(origin.length) } : event;
     if (told.type === 'request_failed') this.failedRequest = told;

@@ -24,7 +24,7 @@ const MAX_PORT = 65_535;
 export function parseOriginPattern(text: string): OriginPattern | undefined {
   const [, givenScheme, wildcard, name, givenPort] = PATTERN.exec(text.trim()) ?? [];
   if (name === undefined || name.startsWith('.') || Number(givenPort) > MAX_PORT) return undefined;
-  const host = name === '*' ? undefined : destinationOf(`http://${name}`)?.host;
+  const host = name !== '*' && URL.canParse(`http://${name}`) ? destinationOf(`http://${name}`)?.host : undefined;
   if (name === '*' ? wildcard : !host) return undefined;
   const scheme = givenScheme === '*' ? undefined : givenScheme?.toLowerCase();
   const impliedPort = scheme && host ? defaultPort(scheme) : undefined;
@@ -34,12 +34,30 @@ export function parseOriginPattern(text: string): OriginPattern | undefined {
 
 /** Undefined for an address that names no server. */
 export function destinationOf(address: string): Destination | undefined {
-  if (!URL.canParse(address)) return undefined;
-  const { protocol, hostname, port } = new URL(address);
+  const { protocol, hostname, port } = URL.canParse(address) ? new URL(address) : looselyParsed(address);
   const scheme = WEB_SCHEMES.get(protocol);
   return scheme
     ? { scheme, host: canonicalHost(hostname), port: port ? Number(port) : defaultPort(scheme) }
     : undefined;
+}
+
+/** The origin of a web address, and otherwise undefined. */
+export function webOriginOf(address: string): string | undefined {
+  if (!/^https?:/.test(address)) return undefined;
+  if (URL.canParse(address)) return new URL(address).origin;
+  const { protocol, hostname, port } = looselyParsed(address);
+  return hostname ? `${protocol}//${hostname}${port && `:${port}`}` : undefined;
+}
+
+export function hostOf(origin: string): string {
+  return (URL.canParse(origin) ? new URL(origin) : looselyParsed(origin)).hostname;
+}
+
+/** A browser takes some hosts that Node refuses, such as `xn--a.example`. It hands their addresses over in this form. */
+function looselyParsed(address: string): Pick<URL, 'protocol' | 'hostname' | 'port'> {
+  const [, protocol = '', hostname = '', port = ''] =
+    /^(\w+:)\/\/(?:[^/?#]*@)?([^/?#:]*)(?::(\d*))?/.exec(address) ?? [];
+  return { protocol: protocol.toLowerCase(), hostname: hostname.toLowerCase(), port };
 }
 
 export function matchesOrigin(pattern: OriginPattern, { scheme, host, port }: Destination): boolean {

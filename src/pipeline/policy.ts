@@ -1,5 +1,6 @@
 // The policy stage: holds a step to what its command declares.
 import type { Needs } from '../commands/define.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
@@ -81,6 +82,5 @@ export async function siteOf(call: RunningCall, { command, args }: Step): Promis
   const claimable = command.safety === 'claim' ? await (await call.tabs()).listUnowned(call.op) : [];
   const url =
     command.opens?.(args) ?? claimable.find(({ id }) => id === args.id)?.url ?? call.subject?.tab.info.url ?? '';
-  const origin = URL.canParse(url) ? new URL(url).origin : '';
-  return origin.startsWith('http') ? origin : NO_SITE;
+  return webOriginOf(url.replace(/^blob:/, '')) ?? NO_SITE;
 }

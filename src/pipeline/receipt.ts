@@ -4,6 +4,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { maskedEvents, maskedTab } from '../render/mask.ts';
 import { unknownOutcome } from '../sessions/at-most-once.ts';
+import { disclosed } from '../sessions/pages.ts';
 import type { Session } from '../sessions/session.ts';
 import { estimateTokens } from '../text/tokens.ts';
 import type { RunningCall } from './call.ts';
@@ -60,7 +61,8 @@ export class ReceiptDraft {
     const text = [this.handedBack, reply.text, after].filter(Boolean).join('\n');
     const receipt = this.assemble({ ...reply, text }, this.takeEvents());
     call.session.touch();
-    return { ...receipt, tab: maskedTab(call.policy.mask, call.subject?.tab.info) };
+    const info = call.subject?.tab.info;
+    return { ...receipt, tab: maskedTab(call.policy.mask, info && disclosed(info, call.profile.rules)) };
   }
 
   private leftAfter(text: string): number {
@@ -82,10 +84,17 @@ export class ReceiptDraft {
 
   /** Events so far, with a notice for each cause of blocked requests. */
   private takeEvents(): Event[] {
-    const { enforcement, session, policy, supervision } = this.call;
+    const { enforcement, session, policy, profile, supervision } = this.call;
     supervision.concealTyped();
     for (const cause of enforcement.takeBlocks(session)) session.notify(`blocked: ${cause}`);
-    return maskedEvents(policy.mask, session.events.take());
+    const events = session.events
+      .take()
+      .map((event) =>
+        event.type === 'tab_opened' || event.type === 'tab_closed'
+          ? { ...event, tab: disclosed(event.tab, profile.rules) }
+          : event,
+      );
+    return maskedEvents(policy.mask, events);
   }
 
   private assemble(reply: Reply, own: Event[]): Receipt {

@@ -89,7 +89,13 @@ function handlerCall(call: RunningCall, step: AllowedStep, scope: StepScope, usa
   const { op, policy, request } = call;
   const { command } = step;
   const { budget, outputs } = scope;
-  const context: ActionContext = { op, budget, timeout: request.timeout, conceal: (text) => policy.conceal(text) };
+  const context: ActionContext = {
+    op,
+    budget,
+    timeout: request.timeout,
+    conceal: (text) => policy.conceal(text),
+    masked: (text) => policy.masked(text),
+  };
   const give = (owned: OwnedTab): Tab => {
     usage.hadTab = true;
     return unlessHeld(command, owned);

@@ -1,6 +1,6 @@
 import { printable } from '../view/line.ts';
 
-const MASK = '***';
+export const MASK = '***';
 /** Masking anything shorter would hide too much else. */
 export const MIN_MASKED_LENGTH = 3;
 /** A value shorter than this is masked only as a word of its own: a PIN also turns up within other numbers. */
@@ -14,6 +14,8 @@ type Span = [start: number, end: number];
 
 /** Replaces known values in text, in the spellings that pages, addresses and JSON give them. */
 export class Mask {
+  /** How many texts it has changed. */
+  hits = 0;
   private readonly spellings: string[];
   /** Matches each text that holds the start or the end of a spelling. Most of a page's many strings hold neither. */
   private suspects: RegExp | undefined;
@@ -39,6 +41,7 @@ export class Mask {
     this.suspects ??= endsOf(this.spellings);
     if (!this.suspects.test(text)) return text;
     const spans = this.spellings.flatMap((spelling) => [...wholeIn(text, spelling), ...cutIn(text, spelling)]);
+    if (spans.length > 0) this.hits++;
     let masked = '';
     let done = 0;
     for (const [start, end] of spans.sort(([a], [b]) => a - b)) {
@@ -80,7 +83,26 @@ function spellingsOf(given: string): string[] {
   // A page's markup arrives with numeric references, and a table's row as one line of cells between bars.
   const byNumber = (text: string) => text.replace(/[&<>"]/g, (sign) => `&#${sign.charCodeAt(0)};`);
   const asRead = [byNumber(value), byNumber(onOneLine), onOneLine.replaceAll('|', '\\|')];
-  const inText = [given, onOneLine, withoutTags(inHtml), inAttribute, withoutTags(inAttribute), ...asRead];
+  // Servers differ in how they write quotes in HTML, and in what they escape in JSON.
+  const served = ['&quot;', '&#34;'].flatMap((double) =>
+    ['&#39;', '&#039;', '&#x27;', '&apos;'].map((single) =>
+      withoutTags(inHtml).replaceAll('"', double).replaceAll("'", single),
+    ),
+  );
+  const byCode = (text: string, signs: RegExp) =>
+    text.replace(signs, (sign) => `\\u${sign.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const byPython = byCode(inJson(value), /[\u0080-\uffff]/g);
+  const inOtherJson = [byPython, byPython.replaceAll('/', '\\/'), byCode(inJson(value), /[<>&\u2028\u2029]/g)];
+  const inText = [
+    given,
+    onOneLine,
+    withoutTags(inHtml),
+    inAttribute,
+    withoutTags(inAttribute),
+    ...asRead,
+    ...served,
+    ...inOtherJson,
+  ];
   return [
     // A refusal's sentence is made where its cause is known, and so reaches the mask with the page's text escaped.
     ...inText.flatMap((text) => [text, inJson(text), inJson(inJson(text))]).flatMap((text) => [text, printable(text)]),

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { quoted } from '../parsers/argument-values.ts';
-import { destinationOf } from '../parsers/origin-pattern.ts';
+import { destinationOf, webOriginOf } from '../parsers/origin-pattern.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readSettings } from '../platform/settings.ts';
 import { OPTIONAL_SCHEMES } from '../platform/settings-schema.ts';
@@ -10,6 +10,7 @@ import { type Ask, POWERS, powerOf, type SafetyClass } from '../protocol/safety.
 import { Grants } from './grants.ts';
 import { Rules } from './rules.ts';
 import { Secrets } from './secrets.ts';
+import { shellWord } from './shell-word.ts';
 
 /** The only names under which the HTTP endpoint answers. */
 export const ENDPOINT_HOSTS = ['127.0.0.1', 'localhost'];
@@ -61,7 +62,7 @@ export class Policy {
   assertApproved(ask: Ask): void {
     if (this.grants.has(ask)) return;
     const profile = this.paths.name === 'default' ? '' : ` --profile ${this.paths.name}`;
-    const site = ask.class === 'hidden' ? shellWord(ask.site) : ask.site;
+    const site = shellWord(ask.site);
     const message = `A person must approve before agents ${powerOf(ask.class)} ${site}.`;
     throw new Refusal(
       'needs_approval',
@@ -75,10 +76,11 @@ export class Policy {
   objectionTo(url: string): string | undefined {
     const destination = destinationOf(url);
     if (!destination) return undefined;
-    if (this.isDashboard(url)) return `${new URL(url).origin} is the dashboard, which is for the person`;
+    const origin = URL.canParse(url) ? new URL(url).origin : `${destination.scheme}://${destination.host}`;
+    if (this.isDashboard(url)) return `${origin} is the dashboard, which is for the person`;
     const isOurs = destination.port === this.endpointPort && ENDPOINT_HOSTS.includes(destination.host);
     const objection = isOurs ? 'is tabyard’s own endpoint' : this.rules.objectionTo(destination);
-    return objection && `${new URL(url).origin} ${objection}`;
+    return objection && `${origin} ${objection}`;
   }
 
   isDashboard(url: string): boolean {
@@ -88,21 +90,15 @@ export class Policy {
 
   /** Refuses an address that a tab may not be sent to. */
   assertOpenable(url: string): void {
-    if (!URL.canParse(url)) throw new Refusal('invalid_arguments', `${quoted(url)} is no address.`);
-    const { protocol, pathname, origin } = new URL(url);
+    const site = webOriginOf(url);
+    if (!site && !URL.canParse(url)) throw new Refusal('invalid_arguments', `${quoted(url)} is no address.`);
+    const { protocol, pathname, origin } = site ? { protocol: 'http:', pathname: '', origin: site } : new URL(url);
     const scheme = protocol.slice(0, -1);
     if (scheme === 'about' && pathname === 'blank') return;
     if (scheme !== 'http' && scheme !== 'https' && !this.rules.opensScheme(scheme)) throw closedScheme(scheme);
     const objection = this.objectionTo(origin);
     if (objection) throw new Refusal('denied', `${objection}.`, ONLY_THE_PERSON);
   }
-}
-
-/** A path as one word of a command line. The person will paste it, and an agent has chosen it. */
-function shellWord(file: string): string {
-  if (/^[\w/.:+@-]+$/.test(file)) return file;
-  const quote = process.platform === 'win32' ? "''" : "'\\''";
-  return `'${file.replace(/\p{Cc}/gu, '?').replaceAll("'", quote)}'`;
 }
 
 function closedScheme(scheme: string): Refusal {

@@ -6,6 +6,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import { nearest } from '../text/nearest.ts';
 import { Mask, MIN_MASKED_LENGTH } from './mask.ts';
 import { parseSeed } from './one-time-code.ts';
+import { shellWord } from './shell-word.ts';
 
 const NAMES_OFFERED = 10;
 
@@ -31,6 +32,13 @@ export class Secrets {
     return this.current().secrets.map(({ name, origins, kind }) => ({ name, origins, kind }));
   }
 
+  /** The values that may be typed into a frame of `origin`, and so may be in its pages. */
+  valuesOn(origin: string): string[] {
+    return this.current().secrets.flatMap(({ origins, kind, value }) =>
+      kind === 'text' && origins.includes(origin) ? value : [],
+    );
+  }
+
   /** The secret of this name, if it may be typed into a frame of `origin`. */
   forOrigin(name: string, origin: string): Secret {
     const named = this.named(name);
@@ -43,7 +51,7 @@ export class Secrets {
     const usable = this.list().flatMap((known) => (known.origins.includes(origin) ? known.name : []));
     const next = usable.length
       ? `use one of this site’s: ${usable.slice(0, NAMES_OFFERED).join(', ')}`
-      : `ask the person to run: tabyard secret set NAME --origin ${origin}`;
+      : `ask the person to run: tabyard secret set NAME --origin ${shellWord(origin)}`;
     throw new Refusal('not_found', `There is no secret ${quoted(name)}.`, next);
   }
 

@@ -175,7 +175,8 @@ export interface StorageChange {
 /** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
 export interface PageApi {
   walk(options: WalkOptions): Walk;
-  query(target: Exclude<Target, { kind: 'ref' }>): Matches;
+  /** It matches as if the document held none of its origin's `storedSecrets`, and no password. */
+  query(target: Exclude<Target, { kind: 'ref' }>, storedSecrets: string[]): Matches;
   resolve(handle: number): Resolution;
   /** The element that has the focus, or the frame that holds it. */
   focused(): FramePart & { node?: PageNode };

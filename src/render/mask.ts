@@ -15,9 +15,12 @@ export function maskedOutcome(mask: Mask | undefined, outcome: Outcome): Outcome
       ? part
       : { ...part, data: part.isJson ? mask.value(part.data) : maskedData(mask, part.data) };
   const { text, value, refusal } = outcome;
+  const { hits } = mask;
+  const parts = [text].flat().map(masked);
   return {
     ...outcome,
-    text: [text].flat().map(masked),
+    text: parts,
+    wasMasked: mask.hits > hits,
     value: mask.value(value),
     refusal: refusal && maskedRefusal(mask, refusal),
   };

@@ -41,6 +41,8 @@ export interface Outcome extends Omit<Reply, 'text' | 'warnings'> {
   text: Part | Part[];
   /** What was done, in terms that outlast the page, for `export`. */
   steps?: Step[];
+  /** Set by the mask stage, where it has changed a view's data. */
+  wasMasked?: boolean;
 }
 
 export function view<Data>(data: Data, render: View<Data>['render']): View {

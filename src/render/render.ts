@@ -1,4 +1,4 @@
-import type { Mask } from '../policy/mask.ts';
+import { MASK, type Mask } from '../policy/mask.ts';
 import type { Reply } from '../protocol/receipt.ts';
 import { estimateTokens } from '../text/tokens.ts';
 import { sizeText } from '../view/events.ts';
@@ -19,7 +19,7 @@ export interface RenderOptions {
 
 /** Puts a masked outcome into words, part by part, and writes the files that its views save. */
 export async function render(outcome: Outcome, { budget, mask, writer }: RenderOptions): Promise<Reply> {
-  const { text: parts, steps: _, files: written = [], ...fields } = outcome;
+  const { text: parts, steps: _, wasMasked, files: written = [], ...fields } = outcome;
   const masked = (text: string): string => mask?.text(text) ?? text;
   const files = new Set(written);
   const warnings: string[] = [];
@@ -34,7 +34,12 @@ export async function render(outcome: Outcome, { budget, mask, writer }: RenderO
       const content = typeof given === 'string' ? masked(given) : given;
       await writer.save(path, content, isPrivate);
       files.add(path);
-      return { path, text: `saved ${path} (${sizeText(Buffer.byteLength(content))})` };
+      const saved = `saved ${path} (${sizeText(Buffer.byteLength(content))})`;
+      const hasGaps = typeof content === 'string' && (content !== given || (wasMasked && content.includes(MASK)));
+      return {
+        path,
+        text: hasGaps ? `${saved}\n${out.warn(`where the data held a secret, the file has ${MASK}`)}` : saved,
+      };
     },
   };
   for (const part of [parts].flat()) {

@@ -6,6 +6,9 @@ import type { Journal, JournaledCall } from './journal.ts';
 /** After this long, the same call again is a new wish and no retry. */
 const RETRY_WINDOW_MS = 10 * 60_000;
 
+/** Like calls that come this close were sent together: nobody gives up on an answer so soon. */
+const TOGETHER_MS = 500;
+
 export interface Attempt extends JournaledCall {
   /** Whether the caller chose the id. One who did not may be retrying without knowing it. */
   named: boolean;
@@ -16,7 +19,8 @@ export interface Attempt extends JournaledCall {
 /** Does the work. It calls `begin` before it sends anything, or never if it gave up before that. */
 export type Perform = (begin: () => Promise<void>) => Promise<Receipt>;
 
-interface Flight extends JournaledCall {
+interface Flight extends Attempt {
+  came: number;
   receipt: Promise<Receipt>;
 }
 
@@ -48,7 +52,7 @@ export class AtMostOnce {
     const twin = attempt.named ? undefined : this.twinOf(attempt);
     this.unresolved = undefined;
     const receipt = this.fly(attempt, twin === undefined ? perform : this.joining(op, twin));
-    this.flights.set(attempt.id, { ...attempt, receipt });
+    this.flights.set(attempt.id, { ...attempt, came: performance.now(), receipt });
     return receipt.finally(() => this.flights.delete(attempt.id));
   }
 
@@ -97,7 +101,9 @@ export class AtMostOnce {
   }
 
   private twinOf({ digest }: Attempt): string | undefined {
-    for (const flight of this.flights.values()) if (flight.digest === digest) return flight.id;
+    const isRetried = ({ came, abandoned }: Flight): boolean => abandoned() || performance.now() - came > TOGETHER_MS;
+    const flight = [...this.flights.values()].findLast((running) => running.digest === digest);
+    if (flight) return isRetried(flight) ? flight.id : undefined;
     if (!this.unresolved) return undefined;
     const { turns } = this.session.queue;
     const { id, heardAtTurn = turns } = this.unresolved;

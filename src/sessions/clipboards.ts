@@ -14,7 +14,7 @@ import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { RELEASE, tell } from './hooks.ts';
 import type { Pages, PageWatcher } from './pages.ts';
-import type { OwnedTab, Session } from './session.ts';
+import type { OwnedTab } from './session.ts';
 
 /** How long a frame may take to answer. One that is slower still gets the calls and the key in their order. */
 const FRAME_LIMIT_MS = 2000;
@@ -26,15 +26,11 @@ const messageSchema = z.object({
   mayRead: z.boolean().optional(),
 });
 
-/** Where a text that a session has copied on `origin` may be pasted. Undefined if it holds no secret. */
-export type PasteRule = (session: Session, text: string, origin: string) => string[] | undefined;
-
 /** Has each session's keys and pages use `Session.clipboard` in place of the system's. */
 export class Clipboards implements PageWatcher {
   /** `isPersons` tells whether a person is at work in a tab, whose page then gets the system's clipboard. */
   constructor(
     private readonly pages: Pages,
-    private readonly pasteRule: PasteRule,
     private readonly isPersons: (op: Operation, owned: OwnedTab) => Promise<boolean>,
   ) {}
 
@@ -99,7 +95,7 @@ export class Clipboards implements PageWatcher {
     let answer: ClipboardAnswer = 'denied';
     if (isPersons) answer = 'native';
     else if (content) {
-      session.clipboard = { content, origins: this.pasteRule(session, textOf(content), origin) };
+      session.clipboard = { content, origins: this.pages.rules.pasteOrigins(session, textOf(content), origin) };
       answer = { content: {} };
       if (id !== undefined) tab.report({ type: 'notice', text: 'The page has copied something: clipboard read' });
     } else if (mayRead && session.clipboard.origins?.includes(origin) !== false) {

@@ -29,6 +29,9 @@ export class Downloads implements PageWatcher {
   ) {
     pages.browser.on('downloadStarted', (download) => this.begin(download));
     pages.browser.on('downloadEnded', (id, outcome) => void this.end(id, outcome));
+    pages.browser.on('close', () => {
+      for (const id of this.running.keys()) void this.end(id, {});
+    });
   }
 
   owned({ session, tab }: OwnedTab): void {
@@ -39,7 +42,8 @@ export class Downloads implements PageWatcher {
 
   private begin(download: Download): void {
     const session = this.pages.ownerOfFrame(download.pageId ?? download.frameId)?.session;
-    const running = { type: 'download', state: 'running', name: safeFileName(download.name) } as const;
+    const name = session ? this.pages.rules.masked(session, download.name) : download.name;
+    const running = { type: 'download', state: 'running', name: safeFileName(name) } as const;
     const ended = new Promise<void>((settle) => this.running.set(download.id, { session, running, settle }));
     session?.report(running);
     // The action may have been in another tab, which opened this one for the download.

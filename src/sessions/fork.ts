@@ -2,9 +2,9 @@ import { need } from '../driver/capabilities.ts';
 import { BrowserError, ScriptError } from '../driver/errors.ts';
 import type { Page } from '../driver/page.ts';
 import type { Tab } from '../engine/tab.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import { inBackground, type Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { webOriginOf } from './permissions.ts';
 import { jarOf, type OwnedTab, type Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
 

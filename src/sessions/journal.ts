@@ -4,6 +4,7 @@ import { promisify } from 'node:util';
 import { makePrivateFolder, PRIVATE_FILE, readIfPresent } from '../platform/files.ts';
 import type { Stored } from '../platform/formats.ts';
 import { parseStoredLine, storedLine } from '../platform/stored.ts';
+import { writeAtomically } from '../platform/write.ts';
 import type { Receipt } from '../protocol/receipt.ts';
 
 const NEWLINE = 0x0a;
@@ -88,6 +89,25 @@ export class Journal {
     if (this.descriptor !== undefined) fs.closeSync(this.descriptor);
     this.descriptor = undefined;
     this.folder = folder;
+  }
+
+  /** All that it remembers, as lines. */
+  contents(): Buffer {
+    return Buffer.concat([this.previous, this.current].flatMap((volume) => readIfPresent(this.fileOf(volume)) ?? []));
+  }
+
+  /** Takes in another journal's `contents`, as its oldest calls. */
+  inherit(contents: Buffer): void {
+    if (contents.length === 0) return;
+    const file = this.fileOf(this.previous);
+    // A line that is cut by the limit is passed over, like one that a crash has torn.
+    writeAtomically(
+      file,
+      Buffer.concat([contents.subarray(-2 * this.limits.bytes), readIfPresent(file) ?? Buffer.alloc(0)]),
+    );
+    const { latest } = this;
+    this.previous = this.load(this.previous.name);
+    this.latest = latest;
   }
 
   private append({ id, command, digest }: JournaledCall, receipt?: Receipt): void {

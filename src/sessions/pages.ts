@@ -2,7 +2,8 @@ import type { Browser, Download } from '../driver/browser.ts';
 import { TargetClosed } from '../driver/errors.ts';
 import type { Page, PageInfo } from '../driver/page.ts';
 import { type Size, VIEWPORT } from '../driver/screen.ts';
-import { Tab } from '../engine/tab.ts';
+import { type PageRules, Tab } from '../engine/tab.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import { inBackground, type Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -11,6 +12,13 @@ import type { OwnedTab, Session } from './session.ts';
 
 const MAX_TABS_PER_SESSION = 100;
 const CLOSE_WAIT_MS = 3000;
+
+/** What the policy has to say about sessions' pages. */
+export interface SessionRules extends PageRules {
+  masked(session: Session, text: string): string;
+  /** Where a text that a session has copied on `origin` may be pasted. Undefined if it holds no secret. */
+  pasteOrigins(session: Session, text: string, origin: string): string[] | undefined;
+}
 
 export interface Placement {
   id?: string;
@@ -42,7 +50,10 @@ export class Pages {
   private readonly owners = new Map<string, OwnedTab>();
   private readonly closing = new Set<string>();
 
-  constructor(readonly browser: Browser) {
+  constructor(
+    readonly browser: Browser,
+    readonly rules: SessionRules,
+  ) {
     browser.on('page', (page, info) => this.watchers.some((watcher) => watcher.adopt?.(page, info)) || page.detach());
   }
 
@@ -82,7 +93,7 @@ export class Pages {
     for (const watcher of this.watchers) watcher.prepare?.(page, session);
     // A real popup window has been made to the size that its opener named.
     const keepsSize = claimed || (size && !this.browser.facts.headless);
-    const tab = new Tab(id, page, session, {
+    const tab = new Tab(id, page, session, this.rules, {
       size: keepsSize ? undefined : (size ?? VIEWPORT),
       // Between an agent's calls, what happens in a borrowed tab is the person's doing.
       takesDownloads: () => !claimed || session.queue.busy,
@@ -156,6 +167,11 @@ export class Pages {
     session.save();
     return true;
   }
+}
+
+/** A tab as an agent may know it. Of a closed page, that is its origin alone. */
+export function disclosed(tab: TabInfo, { isOpen }: Pick<PageRules, 'isOpen'>): TabInfo {
+  return isOpen(tab.url) ? tab : { ...tab, url: webOriginOf(tab.url) ?? '', title: '' };
 }
 
 /** The browser's word on a page. It gives an untitled page its address as a title. */

@@ -1,4 +1,5 @@
 import { need } from '../driver/capabilities.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import type { Stored } from '../platform/formats.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
@@ -28,11 +29,6 @@ export function storedAnswers(paths: ProfilePaths): Answers {
 
 export function isForSession(name: PermissionName, answer: PermissionAnswer): boolean {
   return answer === 'allow' && SESSION_PERMISSIONS.includes(name);
-}
-
-/** The browser keeps permissions by the origin of a tab's top page, whichever frame asks. */
-export function webOriginOf(url: string): string | undefined {
-  return /^https?:/.test(url) && URL.canParse(url) ? new URL(url).origin : undefined;
 }
 
 /** What pages are asking for, and what sites have been allowed or denied. */

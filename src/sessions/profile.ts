@@ -20,10 +20,10 @@ import {
   readAttachment,
   writeAttachment,
 } from './attachment.ts';
-import type { PasteRule } from './clipboards.ts';
 import { Connector } from './connector.ts';
 import { digesterAt } from './digest.ts';
 import { type KeptTab, leaveBehind, tabsToKeep } from './kept-tabs.ts';
+import type { SessionRules } from './pages.ts';
 import { Roster } from './roster.ts';
 import type { Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
@@ -49,8 +49,13 @@ export class Profile {
   onSettingsChange = (): void => {};
   /** For the policy, which must hold in a browser before any tab there is touched. */
   onBrowser = async (_browser: Browser): Promise<void> => {};
-  /** For the policy, which knows the secrets. */
-  pasteRule: PasteRule = () => undefined;
+  /** Set by the policy, which knows the secrets and the closed origins. */
+  rules: SessionRules = {
+    isOpen: () => true,
+    secretsOn: () => [],
+    masked: (_, text) => text,
+    pasteOrigins: () => undefined,
+  };
   private readonly connectors = new Map<Key, Connector>();
   private moving: Promise<void> | undefined;
   private readonly leaving = new Set<Promise<void>>();

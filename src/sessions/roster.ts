@@ -60,6 +60,8 @@ export class Roster {
   rename(session: Session, name: string): void {
     const { journal, folder } = session;
     const former = this.fresh(name);
+    // A caller may still retry, or ask for, a request that was made under that name.
+    const earlierCalls = former.journal.contents();
     former.rest();
     session.rest();
     removeTree(former.folder);
@@ -77,6 +79,7 @@ export class Roster {
     this.loaded.set(name, session);
     session.name = name;
     journal.close(session.folder);
+    journal.inherit(earlierCalls);
     session.parts.renamed();
     session.save();
   }

@@ -1,4 +1,5 @@
 // Sessions share the profile's cookies and localStorage, so one that changes them can change who another is logged in as.
+import { hostOf } from '../parsers/origin-pattern.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { plain, quoted } from '../view/line.ts';
 import { jarOf, type Session } from './session.ts';
@@ -39,7 +40,7 @@ export function clearWithOthers(
   force: boolean | undefined,
 ): void {
   const isChanged = (origin: string): boolean =>
-    origins.includes(origin) || cookies.some((cookie) => isSentTo(cookie, new URL(origin).hostname));
+    origins.includes(origin) || cookies.some((cookie) => isSentTo(cookie, hostOf(origin)));
   const users = new Map<Session, string>();
   for (const owned of tabs.pages.owned) {
     const origin = owned.session === session ? undefined : [...owned.tab.origins].findLast(isChanged);

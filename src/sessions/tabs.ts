@@ -12,7 +12,7 @@ import type { Operation } from '../protocol/operation.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { Borrowed } from './borrowed.ts';
-import { Clipboards, type PasteRule } from './clipboards.ts';
+import { Clipboards } from './clipboards.ts';
 import { Downloads } from './downloads.ts';
 import { followHandOvers } from './hand-overs.ts';
 import { type Asker, Hooks } from './hooks.ts';
@@ -20,7 +20,7 @@ import { type KeptTab, tabsToKeep, UNSAVED } from './kept-tabs.ts';
 import { labelPageUrl } from './label-page.ts';
 import { Links } from './links.ts';
 import { CANCELLED_NOTICES, cancelledLoginNotice, permissionNotice } from './notices.ts';
-import { Pages, tabInfoOf } from './pages.ts';
+import { disclosed, Pages, type SessionRules, tabInfoOf } from './pages.ts';
 import { Permissions } from './permissions.ts';
 import { Popups } from './popups.ts';
 import { startWithEarlierTabs } from './recovery.ts';
@@ -41,7 +41,7 @@ export interface ListedTab extends TabInfo {
 
 export interface TabsOptions {
   paths: ProfilePaths;
-  pasteRule: PasteRule;
+  rules: SessionRules;
 }
 
 /** What sessions do with the tabs of one running browser. */
@@ -53,9 +53,9 @@ export class Tabs {
 
   private constructor(
     readonly browser: Browser,
-    { paths, pasteRule }: TabsOptions,
+    { paths, rules }: TabsOptions,
   ) {
-    const pages = new Pages(browser);
+    const pages = new Pages(browser, rules);
     const popups = new Popups(pages);
     this.pages = pages;
     this.paths = paths;
@@ -64,12 +64,12 @@ export class Tabs {
     browser.on('loginCancelled', (login) => pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login)));
     pages.watchers.push(
       new Hooks(pages, (...question) => this.takeOver(...question)),
-      new Clipboards(pages, pasteRule, (op, owned) => this.isPersons(op, owned)),
+      new Clipboards(pages, (op, owned) => this.isPersons(op, owned)),
       new Downloads(pages, paths),
       new TabGroups(browser.windows),
       popups,
       this.links,
-      new Borrowed(),
+      new Borrowed(rules),
       new VisitedSites(browser, paths),
     );
   }
@@ -134,7 +134,7 @@ export class Tabs {
     const known = new Map((await this.pages.list(op)).map((info) => [info.id, info]));
     return [...session.tabs.values()].map(({ tab }) => {
       const info = known.get(tab.page.id);
-      return { ...(info ? tabInfoOf(tab.id, info) : tab.info), owner: session.name };
+      return { ...disclosed(info ? tabInfoOf(tab.id, info) : tab.info, this.pages.rules), owner: session.name };
     });
   }
 
@@ -143,7 +143,7 @@ export class Tabs {
     const shared = await this.pages.listShared(op);
     return (
       shared
-        .filter(({ id }) => this.isClaimable(id, asker))
+        .filter(({ id, url }) => this.isClaimable(id, asker) && this.pages.rules.isOpen(url))
         .map((info) => tabInfoOf(unownedId(info.id), info))
         // A person has approved nothing yet, and a query can hold a token or a search.
         .map((tab) => (this.browser.traits.isPersonal ? { ...tab, url: tab.url.replace(/[?#].*/s, '') } : tab))
@@ -157,7 +157,7 @@ export class Tabs {
     const kept = free.map(async ({ id, url }) => {
       const page = await this.browser.attach(op, id).catch(() => op.throwIfStopped());
       if (!page) return [];
-      const tab = new Tab(unownedId(id), page, NOBODY, { takesDownloads: () => false });
+      const tab = new Tab(unownedId(id), page, NOBODY, this.pages.rules, { takesDownloads: () => false });
       tab.state.url = url;
       const warns = await warnsOfUnsavedWork(op, tab).finally(() => page.detach());
       return warns ? [{ id: tab.id, reason: UNSAVED }] : [];

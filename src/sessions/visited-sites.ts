@@ -1,10 +1,10 @@
 // The origins that sessions have been on. A browser does not list those that have localStorage, and `state save` needs them.
 import path from 'node:path';
 import type { Browser } from '../driver/browser.ts';
+import { webOriginOf } from '../parsers/origin-pattern.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { readStored, writeStored } from '../platform/stored.ts';
 import type { PageWatcher } from './pages.ts';
-import { webOriginOf } from './permissions.ts';
 import { jarOf, type OwnedTab } from './session.ts';
 
 const MOST_ORIGINS = 200;

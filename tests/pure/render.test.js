@@ -40,30 +40,32 @@ describe('a page over the budget', () => {
 });
 
 describe('find', () => {
-  const found = (nodes, pattern, limit = 10) => {
+  const found = async (nodes, pattern, limit = 10) => {
     const search = (texts) => texts.map((words) => words.search(pattern));
-    return withoutRefs(renderHits(nodes, { search, limit, budget: 2000, refOf }).text).split('\n');
+    return withoutRefs((await renderHits(nodes, { search, limit, budget: 2000, refOf })).text).split('\n');
   };
 
-  test('gives a hit with its row, under its section, and counts those over the limit', () => {
+  test('gives a hit with its row, under its section, and counts those over the limit', async () => {
     const rows = many(3, (i) => row(`Order ${i}`, element('button', 'Ship')));
-    expect(found([element('main', undefined, { children: [element('heading', 'Open'), ...rows] })], /Ship/, 1)).toEqual(
-      [
-        '3 matches',
-        'in main > heading "Open":',
-        '- row: Order 0',
-        '  - button "Ship"',
-        '… 2 more hits: narrow the search, or raise --limit',
-      ],
+    expect(
+      await found([element('main', undefined, { children: [element('heading', 'Open'), ...rows] })], /Ship/, 1),
+    ).toEqual([
+      '3 matches',
+      'in main > heading "Open":',
+      '- row: Order 0',
+      '  - button "Ship"',
+      '… 2 more hits: narrow the search, or raise --limit',
+    ]);
+  });
+
+  test('finds a sentence that a link cuts in pieces', async () => {
+    expect((await found([text('Read the'), element('link', 'terms'), text('first')], /the terms first/))[0]).toBe(
+      '1 match',
     );
   });
 
-  test('finds a sentence that a link cuts in pieces', () => {
-    expect(found([text('Read the'), element('link', 'terms'), text('first')], /the terms first/)[0]).toBe('1 match');
-  });
-
-  test('gives of a long text the part around the hit', () => {
-    const [, line] = found([text(`${'a '.repeat(300)}needle${' b'.repeat(300)}`)], /needle/);
+  test('gives of a long text the part around the hit', async () => {
+    const [, line] = await found([text(`${'a '.repeat(300)}needle${' b'.repeat(300)}`)], /needle/);
     expect(line).toMatch(/^- text: …[a ]+needle[b ]+…$/);
   });
 });

@@ -38,8 +38,13 @@ describe('at most once', () => {
   });
 
   test('a repeated call waits for the running one, with an id or without', async () => {
-    const calls = [order({ requestId: 'a' }), order({ requestId: 'a' }), order()];
+    const calls = [order({ requestId: 'a' }), order({ requestId: 'a' })];
     await arrived(1);
+    // A retry comes after its caller has waited. One that is sent at once is a second wish.
+    await yard.must('tab new', {}, { session: 'clock' });
+    await yard.must('wait', { target: '600' }, { session: 'clock' });
+    calls.push(order());
+    await yard.must('session end', {}, { session: 'clock' });
     orders[0].end('one');
     const receipts = await Promise.all(calls);
     expect(receipts.map(({ value }) => value)).toEqual(['one', 'one', 'one']);
@@ -110,6 +115,52 @@ describe('at most once', () => {
     expect([await call('before'), await call('after')]).toEqual([before, after]);
     expect(fs.readFileSync(journal, 'utf8')).not.toContain('hunter2');
   });
+});
+
+test('two like calls that are sent together are two actions', async () => {
+  await yard.open('<button onclick="this.dataset.clicks = +this.dataset.clicks + 1" data-clicks=0>Add</button>');
+  await Promise.all([1, 2].map(() => yard.must('click', { target: 'button' })));
+  expect((await yard.must('eval', { code: 'document.body.firstChild.dataset.clicks' })).value).toBe('2');
+});
+
+test('a session that is renamed onto an ended one keeps the receipts of both', async () => {
+  const [ended, renamed] = [{ session: 'ended' }, { session: 'renamed' }];
+  await yard.open('<p>One</p>', { ...ended, requestId: 'first' });
+  await yard.must('session end', {}, ended);
+  await yard.open('<p>Two</p>', { ...renamed, requestId: 'second' });
+  await yard.must('session rename', { name: 'ended' }, renamed);
+  expect((await yard.must('receipt', { id: 'first' }, ended)).text).toContain('One');
+  expect((await yard.must('receipt', { id: 'second' }, ended)).text).toContain('Two');
+  await yard.must('session end', {}, ended);
+});
+
+test('a reload sends no form again from a page whose load nobody saw, and reloads any other', async () => {
+  const methods = [];
+  const action = yard.site.route('/answer', ({ method }, response) => {
+    methods.push(method);
+    response.writeHead(200, { 'content-type': 'text/html' }).end('<form><button>Search</button></form>');
+  });
+  const releaseAndClaim = async () =>
+    yard.must('tab claim', { id: /u[0-9a-f]{6}/.exec((await yard.must('tab release')).text)[0] });
+  await yard.open(`<form method=post action=${action}><button>Order</button></form>`);
+  await yard.must('click', { target: 'button' });
+  const refusals = [];
+  await killDaemon(yard.home);
+  refusals.push((await yard.call('reload')).refusal);
+  await releaseAndClaim();
+  refusals.push((await yard.call('reload')).refusal);
+  await releaseAndClaim();
+  refusals.push((await yard.call('run', { code: 'await page.reload()' })).refusal);
+  expect(refusals.map((refusal) => refusal?.message)).toEqual(
+    Array(3).fill(expect.stringContaining('answered a form')),
+  );
+  expect(methods).toEqual(['POST']);
+
+  await yard.must('click', { target: 'button' });
+  await releaseAndClaim();
+  await yard.must('reload');
+  await yard.must('tab close');
+  expect(methods).toEqual(['POST', 'GET', 'GET']);
 });
 
 describe('recovery', () => {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Cookie, NewCookie } from '../../driver/browser.ts';
 import { BrowserError } from '../../driver/errors.ts';
+import { hostOf } from '../../parsers/origin-pattern.ts';
 import type { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Session } from '../../sessions/session.ts';
@@ -28,7 +29,7 @@ export class CookieJar {
     const owned = session.tabs.has(session.currentTab ?? '') ? await runtime.owned() : undefined;
     const hosts = originsOf(session.tabs.values())
       .filter((origin) => sites.isOpen(origin))
-      .map((origin) => new URL(origin).hostname);
+      .map((origin) => hostOf(origin));
     return new CookieJar(op, tabs, session, await tabs.contextOf(op, session, owned), hosts, sites);
   }
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import { hostOf, webOriginOf } from '../../parsers/origin-pattern.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { logView } from '../../render/text.ts';
-import { webOriginOf } from '../../sessions/permissions.ts';
 import { changedBy } from '../../sessions/shared-logins.ts';
 import { counted, plain, shortened } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
@@ -64,7 +64,7 @@ const set = defineCommand({
   input: 'value',
   async run(call, { force, ...cookie }) {
     const origin = cookie.domain ? undefined : webOriginOf((await call.tab()).info.url);
-    const domain = cookie.domain ?? (origin && new URL(origin).hostname);
+    const domain = cookie.domain ?? (origin && hostOf(origin));
     if (!domain) throw new Refusal('invalid_arguments', 'This tab is on no site.', 'name a domain');
     const jar = await CookieJar.of(call);
     if (!jar.isOpen({ domain }))

@@ -71,7 +71,8 @@ const requests = defineCommand({
       .filter((exchange) => args.static || !isStatic(exchange))
       .map(shown.exchange);
     const places = filter
-      ? placesOf(
+      ? await placesOf(
+          call.op,
           patternForRegex(filter),
           kept.map(({ url }) => url),
         )

@@ -3,11 +3,11 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
 import type { Cookie } from '../../driver/browser.ts';
+import { hostOf, webOriginOf } from '../../parsers/origin-pattern.ts';
 import { writePrivately } from '../../platform/files.ts';
 import { decodeText } from '../../platform/text.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { warning } from '../../render/outcome.ts';
-import { webOriginOf } from '../../sessions/permissions.ts';
 import { changedBy, isSentTo, type LoginChange } from '../../sessions/shared-logins.ts';
 import { visitedOrigins } from '../../sessions/visited-sites.ts';
 import { counted } from '../../view/line.ts';
@@ -100,7 +100,7 @@ async function savedState(call: Call, all: boolean | undefined): Promise<{ state
   }
   const isWhole = all || own.length === 0;
   const isMeant = (cookie: Cookie): boolean =>
-    isWhole || !jar.isShared || own.some((origin) => isSentTo(cookie, new URL(origin).hostname));
+    isWhole || !jar.isShared || own.some((origin) => isSentTo(cookie, hostOf(origin)));
   const cookies = (await jar.list({ all: true })).filter((cookie) => !cookie.partitionKey && isMeant(cookie));
   const visited = isWhole && jar.isShared && browser.traits.holdsProfile ? visitedOrigins(profile.paths).reverse() : [];
   const sites = [

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { webOriginOf } from '../../parsers/origin-pattern.ts';
 import type { StorageChange } from '../../protocol/page-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { logView, textView } from '../../render/text.ts';
-import { webOriginOf } from '../../sessions/permissions.ts';
 import { plain, shortened } from '../../view/line.ts';
 import { type Call, type CommandSet, defineCommand } from '../define.ts';
 import { CookieJar, force } from './cookie-jar.ts';

@@ -66,9 +66,9 @@ const find = defineCommand({
     const pattern = text === undefined ? patternForRegex(regex ?? '') : patternForText(text);
     const tab = await call.tab();
     // The masked lines are searched, so that no pattern can guess at a secret.
-    const hits = view(await searchableLines(call.op, tab), (nodes, { budget }) => {
-      const search = (texts: string[]): number[] => placesOf(pattern, texts);
-      const found = renderHits(nodes, { search, limit, budget, refOf: tab.refs.of });
+    const hits = view(await searchableLines(call.op, tab), async (nodes, { budget }) => {
+      const search = (texts: string[]): Promise<number[]> => placesOf(call.op, pattern, texts);
+      const found = await renderHits(nodes, { search, limit, budget, refOf: tab.refs.of });
       return { text: found.text, value: found.count };
     });
     return { text: inFile(output, hits) };

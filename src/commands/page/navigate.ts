@@ -58,8 +58,8 @@ const reload = defineCommand({
   }),
   async run(call, { resubmit }) {
     const tab = await call.tab();
-    if (!resubmit) assertReloadable(tab);
-    return leave(call, tab.info.url, reloadPage);
+    if (!resubmit) assertReloadable(tab.state);
+    return leave(call, tab.info.url, (action) => reloadPage(action, resubmit));
   },
 });
 

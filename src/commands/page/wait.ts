@@ -57,7 +57,7 @@ function conditionsOf({
 }: z.output<typeof waitArgs>): Condition[] {
   const conditions: Condition[] = [];
   const add = (description: string, holds: Condition['holds']): void => void conditions.push({ description, holds });
-  if (url) add(`the address ${said(url)}`, async (action) => hasUrl(action, patternForUrl(url)));
+  if (url) add(`the address ${said(url)}`, (action) => hasUrl(action, patternForUrl(url)));
   if (gone) add(`${said(gone)} to go`, async (action) => !(await showsText(action, gone)));
   if (text) add(said(text), (action) => showsText(action, text));
   if (target) add(`${said(target)} to be ${state}`, (action) => isInState(action, target, state));

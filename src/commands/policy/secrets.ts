@@ -86,9 +86,7 @@ const mask = defineCommand({
   // It changes nothing, but it tells whether a guess is a secret, and so is for the person alone.
   readOnly: false,
   async run({ runtime: { enforcement, session } }, { texts }) {
-    const stored = enforcement.policy.secrets.mask;
-    const typed = enforcement.typedMaskOf(session);
-    const both = typed ? stored.and(typed) : stored;
+    const both = enforcement.maskOf(session);
     const value = texts.map((text) => both.text(text));
     return { text: value.join('\n'), value };
   },

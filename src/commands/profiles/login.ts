@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { isPlainBrowserOpen, openPlainBrowser } from '../../drivers/chromium/launch/plain.ts';
+import { webOriginOf } from '../../parsers/origin-pattern.ts';
 import { readSettings } from '../../platform/settings.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { keptRefusal } from '../../sessions/kept-tabs.ts';
-import { webOriginOf } from '../../sessions/permissions.ts';
 import { counted, quoted } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 

@@ -1,7 +1,8 @@
 import { z } from 'zod';
+import { webOriginOf } from '../../parsers/origin-pattern.ts';
 import { PERMISSION_NAMES } from '../../protocol/hooks.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { isForSession, storedAnswers, webOriginOf } from '../../sessions/permissions.ts';
+import { isForSession, storedAnswers } from '../../sessions/permissions.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { act } from '../page/common.ts';
 

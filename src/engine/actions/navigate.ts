@@ -1,3 +1,4 @@
+import { need } from '../../driver/capabilities.ts';
 import { BrowserError } from '../../driver/errors.ts';
 import { withoutLogin } from '../../parsers/address.ts';
 import type { Operation } from '../../protocol/operation.ts';
@@ -47,16 +48,32 @@ export async function open(action: Action, url: string): Promise<ActionResult> {
   throw new Refusal('navigation_failed', `${shown} did not load: ${cause}.`, next);
 }
 
-/** Refuses where a reload would send a form again. */
-export function assertReloadable({ state }: Tab): void {
-  if (!state.wasPosted) return;
+/** Runs `work`, which reloads the page and waits for that, and refuses where it would send a form again. */
+export async function withoutResubmitting(
+  op: Operation,
+  { state, page }: Tab,
+  work: () => Promise<unknown>,
+): Promise<void> {
+  const isKnown = state.wasPosted !== undefined || !/^https?:/.test(state.url);
+  if (!isKnown) {
+    const interception = need(page.interception, 'tell whether this page answered a form: use open URL');
+    if (await interception.withoutPosting(op, work)) state.wasPosted = true;
+    else return;
+  }
+  assertReloadable(state);
+  await work();
+}
+
+export function assertReloadable({ wasPosted }: Tab['state']): void {
+  if (!wasPosted) return;
   const cause = 'This page answered a form, which a reload would send again. Nothing was sent.';
   throw new Refusal('unsupported', cause, 'open URL; or reload --resubmit, if you mean to send it twice');
 }
 
-export async function reload(action: Action): Promise<ActionResult> {
+export async function reload(action: Action, resubmit = false): Promise<ActionResult> {
   const step = action.describe('reload');
-  await navigating(action, 'the page to reload', (op) => action.tab.page.reload(op));
+  const load = () => navigating(action, 'the page to reload', (op) => action.tab.page.reload(op));
+  await (resubmit ? load() : withoutResubmitting(action.op, action.tab, load));
   return { step };
 }
 

@@ -47,14 +47,16 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
   }
 }
 
-export async function showsText({ op, tab }: Action, text: string): Promise<boolean> {
+export async function showsText(action: Action, text: string): Promise<boolean> {
+  const { op, tab } = action;
   const parts = await askAll(op, tab.frames, (world) => world.call(op, 'visibleText'));
-  return parts.some(({ answer }) => matchesText({ text, exact: false }, answer.text));
+  return parts.some(({ answer }) => matchesText({ text, exact: false }, action.masked(answer.text)));
 }
 
 /** A part of the address, a glob with `*`, or `/regex/`. */
-export function hasUrl({ tab }: Action, pattern: RegExp): boolean {
-  return !tab.state.pending && placesOf(pattern, [tab.state.url])[0] !== -1;
+export async function hasUrl(action: Action, pattern: RegExp): Promise<boolean> {
+  const { state } = action.tab;
+  return !state.pending && (await placesOf(action.op, pattern, [action.masked(state.url)]))[0] !== -1;
 }
 
 export async function isTruthy({ op, tab }: Action, code: string): Promise<boolean> {
@@ -78,7 +80,7 @@ export async function isInState(action: Action, target: string, state: ElementSt
 export async function hasValue(action: Action, target: string, wanted: string): Promise<boolean> {
   const [element] = await elementsFor(action, target);
   const field = await element?.world.call(action.op, 'field', element.handle);
-  if (!element || !field || field.secret) return false;
+  if (!element || !field || field.secret || action.masked(field.value) !== field.value) return false;
   if (field.kind === 'toggle') return String(field.checked) === wanted;
   return (
     field.value === wanted ||
@@ -90,7 +92,7 @@ export async function holdsText(action: Action, target: string, text: string): P
   const [element] = await elementsFor(action, target);
   return matchesText(
     { text, exact: false },
-    (await element?.world.call(action.op, 'property', element.handle, 'text')) ?? '',
+    action.masked((await element?.world.call(action.op, 'property', element.handle, 'text')) ?? ''),
   );
 }
 

@@ -22,25 +22,36 @@ import { affordanceOf } from '../semantics/affordance.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { walk } from '../snapshot/walk.ts';
 import { doc } from '../state/document-state.ts';
+import { blindToSecrets, secretsWith, withoutSecrets } from './secrets.ts';
 
 type Selector = Parameters<PageApi['query']>[0];
+
+/** A text to look for, in a page that is read without these secrets. */
+interface Search {
+  match: TextMatch;
+  secrets: string[];
+}
+
+const matches = ({ match, secrets }: Search, text: string): boolean =>
+  matchesText(match, withoutSecrets(text, secrets));
+const holds = ({ match, secrets }: Search, text: string): boolean => holdsMatch(match, withoutSecrets(text, secrets));
 
 /** How many matches are described, which is enough to show that a target is ambiguous, and among what. */
 const MOST_MATCHES = 50;
 
-export function query(selector: Selector): Matches {
+export function query(selector: Selector, storedSecrets: string[]): Matches {
   const describer = new Describer();
   const frames = framesInDocument();
-  const elements = new Set(elementsFor(selector, describer));
-  const matches: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
+  const elements = new Set(elementsFor(selector, describer, secretsWith(storedSecrets)));
+  const found: Matches = { count: elements.size, visible: [], hidden: [], frames, unprobed: false };
   const role = selector.kind === 'role' && isGenericRole(selector.role) ? selector.role : undefined;
   for (const element of elements) {
-    const list = isVisible(surfaceOf(element)) ? matches.visible : matches.hidden;
+    const list = isVisible(surfaceOf(element)) ? found.visible : found.hidden;
     if (list.length < MOST_MATCHES)
       list.push(describer.describe(element, role ?? roleOf(element) ?? looseRoleOf(element)));
-    if (matches.visible.length === MOST_MATCHES) break;
+    if (found.visible.length === MOST_MATCHES) break;
   }
-  return { ...matches, unprobed: doc.probes.pending };
+  return { ...found, unprobed: doc.probes.pending };
 }
 
 function looseRoleOf(element: Element): Role {
@@ -48,80 +59,82 @@ function looseRoleOf(element: Element): Role {
   return affordance === undefined || affordance === 'items' ? 'generic' : affordance;
 }
 
-function elementsFor(selector: Selector, describer: Describer): Element[] {
+function elementsFor(selector: Selector, describer: Describer, secrets: string[]): Element[] {
+  const blind = (match: TextMatch): Search => ({ match, secrets });
   switch (selector.kind) {
     case 'css':
-      return byCss(selector.selector);
+      return byCss(selector.selector, secrets);
     case 'testId':
       return elementsWhere(
         document,
         (element) => element.getAttribute(selector.attribute ?? 'data-testid') === selector.id,
       );
     case 'placeholder':
-      return elementsWhere(document, (element) => attributeMatches(element, 'placeholder', selector.text));
+      return elementsWhere(document, (element) => attributeMatches(element, 'placeholder', blind(selector.text)));
     case 'label':
-      return elementsWhere(document, (element) => isLabelled(element, selector.text));
+      return elementsWhere(document, (element) => isLabelled(element, blind(selector.text)));
     case 'text':
-      return byText(selector.text);
+      return byText(blind(selector.text));
     case 'role':
-      return byRole(selector.role, selector.name, describer);
+      return byRole(selector.role, selector.name && blind(selector.name), describer);
   }
 }
 
-function byCss(selector: string): Element[] {
+function byCss(selector: string, secrets: string[]): Element[] {
   try {
-    return selectAll(document, selector);
+    return selectAll(document, blindToSecrets(selector, secrets));
   } catch {
     const forms = 'use a ref (e12), a role and name (button "Save"), text=Save, or CSS';
     throw new Refusal('invalid_arguments', `${JSON.stringify(selector)} is not a valid target.`, forms);
   }
 }
 
-function attributeMatches(element: Element, attribute: string, match: TextMatch): boolean {
+function attributeMatches(element: Element, attribute: string, search: Search): boolean {
   const value = element.getAttribute(attribute);
-  return value !== null && matchesText(match, value);
+  return value !== null && matches(search, value);
 }
 
-function isLabelled(element: Element, match: TextMatch): boolean {
+function isLabelled(element: Element, search: Search): boolean {
   const labels = [...referencedBy(element, 'aria-labelledby'), ...labelsOf(element)];
   const ownText = (label: Element): string =>
     [...label.childNodes].map((node) => (node.contains(element) ? '' : node.textContent)).join('');
   return (
-    attributeMatches(element, 'aria-label', match) || labels.some((label) => isNamed(label, ownText(label), match))
+    attributeMatches(element, 'aria-label', search) || labels.some((label) => isNamed(label, ownText(label), search))
   );
 }
 
 /** Whether a name matches. For a whole match, the layout may show that the rest is a badge or a description. */
-function isNamed(element: Element, name: string, match: TextMatch): boolean {
-  if (!holdsMatch(match, name)) return false;
-  if (matchesText(match, name)) return true;
-  return !element.hasAttribute('aria-label') && wordingsOf(element).some((wording) => matchesText(match, wording));
+function isNamed(element: Element, name: string, search: Search): boolean {
+  if (!holds(search, name)) return false;
+  if (matches(search, name)) return true;
+  return !element.hasAttribute('aria-label') && wordingsOf(element).some((wording) => matches(search, wording));
 }
 
 /** The innermost elements whose text matches, or the controls that they are the words of. Hidden ones count. */
-function byText(match: TextMatch): Element[] {
+function byText(search: Search): Element[] {
   const found: Element[] = [];
   const read = (box: Box): string => {
     const { element } = box;
     const before = found.length;
     let text = element instanceof HTMLInputElement && /button|submit|reset/.test(element.type) ? element.value : '';
     for (const child of childrenOf(box, 'dom')) text += isBox(child) ? read(child) : child.data;
-    if (found.length === before && text.length < 10_000 && holdsMatch(match, text)) found.push(element);
+    if (found.length === before && text.length < 10_000 && holds(search, text)) found.push(element);
     return text;
   };
   read(boxOf(document.documentElement));
+  const { match } = search;
   // An exact text too may be only some words of a control's label.
   const whole = 'text' in match ? { ...match, exact: false } : match;
   const isWhole = (element: Element): boolean =>
     (element instanceof HTMLInputElement ? [element.value] : wordingsAround(element)).some((wording) =>
-      matchesText(whole, wording),
+      matches({ ...search, match: whole }, wording),
     );
   return (match.whole ? found.filter(isWhole) : found).map(
     (element) => closest(element, 'a[href], button, [role=button], [role=link], [role=option]') ?? element,
   );
 }
 
-function byRole(role: string, name: TextMatch | undefined, describer: Describer): Element[] {
+function byRole(role: string, name: Search | undefined, describer: Describer): Element[] {
   if (isGenericRole(role)) {
     const fits = (node: PageNode): boolean =>
       node.role === role && (!name || isNamed(elementOf(node.handle as number), node.name ?? '', name));

@@ -5,15 +5,27 @@ import { doc } from '../state/document-state.ts';
 import { widgetKindOf } from './kinds.ts';
 
 const MASK = '••••';
+const PASSWORD_WORDS =
+  /pass(?!port|enger)|pwd?\b|secret|kennwort|wachtwoord|lösenord|salasana|hasło|heslo|contraseña|senha|parola|şifre|пароль|密码|密碼|パスワード|비밀번호/i;
 const RANGE_ROLES = roleSet('slider', 'spinbutton', 'progressbar', 'meter');
 
 /** Whether a field's value must not be shown. One that has been a password stays secret. */
 export function isSecret(element: Element): boolean {
   if (!(element instanceof HTMLInputElement)) return doc.secrets.has(element);
-  const isMasked = (): boolean => /disc|circle|square/.test(styleOf(element).getPropertyValue('-webkit-text-security'));
-  if (element.type === 'password' || /(current|new)-password/.test(element.autocomplete) || isMasked())
-    doc.secrets.add(element);
+  if (looksSecret(element)) doc.secrets.add(element);
   return doc.secrets.has(element);
+}
+
+function looksSecret(field: HTMLInputElement): boolean {
+  const { type, autocomplete, name, id, placeholder, ariaLabel, labels } = field;
+  if (type === 'password' || /current-password|cc-number|cc-csc/.test(autocomplete)) return true;
+  // Sites put this on any field, to keep the browser's suggestions away from it.
+  if (
+    autocomplete.includes('new-password') &&
+    PASSWORD_WORDS.test([name, id, placeholder, ariaLabel, labels?.[0]?.textContent].join(' '))
+  )
+    return true;
+  return /disc|circle|square/.test(styleOf(field).getPropertyValue('-webkit-text-security'));
 }
 
 /** What a field holds, a password too. */

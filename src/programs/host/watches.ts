@@ -33,7 +33,13 @@ export class Watches {
     const acted = new Promise<boolean>((resolve) => {
       proceed = resolve;
     });
-    const context = { op, budget: BUDGET_TOKENS, timeout: undefined, conceal: (text: string) => policy.conceal(text) };
+    const context = {
+      op,
+      budget: BUDGET_TOKENS,
+      timeout: undefined,
+      conceal: (text: string) => policy.conceal(text),
+      masked: (text: string) => policy.masked(text),
+    };
     const performed = perform<never>(tab, context, { catchesUp: false }, async (action) => {
       const hasActed = await action.sendDirect(
         () => op.race(acted),

@@ -3,7 +3,7 @@ import { TargetClosed } from '../../driver/errors.ts';
 import type { KeyEvent } from '../../driver/input.ts';
 import { type Answer, CdpError, type CdpSession } from '../../drivers/chromium/cdp/session.ts';
 import { browserSessionOf, devtoolsOf } from '../../drivers/chromium/devtools.ts';
-import { assertReloadable } from '../../engine/actions/navigate.ts';
+import { withoutResubmitting } from '../../engine/actions/navigate.ts';
 import { isClipboardKey } from '../../engine/keys.ts';
 import { Operation } from '../../protocol/operation.ts';
 import { Refusal } from '../../protocol/refusal.ts';
@@ -145,7 +145,7 @@ export class VirtualBrowser implements PageWatcher {
     }
     if (!owned) throw browserWide(method);
     const approval = checkTabCall(call, client.guard);
-    if (method === 'Page.reload') assertReloadable(owned.tab);
+    if (method === 'Page.reload') return this.reload(cdp, owned, params).then(() => answer({ result: {} }));
     if (method === 'Input.dispatchKeyEvent' && isClipboardKey(params as unknown as KeyEvent))
       return this.pressClipboardKey(cdp, owned, params as unknown as KeyRequest).then(() => answer({ result: {} }));
     if (this.standsIn(method, owned)) return void answer({ result: {} });
@@ -160,6 +160,18 @@ export class VirtualBrowser implements PageWatcher {
     relay();
     if (isTab && method === 'Runtime.runIfWaitingForDebugger') view.prepared(targetId);
     return undefined;
+  }
+
+  private reload(cdp: CdpSession, { tab }: OwnedTab, params: Protocol.Page.ReloadRequest): Promise<void> {
+    const { state } = tab;
+    const { navigations, wasPosted } = state;
+    return Operation.run({ timeoutMs: COMMAND_LIMIT_MS }, (op) =>
+      withoutResubmitting(op, tab, async () => {
+        await cdp.send(op, 'Page.reload', params);
+        // The guard must stay until the request has gone out.
+        if (wasPosted === undefined) await state.until(op, () => state.navigations > navigations || state.page.closed);
+      }),
+    );
   }
 
   /** A program's keys use the session's clipboard, as those of commands do. */

@@ -7,7 +7,7 @@ import { ancestorsOf, dashAt, type Line, linesOf, Printer } from './layout.ts';
 
 export interface FindOptions {
   /** For each text, where the match begins, or -1. */
-  search(texts: string[]): number[];
+  search(texts: string[]): Promise<number[]>;
   limit: number;
   budget: number;
   refOf: RefOf;
@@ -18,9 +18,9 @@ const wordsOf = ({ name, value }: PageNode): string => (name && value ? `${name}
 const isProse = (line: Line | undefined): line is Line => line?.node.role === 'text' || line?.node.role === 'link';
 
 /** The lines that match, each with its row or list item, under the section that it is in. */
-export function renderHits(nodes: PageNode[], options: FindOptions): { text: string; count: number } {
+export async function renderHits(nodes: PageNode[], options: FindOptions): Promise<{ text: string; count: number }> {
   const lines = linesOf(nodes);
-  const hits = hitsIn(lines, options.search);
+  const hits = await hitsIn(lines, options.search);
   const printer = new Printer(options.budget, options.refOf);
   const headings = lines.filter(({ node }) => node.role === 'heading');
   const printed = new Set<Line>();
@@ -56,9 +56,9 @@ export function renderHits(nodes: PageNode[], options: FindOptions): { text: str
 }
 
 /** Each matching line with the place of its match. A sentence that a link cuts in pieces is also searched whole. */
-function hitsIn(lines: Line[], search: FindOptions['search']): Map<Line, number> {
-  const own = search(lines.map(({ node }) => wordsOf(node)));
-  const joined = search(
+async function hitsIn(lines: Line[], search: FindOptions['search']): Promise<Map<Line, number>> {
+  const own = await search(lines.map(({ node }) => wordsOf(node)));
+  const joined = await search(
     lines.map((line, index) => {
       const run = isProse(line) ? lines.slice(index, index + 3) : [];
       const end = run.findIndex((next, offset) => !isProse(next) || own[index + offset] !== -1);

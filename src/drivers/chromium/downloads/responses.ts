@@ -38,7 +38,17 @@ export function nameOf(paused: Paused, wanted = ''): string {
   const encoded = /filename\*\s*=\s*utf-8'[^']*'([^;\s]+)/i.exec(disposition)?.[1];
   const [, quoted, bare] = /filename\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^;]+))/i.exec(disposition) ?? [];
   const named = encoded ? decode(encoded) : (quoted?.replace(/\\(.)/g, '$1') ?? bare?.trim());
-  return named || wanted || decode(new URL(paused.request.url).pathname.split('/').at(-1) ?? '') || 'download';
+  return (
+    named ||
+    wanted ||
+    decode(
+      paused.request.url
+        .replace(/^\w+:\/\/[^/]*|[?#].*/gs, '')
+        .split('/')
+        .at(-1) ?? '',
+    ) ||
+    'download'
+  );
 }
 
 function headerOf({ responseHeaders = [] }: Paused, wanted: string): string {

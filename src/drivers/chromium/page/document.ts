@@ -22,6 +22,7 @@ let lastGroup = 0;
 /** Our isolated world in one document. */
 export class ChromiumDocument extends ChromiumRealm implements Document {
   readonly frameId: string;
+  readonly origin: string;
   /** The id of the document's node in the page's own world. */
   private pageObjectId: string | undefined;
 
@@ -32,6 +33,7 @@ export class ChromiumDocument extends ChromiumRealm implements Document {
   ) {
     super(cdp, context.id);
     this.frameId = context.auxData.frameId;
+    this.origin = context.origin;
   }
 
   async call(op: Operation, source: string, ...args: unknown[]): Promise<unknown> {

@@ -67,7 +67,7 @@ function reportNavigations(cdp: CdpSession, mainFrameId: string, page: Emitter<P
       url: frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''),
       isErrorPage: frame.unreachableUrl !== undefined,
       failure: request?.failure,
-      wasPosted: request?.method === 'POST',
+      wasPosted: request && request.method === 'POST',
       isRestored: isParsed,
     });
   });

@@ -1,5 +1,6 @@
 import type { Protocol } from 'devtools-protocol';
 import type { HistoryEntry, Interception, Stubs } from '../../../driver/capabilities.ts';
+import { BrowserError } from '../../../driver/errors.ts';
 import type { Operation } from '../../../protocol/operation.ts';
 import type { CdpSession } from '../cdp/session.ts';
 import type { FrameSessions } from './sessions.ts';
@@ -16,6 +17,8 @@ const STUB = {
 /** Answers a page's requests in its server's place. */
 export class ChromiumInterception implements Interception {
   private router: Router;
+  /** Set while a form must not be posted. */
+  private guard: { hasStopped: boolean } | undefined;
 
   constructor(private readonly sessions: FrameSessions) {
     sessions.onEach((cdp) => {
@@ -29,6 +32,27 @@ export class ChromiumInterception implements Interception {
     return this.sessions.everywhere((op, cdp) =>
       router ? cdp.send(op, 'Fetch.enable', {}) : cdp.send(op, 'Fetch.disable'),
     );
+  }
+
+  async withoutPosting(op: Operation, work: () => Promise<unknown>): Promise<boolean> {
+    const cdp = this.sessions.main;
+    const guard = { hasStopped: false };
+    const { entries, currentIndex } = await cdp.send(op, 'Page.getNavigationHistory');
+    // What a service worker answers is not paused, so it is passed by where the page came from a form.
+    const bypass = entries[currentIndex]?.transitionType === 'form_submit';
+    this.guard = guard;
+    try {
+      if (bypass) cdp.post('Network.setBypassServiceWorker', { bypass });
+      // The browser pauses navigations by itself, so a hung page is not waited for.
+      if (!this.router) cdp.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+      await cdp.send(op, 'Target.getTargetInfo', {});
+      await work();
+      return guard.hasStopped;
+    } finally {
+      this.guard = undefined;
+      if (bypass) cdp.post('Network.setBypassServiceWorker', { bypass: false });
+      if (!this.router) cdp.post('Fetch.disable');
+    }
   }
 
   async withStubs(op: Operation, work: (stubs: Stubs) => Promise<void>): Promise<void> {
@@ -51,7 +75,11 @@ export class ChromiumInterception implements Interception {
       if (isFirst) await cdp.send(op, 'Page.resetNavigationHistory');
       isFirst = false;
     };
-    await work({ visit, traverse: (entry) => traverse(op, cdp, entry) });
+    // A page that has crashed answers no call.
+    const crashed = new Promise<never>((_, reject) =>
+      cdp.on('Inspector.targetCrashed', () => reject(new BrowserError('The page’s process has crashed'))),
+    );
+    await Promise.race([work({ visit, traverse: (entry) => traverse(op, cdp, entry) }), crashed]);
     await Promise.all([
       cdp.send(op, 'Fetch.disable'),
       cdp.send(op, 'Network.setBypassServiceWorker', { bypass: false }),
@@ -60,8 +88,17 @@ export class ChromiumInterception implements Interception {
     stopAnswering();
   }
 
-  private answer(cdp: CdpSession, { requestId, request }: Protocol.Fetch.RequestPausedEvent): void {
-    const answer = this.router?.(request);
+  private answer(
+    cdp: CdpSession,
+    { requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent,
+  ): void {
+    const { guard } = this;
+    if (guard && request.method === 'POST' && resourceType === 'Document' && frameId === this.sessions.mainFrameId) {
+      guard.hasStopped = true;
+      cdp.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+      return;
+    }
+    const answer = this.router?.(request) ?? (guard && { action: 'continue' });
     if (answer?.action === 'abort') cdp.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
     else if (answer?.action === 'continue')
       cdp.post('Fetch.continueRequest', { requestId, headers: answer.headers && listed(answer.headers) });
