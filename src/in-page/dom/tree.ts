@@ -27,7 +27,7 @@ function withOwnPrototype<T extends Node>(node: T): T {
 
 /** An element's children in the flat tree: a slot's assigned nodes, a shadow root's children, or its own. */
 export function childNodesOf(element: Element): Node[] {
-  const slotted = element instanceof HTMLSlotElement ? element.assignedNodes() : undefined;
+  const slotted = element.localName === 'slot' ? (element as Partial<HTMLSlotElement>).assignedNodes?.() : undefined;
   if (slotted?.length) return slotted.map(withOwnPrototype);
   const children: Node[] = [];
   for (let child = (shadowOf(element) ?? element).firstChild; child; child = child.nextSibling)

@@ -2,7 +2,7 @@ import { areaOf, encloses, heightOf } from '../../geometry/rects.ts';
 import type { Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { parentOf } from '../dom/tree.ts';
+import { childNodesOf, parentOf } from '../dom/tree.ts';
 import { type Place, type Placement, placementOf, rootPlace } from './place.ts';
 
 /** A box this tall may be partly out of sight, so the texts in it are measured one by one. */
@@ -41,6 +41,8 @@ export class Box {
   private knownStyle: CSSStyleDeclaration | undefined;
   private knownDisplay: string | undefined;
   private knownPaints: boolean | undefined;
+  private knownSkips: boolean | undefined;
+  private knownNodes: Node[] | undefined;
   private knownRect: Rect | undefined;
   private knownPlacement: Placement | undefined;
   private knownTextRect: Rect | null | undefined;
@@ -76,6 +78,18 @@ export class Box {
   get paints(): boolean {
     this.knownPaints ??= this.style.visibility === 'visible';
     return this.knownPaints;
+  }
+
+  /** Whether `content-visibility` keeps its children from being laid out. */
+  get skipsContents(): boolean {
+    this.knownSkips ??= this.display !== 'inline' && this.style.contentVisibility === 'hidden';
+    return this.knownSkips;
+  }
+
+  /** Its children in the flat tree, whatever their style. Readers get theirs from `childrenOf`. */
+  get childNodes(): Node[] {
+    this.knownNodes ??= childNodesOf(this.element);
+    return this.knownNodes;
   }
 
   get rect(): Rect {

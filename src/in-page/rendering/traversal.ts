@@ -1,6 +1,6 @@
 // The one traversal of the page, which snapshots, names, records, Markdown, rows and searches all use.
 // It follows the flat tree, through shadow roots and slots.
-import { childNodesOf, isElement, isText } from '../dom/tree.ts';
+import { isElement, isText } from '../dom/tree.ts';
 import { Box } from './box.ts';
 import { type Level, showsText } from './visibility.ts';
 
@@ -22,7 +22,7 @@ export const isBox = (child: Child): child is Box => child instanceof Box;
  * `showsBox` tells. `admits` is asked before a child's style is read, so that passing one over costs next to nothing.
  */
 export function childrenOf(parent: Box, level: Level, admits?: (node: Text | Element) => boolean): Iterable<Child> {
-  return childrenAmong(childNodesOf(parent.element), parent, level, admits);
+  return childrenAmong(parent.childNodes, parent, level, admits);
 }
 
 /** The same for some of a box's children, such as those of one section. */
@@ -35,7 +35,7 @@ export function* childrenAmong(
   const tag = parent.element.localName;
   if (nodes.length === 0 || REPLACED_TAGS.has(tag)) return;
   const heedsStyle = level !== 'dom';
-  if (heedsStyle && parent.display !== 'inline' && parent.style.contentVisibility === 'hidden') return;
+  if (heedsStyle && parent.skipsContents) return;
   const isClosed = heedsStyle && tag === 'details' && !parent.element.hasAttribute('open');
   for (const node of nodes) {
     if (isClosed && node.nodeName !== 'SUMMARY') continue;

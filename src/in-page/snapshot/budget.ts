@@ -129,8 +129,9 @@ const boundsOf = (node: Node): Rect => (isElement(node) ? rectOf(node) : content
 /** Whether a box is a row or a paragraph, which is taken whole or not at all. */
 function isOnePiece({ element, block, scrolls, display }: Box): boolean {
   const height = heightOf(block.rect);
-  if (scrolls || element.childElementCount > LONG_LIST) return false;
-  return display === 'table-row' ? height <= 400 : height > 0 && height <= 150;
+  const isShort = display === 'table-row' ? height <= 400 : height > 0 && height <= 150;
+  // Counting the children takes as long as there are of them, so it comes last.
+  return isShort && !scrolls && element.childElementCount <= LONG_LIST;
 }
 
 /**

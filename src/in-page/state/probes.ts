@@ -1,6 +1,6 @@
 import { shadowOf } from '../dom/tree.ts';
 
-const BLOCK_HOSTS = /^(div|section|article|aside|header|footer|main|nav|body)$/;
+const BLOCK_HOSTS = new Set(['div', 'section', 'article', 'aside', 'header', 'footer', 'main', 'nav', 'body']);
 const MOST_AT_ONCE = 5000;
 
 /** The elements that may hold a closed shadow root or a frame. Scripts can see neither, so the engine is asked. */
@@ -20,8 +20,8 @@ export class Probes {
   suspectRoot(element: Element): void {
     const tag = element.localName;
     const isBare =
-      tag.includes('-') || (!element.firstChild && (tag === 'span' || tag === 'p' || BLOCK_HOSTS.test(tag)));
-    if (!(isBare || BLOCK_HOSTS.test(tag)) || shadowOf(element)) return;
+      tag.includes('-') || ((tag === 'span' || tag === 'p' || BLOCK_HOSTS.has(tag)) && !element.firstChild);
+    if (!(isBare || BLOCK_HOSTS.has(tag)) || shadowOf(element)) return;
     const height = isBare ? ((element as Partial<HTMLElement>).offsetHeight ?? 0) : 0;
     if (this.probedAt.get(element) === height || this.waiting.size >= MOST_AT_ONCE) return;
     this.probedAt.set(element, height);
