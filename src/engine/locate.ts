@@ -10,7 +10,7 @@ import type { Target } from '../protocol/target.ts';
 import { takenWhole } from '../text/match.ts';
 import { counted, mentionInRecord, quoted, shortened } from '../view/line.ts';
 import { closestNames } from '../view/matchers/options.ts';
-import { toldApart } from '../view/render/candidates.ts';
+import { describeCandidates } from '../view/render/candidates.ts';
 import { askAll } from './reading.ts';
 import type { Tab } from './tab.ts';
 import type { World } from './world.ts';
@@ -55,7 +55,7 @@ export async function locate(op: Operation, tab: Tab, given: string, extent: Ext
 
 function listOf(tab: Tab, found: Located[]): string {
   const named = found.slice(0, NAMED_CANDIDATES).map(({ node }) => node);
-  const lines = toldApart(named, tab.lastSnapshot.nodes, tab.refs.of).map((line) => `\n- ${line}`);
+  const lines = describeCandidates(named, tab.lastSnapshot.nodes, tab.refs.of).map((line) => `\n- ${line}`);
   return `${found.length >= 50 ? '50 or more elements' : counted(found.length, 'element')}:${lines.join('')}`;
 }
 
@@ -70,7 +70,7 @@ async function noMatch(op: Operation, tab: Tab, target: Query, written: string, 
   if (near.length === 0)
     return new NoMatch('not_found', `Nothing on the page matches ${written}.`, await adviceFor(op, tab, target));
   const nodes = near.slice(0, NAMED_CANDIDATES).map(({ node }) => node);
-  const offers = toldApart(nodes, tab.lastSnapshot.nodes, tab.refs.of).join(' or ');
+  const offers = describeCandidates(nodes, tab.lastSnapshot.nodes, tab.refs.of).join(' or ');
   return new PartMatch('not_found', `${written} matches only a part of a text.`, `if you mean it, use ${offers}`);
 }
 
@@ -131,7 +131,7 @@ function staleRefusal(tab: Tab, subject: string, { was, now, candidates }: Extra
   const name = (node: PageNode): string => mentionInRecord(node, tab.refs.of);
   const past = was ? `${subject} was ${mentionInRecord(was)}, and` : subject;
   const cause = now ? `${past} is now ${name(now)}.` : `${past} has left the page.`;
-  const offers = toldApart(candidates, tab.lastSnapshot.nodes, tab.refs.of);
+  const offers = describeCandidates(candidates, tab.lastSnapshot.nodes, tab.refs.of);
   const next = offers.length > 0 ? `if you mean it, use ${offers.join(' or ')}` : 'snapshot';
   return new Refusal('ref_stale', cause, next);
 }

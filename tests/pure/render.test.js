@@ -4,7 +4,7 @@ import { estimateTokens } from '../../src/text/tokens.ts';
 import { diffTrees } from '../../src/view/diff/diff.ts';
 import { focusGainedIn, isSignificant, isTick } from '../../src/view/diff/significance.ts';
 import { endOfPart, inertText } from '../../src/view/prose.ts';
-import { toldApart } from '../../src/view/render/candidates.ts';
+import { describeCandidates } from '../../src/view/render/candidates.ts';
 import { renderChanges } from '../../src/view/render/changes.ts';
 import { renderHits } from '../../src/view/render/find.ts';
 import { renderSnapshot } from '../../src/view/render/snapshot.ts';
@@ -102,7 +102,7 @@ describe('a change', () => {
 
 test('candidates that read alike are told apart by their record, or else by the line before them', () => {
   const [a, b, c] = [element('button', 'Pay'), element('button', 'Pay'), element('button', 'Pay', { record: 'Eve' })];
-  expect(toldApart([a, b, c], [text('Ann'), a, text('Bob'), b, c], refOf).map(withoutRefs)).toEqual([
+  expect(describeCandidates([a, b, c], [text('Ann'), a, text('Bob'), b, c], refOf).map(withoutRefs)).toEqual([
     'button "Pay", after text "Ann"',
     'button "Pay", after text "Bob"',
     'button "Pay" in "Eve"',
