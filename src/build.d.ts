@@ -20,6 +20,12 @@ declare module 'tabyard:page-clipboard' {
   export default source;
 }
 
+declare module 'tabyard:page-storage' {
+  /** src/in-page/storage/main.ts, bundled as one script. */
+  const source: string;
+  export default source;
+}
+
 declare module 'tabyard:handoff-card' {
   /** src/dashboard/card.ts, bundled as one script. */
   const source: string;

@@ -40,6 +40,7 @@ export const pageScripts = [
   pageScript('tabyard:in-page', 'src/in-page/main.ts'),
   pageScript('tabyard:page-hooks', 'src/in-page/hooks/main.ts'),
   pageScript('tabyard:page-clipboard', 'src/in-page/clipboard/main.ts'),
+  pageScript('tabyard:page-storage', 'src/in-page/storage/main.ts'),
   pageScript('tabyard:handoff-card', 'src/dashboard/card.ts'),
 ];
 

@@ -14,7 +14,7 @@ export function commandEntry(command: Command): CommandEntry {
   return { name, topic, summary, details, examples, positionals, short, input, inputFile, args };
 }
 
-function toolEntry({ name, description, args, readOnly, capability }: Tool): ToolEntry {
+export function toolEntry({ name, description, args, readOnly, capability }: Tool): ToolEntry {
   return { name, description, inputSchema: schemaOf(name, args), readOnly, capability };
 }
 

@@ -119,8 +119,8 @@ export interface NewCookie {
   httpOnly?: boolean;
   secure?: boolean;
   sameSite?: 'Strict' | 'Lax' | 'None';
-  /** Present if the cookie is kept apart for one top-level site. Only its driver can read it. */
-  partitionKey?: unknown;
+  /** Present if the cookie is kept apart for one top-level site. */
+  partitionKey?: { topLevelSite: string; hasCrossSiteAncestor: boolean };
 }
 
 /** A cookie that a browser holds. Setting it again makes an exact copy. */

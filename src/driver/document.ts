@@ -3,7 +3,7 @@ import type { Operation } from '../protocol/operation.ts';
 
 /** A JavaScript world. A call to it throws `ScriptError` if the script does, and `DocumentLost` if its document goes. */
 export interface Realm {
-  /** The value of an expression, as far as JSON can hold it. */
+  /** The awaited value of an expression, as far as JSON can hold it. */
   evaluate(op: Operation, expression: string): Promise<unknown>;
 }
 

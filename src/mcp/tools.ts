@@ -1,10 +1,18 @@
 import type { Tool } from '@modelcontextprotocol/server';
+import { millisecondsIn } from '../parsers/argument-values.ts';
+import { asMeant } from '../parsers/plain-meaning.ts';
 import type { ToolEntry } from '../protocol/catalogue.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { CallOptions } from '../protocol/request.ts';
 
 /** What every tool accepts beside its own arguments. */
-const OPTION_TYPES = { session: 'string', budget: 'number', requestId: 'string', timeout: 'number', tab: 'string' };
+const OPTION_TYPES = {
+  session: 'string',
+  budget: 'number',
+  requestId: 'string',
+  timeout: 'number',
+  tab: 'string',
+} as const;
 
 /**
  * A model reads the whole list on every turn. So the options are explained once, in the server's instructions, and
@@ -36,7 +44,11 @@ export function splitArguments(
   );
   const options: Record<string, unknown> = {};
   for (const [name, type] of Object.entries(OPTION_TYPES)) {
-    const value = args[name];
+    const written = args[name];
+    const value =
+      name === 'timeout' && typeof written === 'string'
+        ? (millisecondsIn(written) ?? written)
+        : asMeant(written, { type });
     if (value === undefined || tool.inputSchema.properties?.[name]) continue;
     if (typeof value !== type) throw new Refusal('invalid_arguments', `${name} must be a ${type}.`);
     if (value !== '') options[name] = value;

@@ -1,6 +1,18 @@
 import type { JsonSchema } from '../protocol/catalogue.ts';
 import { Refusal } from '../protocol/refusal.ts';
 
+const DURATIONS = new Set(['--timeout', '--within']);
+const UNITS_MS: Record<string, number> = { ms: 1, s: 1000, sec: 1000, m: 60_000, min: 60_000 };
+
+/** `500`, `500ms`, `1.5s` or `2 min`. Undefined for any other text. */
+export function millisecondsIn(text: string): number | undefined {
+  const [, amount, unit = 'ms'] =
+    /^\s*(\d+(?=\s*$)|\d*\.?\d+(?=\s*[a-z]))\s*(ms|s|sec|m|min)?\s*$/i.exec(text.slice(0, 40)) ?? [];
+  return amount === undefined || text.length > 40
+    ? undefined
+    : Math.round(Number(amount) * (UNITS_MS[unit.toLowerCase()] ?? 1));
+}
+
 /** The value that the words given for one argument stand for. `label` is what the caller knows the argument as. */
 export function valueFrom(words: string[], schema: JsonSchema, label: string): unknown {
   const { type, items = {}, additionalProperties } = schema;
@@ -20,7 +32,8 @@ function singleValue(word: string, { type, enum: choices }: JsonSchema, label: s
   if (type === 'object' || type === 'array') return parseJson(word, label);
   if (type === 'boolean') return singleValue(word, { enum: ['true', 'false'] }, label) === 'true';
   if (type === 'number' || type === 'integer') {
-    const number = word.trim() ? Number(word) : Number.NaN;
+    const number =
+      (DURATIONS.has(label) ? millisecondsIn(word) : undefined) ?? (word.trim() ? Number(word) : Number.NaN);
     if (type === 'number' ? Number.isFinite(number) : Number.isSafeInteger(number)) return number;
     throw mismatch(label, type === 'number' ? 'a number' : 'a whole number', word);
   }

@@ -25,14 +25,22 @@ interface Flag {
 /** The shared flags that stand in for a command's `input` argument. */
 const INPUT_FLAGS = ['stdin', 'file'];
 const LONG_FLAG = /^(--[a-zA-Z][\w-]*)(?:=(.*))?$/s;
-const WORD_PART = /\s+|'([^']*)'|"((?:[^"\\]|\\.)*)"|\\([\s'"\\])|(['"])|./gs;
+const WORD_PART = /\s+|(?<=[\p{L}\p{N}])'|'([^']*)'(?![\p{L}\p{N}])|"((?:[^"\\]|\\.)*)"|\\([\s'"\\])|(['"])|./gsu;
 
-/** Cuts a line into words as a POSIX shell does, but expands nothing, and leaves the backslashes of Windows paths. */
+/**
+ * Cuts a line into words as a POSIX shell does, but expands nothing, leaves the backslashes of Windows paths, and takes
+ * a `'` after a letter or a digit for an apostrophe.
+ */
 export function splitWords(line: string): string[] {
   const words: string[] = [];
   let word: string | undefined;
   for (const [part, single, double, escaped, unclosed] of `${line} `.matchAll(WORD_PART)) {
-    if (unclosed) throw new Refusal('invalid_arguments', `A ${unclosed} is never closed in ${quoted(line)}.`);
+    if (unclosed)
+      throw new Refusal(
+        'invalid_arguments',
+        `A ${unclosed} is never closed in ${quoted(line)}.`,
+        'put text with an apostrophe in double quotes',
+      );
     if (part.trim()) {
       word = (word ?? '') + (single ?? double?.replace(/\\(["\\])/g, '$1') ?? escaped ?? part);
     } else if (word !== undefined) {

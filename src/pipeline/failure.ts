@@ -1,5 +1,6 @@
 // Turns whatever a stage has thrown into a refusal.
 import { TargetClosed } from '../driver/errors.ts';
+import { fullDisk } from '../platform/write.ts';
 import { Refusal, type RefusalDetails } from '../protocol/refusal.ts';
 import type { Profile } from '../sessions/profile.ts';
 
@@ -21,6 +22,8 @@ export function refusalOf(error: unknown, profile: Profile, name: string): Refus
       'open URL, which starts a new one',
     );
   }
+  const noRoom = fullDisk(error);
+  if (noRoom) return noRoom;
   profile.logFault(error);
   return Refusal.from(error);
 }

@@ -2,7 +2,7 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Runtime } from '../commands/define.ts';
 import { errorMessage } from '../platform/errors.ts';
-import { writePrivately } from '../platform/files.ts';
+import { writeOutput } from '../platform/write.ts';
 import type { Reply } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { REPLACED_FOLDER, unusedPath } from '../sessions/files.ts';
@@ -61,7 +61,7 @@ export class Outputs {
 
   async save(file: string, content: string | Buffer, isPrivate: boolean): Promise<void> {
     await this.refresh(file);
-    await (isPrivate ? writePrivately(file, content) : fs.writeFile(file, content));
+    await writeOutput(file, content, { isPrivate });
   }
 
   /** Takes a new copy of a named file that somebody has changed while the command was at work. */

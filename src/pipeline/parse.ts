@@ -1,12 +1,13 @@
 // The parse stage: from a command's or a tool's name and unchecked arguments to a step that can run.
 import path from 'node:path';
 import { z } from 'zod';
-import { commandEntry } from '../commands/catalogue.ts';
+import { commandEntry, toolEntry } from '../commands/catalogue.ts';
 import type { Command, Invocation, Tool } from '../commands/define.ts';
 import { commands, tools } from '../commands/registry.ts';
 import { parseCommandLine, splitWords } from '../parsers/command-line.ts';
+import { asMeant } from '../parsers/plain-meaning.ts';
 import { LONGEST_LINEAGE } from '../platform/lineage.ts';
-import type { CommandGrammar } from '../protocol/catalogue.ts';
+import type { CommandGrammar, JsonSchema } from '../protocol/catalogue.ts';
 import { assertShallow, LIMITS } from '../protocol/limits.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { MAX_TIMEOUT_MS, type Request } from '../protocol/request.ts';
@@ -20,6 +21,8 @@ export interface Step {
   args: Args;
   /** 0 for the request's own command, and one more for each command that it is nested in. */
   depth: number;
+  /** The arguments of a tool's call that mean nothing here, such as one that a host adds to every call. */
+  passedOver?: string[];
 }
 
 const requestSchema = z.object({
@@ -41,6 +44,9 @@ const requestSchema = z.object({
 
 const commandsByName = new Map(commands.map((command) => [command.name, command]));
 const toolsByName = new Map<string, Tool>(tools.map((tool) => [tool.name, tool]));
+
+const toolSchemas = new Map<Tool, JsonSchema>();
+const OUR_NAMES = new Set([...commands, ...tools].flatMap(({ args }) => Object.keys(args.shape)));
 
 /** What earlier versions of Playwright MCP called these arguments. */
 const OLDER_NAMES = new Map(Object.entries({ ref: 'target', startRef: 'startTarget', endRef: 'endTarget' }));
@@ -80,11 +86,21 @@ export function parseLine(line: string): Invocation {
 /** Finds the command behind a command's or a tool's name, and checks its arguments. */
 export function resolve({ command: name, args }: Invocation): Step {
   const tool = toolsByName.get(name);
-  if (tool) return forAgent(resolve(tool.invocation(checked(tool, withCurrentNames(args, tool.args)))));
+  if (tool) return resolveTool(tool, withCurrentNames(args, tool.args));
   const command = commandsByName.get(name);
   if (command) return { command, args: checked(command, args), depth: 0 };
   const meant = nearest(name, [...commandsByName.keys(), ...toolsByName.keys()]);
   throw new Refusal('invalid_arguments', `There is no command ${JSON.stringify(name)}.`, meant ?? 'help');
+}
+
+function resolveTool(tool: Tool, given: Args): Step {
+  const schema = toolSchemas.get(tool) ?? toolEntry(tool).inputSchema;
+  toolSchemas.set(tool, schema);
+  const known = Object.keys(tool.args.shape);
+  // A name that is ours, or nearly this tool's, is a model's slip. Passing over that would change what the call does.
+  const passedOver = Object.keys(given).filter((key) => !OUR_NAMES.has(key) && !nearest(key, known));
+  const args = Object.fromEntries(Object.entries(given).filter(([key]) => !passedOver.includes(key)));
+  return { ...forAgent(resolve(tool.invocation(checked(tool, asMeant(args, schema) as Args)))), passedOver };
 }
 
 export function isForPerson({ safety, readOnly }: Command): boolean {

@@ -1,3 +1,4 @@
+import { quoted } from '../parsers/argument-values.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
 import type { Event, Receipt, Reply } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
@@ -5,7 +6,7 @@ import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { maskedEvents, maskedTab } from '../render/mask.ts';
 import { unknownOutcome } from '../sessions/at-most-once.ts';
 import { disclosed } from '../sessions/pages.ts';
-import type { Session } from '../sessions/session.ts';
+import type { Part, Session } from '../sessions/session.ts';
 import { estimateTokens } from '../text/tokens.ts';
 import type { RunningCall } from './call.ts';
 import { namingRequest } from './failure.ts';
@@ -16,6 +17,17 @@ import type { Journal } from './turn.ts';
 
 /** Of the budget, the most that a person's changes may take from a command that is about something else. */
 const HAND_BACK_SHARE = 0.5;
+
+const MOST_PASSED_OVER = 20;
+/** The unknown arguments that a session has been told of, so that one in every call is told once. */
+const PASSED_OVER: Part<Set<string>> = {
+  create: () => new Set(),
+  fork: 'fresh',
+  rename: 'keep',
+  release: 'keep',
+  restart: 'fresh',
+  end: 'drop',
+};
 
 /** A request's receipt in the making: its command's reply, amid what else the session has to be told. */
 export class ReceiptDraft {
@@ -42,6 +54,7 @@ export class ReceiptDraft {
     const { session, request } = this.call;
     if (request.isolated || request.preset?.storageState) isolate(session);
     session.touch();
+    tellOfPassedOver(session, this.step.passedOver);
     await this.journal?.();
     this.earlier = this.takeEvents();
     this.text = new ReceiptText(this.budget, this.earlier);
@@ -118,6 +131,14 @@ export class ReceiptDraft {
       files: [...(reply.files ?? []), ...downloads],
       refusal: refusal && { ...refusal, sent: sent || refusal.code === 'outcome_unknown' },
     };
+  }
+}
+
+function tellOfPassedOver(session: Session, names: string[] = []): void {
+  for (const name of names.slice(0, MOST_PASSED_OVER)) {
+    const told = session.parts.get(PASSED_OVER);
+    if (!told.has(name)) session.notify(`the unknown argument ${quoted(name)} is passed over`);
+    if (told.size < MOST_PASSED_OVER) told.add(name);
   }
 }
 

@@ -7,13 +7,6 @@ export function makePrivateFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
 }
 
-/** Writes a file that only its user can read, also where an older one was open to others. */
-export async function writePrivately(file: string, content: string | Buffer | AsyncIterable<Buffer>): Promise<void> {
-  const handle = await fs.promises.open(file, 'a', PRIVATE_FILE);
-  await handle.chmod(PRIVATE_FILE).finally(() => handle.close());
-  await fs.promises.writeFile(file, content, { mode: PRIVATE_FILE });
-}
-
 export function readIfPresent(file: string): Buffer | undefined {
   try {
     return fs.readFileSync(file);

@@ -1,8 +1,11 @@
 // `atomically` is built on the same retries, but takes a short write on a full disk for a whole one, and its signal
 // handlers end a process that is still shutting down.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import stubborn from 'stubborn-fs';
+import { Refusal } from '../protocol/refusal.ts';
+import { errorCode } from './errors.ts';
 import { makePrivateFolder, PRIVATE_FILE } from './files.ts';
 
 /** On Windows a rename fails while a virus scanner or an indexer has the file open. */
@@ -21,6 +24,32 @@ export function writeAtomically(file: string, content: string | Buffer, mode = P
     stubborn.retry.renameSync(RETRY)(draft, real);
   } catch (error) {
     fs.rmSync(draft, { force: true });
-    throw error;
+    throw fullDisk(error, file) ?? error;
   }
+}
+
+/** The same for a command's output, which may be large. It keeps the mode of an older file, unless it `isPrivate`. */
+export async function writeOutput(
+  file: string,
+  content: string | Buffer | AsyncIterable<Buffer>,
+  { isPrivate = false } = {},
+): Promise<void> {
+  const real = await fs.promises.realpath(file).catch(() => file);
+  const draft = path.join(path.dirname(real), `.tabyard-${randomUUID()}.tmp`);
+  const older = await fs.promises.stat(real).catch(() => undefined);
+  try {
+    await fs.promises.writeFile(draft, content, { flag: 'wx', mode: isPrivate || older ? PRIVATE_FILE : undefined });
+    if (older && !isPrivate) await fs.promises.chmod(draft, older.mode);
+    await stubborn.retry.rename(RETRY)(draft, real);
+  } catch (error) {
+    await fs.promises.rm(draft, { force: true });
+    throw fullDisk(error, file) ?? error;
+  }
+}
+
+/** The refusal for an error that means no room on the disk. */
+export function fullDisk(error: unknown, file = (error as NodeJS.ErrnoException | null)?.path): Refusal | undefined {
+  if (!['ENOSPC', 'EDQUOT', 'EFBIG'].includes(errorCode(error) ?? '')) return undefined;
+  const message = `${file ?? 'A file of tabyard’s'} could not be written: the disk is full, or has no room for a file of that size.`;
+  return new Refusal('too_large', message, 'make room there');
 }

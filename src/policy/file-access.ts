@@ -1,4 +1,5 @@
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { LIMITS, tooLarge } from '../protocol/limits.ts';
@@ -46,7 +47,7 @@ export class FileAccess {
 
   /** The absolute path, once it is known to be allowed and usable. */
   allow(given: string, use: FileUse, checkHidden: HiddenCheck): string {
-    const file = path.resolve(this.cwd, given);
+    const file = absolutePathOf(given, this.cwd);
     try {
       const check = (entry: string): string => {
         const real = this.confine(entry);
@@ -101,6 +102,14 @@ export class FileAccess {
     if (!found.isDirectory()) return;
     for (const name of fs.readdirSync(real)) this.count(check(path.join(real, name)), check, visited);
   }
+}
+
+/** No shell has expanded a `~` that comes over MCP or in a batch. */
+export function absolutePathOf(given: string, cwd: string): string {
+  return path.resolve(
+    cwd,
+    given.replace(/^~(?=$|[\\/])/, () => os.homedir()),
+  );
 }
 
 function prepareWriting(file: string): void {

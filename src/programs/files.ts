@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import { writePrivately } from '../platform/files.ts';
+import { writeOutput } from '../platform/write.ts';
 import type { Folders } from './process.ts';
 
 /** Takes files across the edge of what a runner may touch. The caller has checked each path against the policy. */
@@ -48,7 +48,7 @@ export class FileExchange {
 
   async keep(draft: string, file: string, isPrivate: boolean): Promise<void> {
     this.drafts.delete(draft);
-    await (isPrivate ? writePrivately : fs.writeFile)(file, createReadStream(draft));
+    await writeOutput(file, createReadStream(draft), { isPrivate });
     await fs.rm(draft);
   }
 

@@ -8,6 +8,7 @@ export const LIMITS = {
   programBytes: MEGABYTE,
   resultBytes: 64 * MEGABYTE,
   uploadBytes: 2048 * MEGABYTE,
+  pdfBytes: 50 * MEGABYTE,
   uploadFiles: 10_000,
   argumentDepth: 64,
   commandDepth: 4,

@@ -3,16 +3,28 @@ import os from 'node:os';
 import path from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { catalogueModule, evaluate } from '../../scripts/build/modules.mjs';
+import { prescan } from '../../src/cli/prescan.ts';
+import { segmentsOf } from '../../src/cli/shell-line.ts';
 import { socketRulesOf } from '../../src/drivers/chromium/browser/socket-filter.ts';
+import { nameOf } from '../../src/drivers/chromium/downloads/responses.ts';
 import { parseChord } from '../../src/engine/keys.ts';
-import { destinationOf, matchesOrigin, parseOriginPattern } from '../../src/parsers/origin-pattern.ts';
+import { addressFrom } from '../../src/parsers/address.ts';
+import { millisecondsIn } from '../../src/parsers/argument-values.ts';
+import { parseCommandLine, splitWords } from '../../src/parsers/command-line.ts';
+import { matchesGlob } from '../../src/parsers/glob.ts';
+import { destinationOf, matchesOrigin, parseOriginPattern, webOriginOf } from '../../src/parsers/origin-pattern.ts';
+import { asMeant } from '../../src/parsers/plain-meaning.ts';
 import { parseTarget } from '../../src/parsers/target.ts';
+import { SettingsFile } from '../../src/platform/settings-file.ts';
 import { settingsSchema } from '../../src/platform/settings-schema.ts';
 import { Mask } from '../../src/policy/mask.ts';
+import { parseSeed } from '../../src/policy/one-time-code.ts';
 import { Rules } from '../../src/policy/rules.ts';
 import { FrameSplitter } from '../../src/protocol/framing.ts';
 import { Refusal } from '../../src/protocol/refusal.ts';
 import { Journal } from '../../src/sessions/journal.ts';
+import { withoutCredentials } from '../../src/text/credentials.ts';
 
 const holds = (property, numRuns = 300) => fc.assert(property, { seed: 6, numRuns });
 
@@ -52,6 +64,57 @@ test('any text is a target, or is refused', () => {
 test('any text is a key chord, or is refused', () => {
   const text = soup(...'+- a', 'Control', 'ControlOrMeta', 'shift', 'Enter', 'constructor', '__proto__');
   holds(fc.property(text, (given) => void expect(parsesOrRefuses(parseChord, given)).toBe(true)));
+});
+
+const { commands } = (await evaluate("export { default as all } from 'tabyard:catalogue';", [catalogueModule])).all;
+const argumentNames = commands.flatMap(({ args }) => Object.keys(args.properties ?? {}).map((name) => `--${name} `));
+const commandWords = commands.map(({ name }) => `${name} `);
+
+// A parser that backtracks on one of the long runs outlasts the test's deadline.
+test.each([
+  [
+    'command line or line of a batch',
+    (text) => parseCommandLine(splitWords(text), commands),
+    [...'"\'\\ =-#{[', '--', '-i', '__proto__=', ...commandWords, ...argumentNames],
+  ],
+  ['list of a CLI’s words', (text) => prescan(text.split(' ')), [' ', '--', '-h', '--json', '--profile', '=', 'help']],
+  ['shell line for the hook', segmentsOf, [...'"\'\\ ;&|$(`\n<#', 'tabyard ']],
+  ['time', millisecondsIn, [...'0.9 sm', 'ms']],
+  ['address', addressFrom, [...':/.@[]~%?# ', 'http', 'localhost', 'xn--a', '443']],
+  [
+    'address that a browser names',
+    (text) => [destinationOf(text), webOriginOf(text)],
+    [...':/.@[]?#', 'http://', 'ws://', 'xn--a', '80'],
+  ],
+  ['glob', (text) => matchesGlob(text, `http://a/${text}!`), [...'*/?{},\\[a']],
+  ['seed of one-time codes', parseSeed, ['otpauth://', 'totp/', '?secret=', '&digits=', 'AB23', '=', ' ', '%']],
+  [
+    'settings file',
+    (text) => new SettingsFile('settings.json', text),
+    [...'{}[]",:\n\\', '//', '/*', '"version"', '1', '"__proto__"'],
+  ],
+  ['line of a log', withoutCredentials, [...'"=:&?<>{\\ ', 'token', 'Bearer ', 'eyJ', '%22', 'password']],
+  [
+    'header of a download',
+    (value) =>
+      nameOf({ request: { url: `http://a/${value}` }, responseHeaders: [{ name: 'content-disposition', value }] }),
+    [...'";\\%\' ', 'filename=', 'filename*=', "utf-8''"],
+  ],
+])('any text is a %s, or is refused', (_, parse, tokens) => {
+  holds(
+    fc.property(soup(...tokens), (given) => void expect(parsesOrRefuses(parse, given)).toBe(true)),
+    150,
+  );
+});
+
+test('any JSON given for any command’s arguments is taken as meant, or left for the check', () => {
+  holds(
+    fc.property(fc.constantFrom(...commands), fc.jsonValue(), ({ args }, value) => {
+      const given = Object.fromEntries(Object.keys(args.properties ?? {}).map((name) => [name, value]));
+      const once = asMeant(given, args);
+      expect(Object.keys(given)).toEqual(expect.arrayContaining(Object.keys(once)));
+    }),
+  );
 });
 
 describe('socket framing', () => {

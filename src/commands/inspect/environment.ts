@@ -1,7 +1,9 @@
 // Routes, offline mode and init scripts. They hold for all of a session's tabs, until it ends.
 import { validateHeaderName, validateHeaderValue } from 'node:http';
+import { Script } from 'node:vm';
 import { z } from 'zod';
 import type { Route } from '../../engine/inspect/environment.ts';
+import { errorMessage } from '../../platform/errors.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { counted, plain } from '../../view/line.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
@@ -142,11 +144,21 @@ const addScript = defineCommand({
   input: 'code',
   safety: 'evaluate',
   async run(call, { code }) {
+    assertParses(code);
     const { environment } = call.runtime.session;
     await environment.addScript(call.op, code);
     return { text: `${counted(environment.settings.scripts.length, 'init script')} from the next page on` };
   },
 });
+
+/** In a page, such a script would fail unseen on every load. */
+function assertParses(code: string): void {
+  try {
+    new Script(code);
+  } catch (error) {
+    throw new Refusal('script_error', `The script was not added: ${errorMessage(error)}.`);
+  }
+}
 
 const clearScripts = defineCommand({
   ...changing,

@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import { extname } from 'node:path';
 import { z } from 'zod';
 import { Video } from '../../engine/inspect/video.ts';
-import { writePrivately } from '../../platform/files.ts';
+import { writeOutput } from '../../platform/write.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Outcome } from '../../render/outcome.ts';
 import type { Part } from '../../sessions/session.ts';
@@ -79,7 +79,7 @@ const stopVideo = defineCommand({
     await video.finish(op);
     const { file } = video.options;
     if (output === undefined || output === file) await outputs.record(file, output ? 'output' : 'scratch');
-    else await outputs.write(output, () => fs.writeFile(output, createReadStream(file))).then(() => fs.rm(file));
+    else await outputs.write(output, () => writeOutput(output, createReadStream(file))).then(() => fs.rm(file));
     return saved(output ?? file);
   },
 });
@@ -124,7 +124,7 @@ const stopTrace = defineCommand({
   async run(call, { output }) {
     const path = await call.newFile('trace.zip');
     await inRunner(call, `await context.tracing.stop({ path: ${JSON.stringify(path)} })`);
-    if (output) await writePrivately(output, createReadStream(path)).then(() => fs.rm(path));
+    if (output) await writeOutput(output, createReadStream(path), { isPrivate: true }).then(() => fs.rm(path));
     return saved(output ?? path, ', for playwright show-trace');
   },
 });

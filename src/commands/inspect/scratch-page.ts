@@ -1,5 +1,5 @@
 import { need, type Stubs } from '../../driver/capabilities.ts';
-import { ScriptError } from '../../driver/errors.ts';
+import { BrowserError, ScriptError } from '../../driver/errors.ts';
 import type { Page } from '../../driver/page.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { jarOf } from '../../sessions/session.ts';
@@ -19,6 +19,7 @@ export async function withScratchPage(
     const interception = need(page.interception, 'reach a site’s storage without opening the site');
     await page.withFocus(op, () => interception.withStubs(op, (stubs) => work(page, stubs)));
   } catch (error) {
+    if (error instanceof BrowserError) throw new Refusal('page_unresponsive', `${error.reason}.`, 'try again');
     throw error instanceof ScriptError ? new Refusal('unsupported', error.message.replace(/\n.*/s, '')) : error;
   } finally {
     page.close();

@@ -12,7 +12,9 @@ const BATCH_LIMIT_MS = 120_000;
 
 /** All lines are read before any runs, so that a slip in the last does not leave the work half done. */
 function invocationsOf(call: Call, lines: string[]): Invocation[] {
-  return lines.map((line, index) => {
+  const commands = lines.filter((line) => !/^\s*(#|$)/.test(line));
+  if (commands.length === 0) throw new Refusal('invalid_arguments', 'The batch holds no command.');
+  return commands.map((line, index) => {
     try {
       return call.parseLine(line);
     } catch (error) {
@@ -26,7 +28,8 @@ const batch = defineCommand({
   name: 'batch',
   topic: 'Script',
   summary: 'Run several command lines in one call, up to the first refusal',
-  details: 'Elements that an earlier step brings up have no ref yet: name them by role and name, or by text.',
+  details:
+    'Elements that an earlier step brings up have no ref yet: name them by role and name, or by text. A line that begins with # is a comment.',
   examples: [`batch 'fill e5 lost' 'press Enter' 'click text=SO-1041'`, 'batch --file steps.txt'],
   args: z.object({
     commands: z.array(z.string()).min(1).max(MOST_COMMANDS).describe('Such as: click e12, fill e5 "Ada"'),

@@ -1,6 +1,7 @@
 import fs from 'node:fs/promises';
 import { z } from 'zod';
 import { need } from '../../driver/capabilities.ts';
+import { writeOutput } from '../../platform/write.ts';
 import { sizeText } from '../../view/events.ts';
 import { type CommandSet, defineCommand } from '../define.ts';
 import { looking, outputOrNew } from './common.ts';
@@ -29,7 +30,7 @@ const pdf = defineCommand({
     const [width, height] = PAPERS[paper];
     const read = await state.answer(op, (inner) => printer.print(inner, { width, height, landscape }), PRINT_LIMIT_MS);
     const file = output ?? (await call.newFile('page.pdf'));
-    await fs.writeFile(file, read(op));
+    await writeOutput(file, read(op));
     return { text: `saved ${file} (${sizeText((await fs.stat(file)).size)})`, files: [file] };
   },
 });

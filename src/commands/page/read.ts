@@ -5,6 +5,7 @@ import { markdownOf, textOfPdf } from '../../engine/convert/index.ts';
 import { locate } from '../../engine/locate.ts';
 import { markupOf } from '../../engine/prose.ts';
 import { pageInfoOf } from '../../engine/snapshot.ts';
+import { LIMITS, tooLarge } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Output, type Part, type Rendering, view } from '../../render/outcome.ts';
 import { headerText } from '../../render/page.ts';
@@ -32,6 +33,7 @@ type ReadArgs = z.output<typeof readArgs>;
 async function partsFor(call: Call, args: ReadArgs): Promise<{ header: Part[]; body: Part }> {
   const { op } = call;
   const pdfView = async (bytes: Buffer) => view(await textOfPdf(op, bytes), (text, out) => partOf(text, args, out));
+  if (args.pdf && (await fs.stat(args.pdf)).size > LIMITS.pdfBytes) throw tooLarge('The PDF', LIMITS.pdfBytes);
   if (args.pdf) return { header: [args.pdf], body: await pdfView(await fs.readFile(args.pdf)) };
   const tab = await call.tab();
   const scope = args.target ? await locate(op, tab, args.target) : undefined;

@@ -11,6 +11,7 @@ import {
   waitFor,
 } from '../../engine/actions/wait.ts';
 import { patternForRegex, patternForText } from '../../engine/search.ts';
+import { millisecondsIn } from '../../parsers/argument-values.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { DEFAULT_TIMEOUT_MS } from '../../protocol/request.ts';
 import { quoted, shortened } from '../../view/line.ts';
@@ -21,7 +22,7 @@ import { act, looking } from './common.ts';
 const REPORT_MS = 1000;
 
 const waitArgs = z.object({
-  target: z.string().optional().describe('An element; or a number of milliseconds'),
+  target: z.string().optional().describe('An element; or a time, such as 500 (milliseconds) or 5s'),
   state: z.enum(ELEMENT_STATES).optional().describe('What the element must be (default: visible)'),
   value: z.string().optional().describe('Until the element has this value; true or false for a checkbox'),
   contains: z.array(z.string()).optional().describe('Until the element shows this text; may be repeated'),
@@ -91,7 +92,7 @@ const wait = defineCommand({
   needs: ({ fn }) => ({ classes: fn ? ['evaluate'] : [] }),
   async run(call, args) {
     const { op } = call;
-    const pauseMs = /^\d+$/.test(args.target ?? '') ? Number(args.target) : undefined;
+    const pauseMs = millisecondsIn(args.target ?? '');
     const conditions = conditionsOf(pauseMs === undefined ? args : { ...args, target: undefined });
     if (pauseMs === undefined && conditions.length === 0) {
       throw new Refusal('invalid_arguments', 'wait needs something to wait for.', 'wait --text TEXT');

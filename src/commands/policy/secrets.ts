@@ -10,6 +10,18 @@ function secretText({ name, origins, kind }: Omit<Secret, 'value'>): string {
   return `${name}${kind === 'totp' ? ' (one-time codes)' : ''} for ${origins.join(', ')}`;
 }
 
+const ASSIGNMENT = /^\s*(?:export\s+)?([a-z_]\w*)\s*=[^=\r\n]/gim;
+
+/** A line of a dotenv file, or all of one, would be typed into the site with its names. */
+function assertNoAssignment(name: string, value: string): void {
+  const keys = [...value.matchAll(ASSIGNMENT)].map(([, key = '']) => key);
+  const isTelling = (key: string): boolean =>
+    /pass|pwd|secret|token|key/i.test(key) || key.toLowerCase() === name.toLowerCase();
+  if (keys.length < 2 && !keys.some(isTelling)) return;
+  const cause = `The value looks like ${keys.length < 2 ? 'NAME=VALUE' : 'a whole dotenv file'}. Nothing was stored.`;
+  throw new Refusal('invalid_arguments', cause, 'give the value alone; or add --as-is, if that is the secret');
+}
+
 const set = defineCommand({
   ...managing,
   name: 'secret set',
@@ -24,13 +36,15 @@ const set = defineCommand({
     name,
     origin: z.array(z.string()).min(1).max(20).describe('An exact origin into whose frames it may be typed'),
     totp: z.boolean().optional().describe('The value is the seed of one-time codes: base 32, or an otpauth:// address'),
+    asIs: z.boolean().optional().describe('Store a value that looks like NAME=VALUE'),
     value: z.string().optional().describe('For the library. The CLI refuses it, since a command line is not private'),
   }),
   positionals: ['name'],
   input: 'value',
   readOnly: false,
-  async run(call, { name, origin, totp, value }) {
+  async run(call, { name, origin, totp, asIs, value }) {
     if (!value) throw new Refusal('invalid_arguments', 'The secret is empty.', 'give its value on standard input');
+    if (!asIs) assertNoAssignment(name, value);
     const origins = [...new Set(origin.map(exactOrigin))];
     const listed: Omit<Secret, 'value'> = { name, origins, kind: totp ? 'totp' : 'text' };
     const secret = { ...listed, value: totp ? value.trim() : value };

@@ -1,4 +1,4 @@
-import fs from 'node:fs/promises';
+import { writeOutput } from '../../platform/write.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { sizeText } from '../../view/events.ts';
 import { counted, fitted, shortened } from '../../view/line.ts';
@@ -31,7 +31,7 @@ function startOf(text: string, tokens: number): string {
 
 async function saved(call: ProgramCall, name: string, content: string): Promise<{ file: string; note: string }> {
   const file = await call.newFile(name);
-  await fs.writeFile(file, content);
+  await writeOutput(file, content);
   return { file, note: `${file} (${sizeText(Buffer.byteLength(content))})` };
 }
 

@@ -1,4 +1,5 @@
 import { constants, Script } from 'node:vm';
+import { NOTE_CALL, notingStartedCalls } from './started-calls.ts';
 
 /** What a program gets beside the globals `state` and `console`. */
 export interface Scope {
@@ -23,9 +24,16 @@ const fileName = (): string => `program-${programCount}.js`;
 export function compile(code: string): (scope: Scope) => Promise<unknown> {
   programCount++;
   const expression = parses(code, asExpression);
-  const enter = (expression ?? scriptOf(code, asBody)).runInThisContext();
+  const enter = (expression ?? scriptOf(notingStartedCalls(code), asBody)).runInThisContext();
   return async (scope) => {
-    const value = await enter(scope)();
+    const started: unknown[] = [];
+    // A failure is taken up once the program's own lines have run.
+    const note = (result: unknown): void => {
+      started.push(result);
+      Promise.resolve(result).catch(() => {});
+    };
+    const value = await enter(scope, note)();
+    await Promise.all(started);
     if (!expression || typeof value !== 'function') return value;
     return value(TAKES_SCOPE.test(String(value)) ? { ...scope, state: Reflect.get(globalThis, 'state') } : scope.page);
   };
@@ -46,7 +54,7 @@ function parses(code: string, frame: Frame): Script | undefined {
 }
 
 function scriptOf(code: string, frame: Frame): Script {
-  return new Script(`({ page, context, tabyard, require }) => ${frame(code)}`, {
+  return new Script(`({ page, context, tabyard, require }, ${NOTE_CALL}) => ${frame(code)}`, {
     filename: fileName(),
     lineOffset: -1,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,

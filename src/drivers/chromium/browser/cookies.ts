@@ -18,7 +18,7 @@ export function setCookies(
   browserContextId?: string,
 ): Promise<void> {
   const cookies = given.map(({ expires = -1, ...cookie }) => (expires < 0 ? cookie : { ...cookie, expires }));
-  return root.send(op, 'Storage.setCookies', { cookies: cookies as Protocol.Network.CookieParam[], browserContextId });
+  return root.send(op, 'Storage.setCookies', { cookies, browserContextId });
 }
 
 /** `prepare` is given each new jar before any page is in it. */

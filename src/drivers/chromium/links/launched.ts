@@ -6,7 +6,7 @@ import type { BrowserLink } from '../../../driver/link.ts';
 import { dial, readFrames, readMessages, writeMessage } from '../../../platform/channel.ts';
 import { listIfPresent, makePrivateFolder, removeTree } from '../../../platform/files.ts';
 import type { Log } from '../../../platform/log.ts';
-import type { ProfilePaths } from '../../../platform/paths.ts';
+import type { Environment, ProfilePaths } from '../../../platform/paths.ts';
 import { isGroupRunning, isRunning, killGroup, pollUntil, spawnDetached } from '../../../platform/processes.ts';
 import { readSettings } from '../../../platform/settings.ts';
 import { FRAME_END } from '../../../protocol/framing.ts';
@@ -77,7 +77,7 @@ export class LaunchedLink implements BrowserLink {
   async start(op: Operation, wishes: LaunchWishes): Promise<Browser> {
     const { paths } = this;
     const settings = readSettings(paths);
-    const env = { ...process.env, ...wishes.env };
+    const env = withUtf8Names({ ...process.env, ...wishes.env });
     const executable = findExecutable(wishes.browser ?? settings.browser, env);
     const headless = wishes.headless ?? settings.headless;
     if (isPlainBrowserOpen(paths)) {
@@ -190,6 +190,13 @@ class KeeperVisit implements Transport {
   close(): void {
     this.socket.destroy();
   }
+}
+
+/** On Linux a browser reads file names in its locale's encoding, and without a locale cannot open one with an accent. */
+function withUtf8Names(env: Environment): Environment {
+  const { LC_ALL, LC_CTYPE, LANG } = env;
+  if (process.platform !== 'linux' || /utf-?8/i.test(LC_ALL || LC_CTYPE || LANG || '')) return env;
+  return { ...env, [LC_ALL ? 'LC_ALL' : 'LC_CTYPE']: 'C.UTF-8' };
 }
 
 /** Removes the last browser's unfinished downloads. One that it finished while no daemon was there is kept. */

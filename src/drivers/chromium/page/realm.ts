@@ -39,7 +39,7 @@ export class ChromiumRealm implements Realm {
   ) {}
 
   async evaluate(op: Operation, expression: string): Promise<unknown> {
-    const request = { expression, contextId: this.contextId, returnByValue: true, silent: true };
+    const request = { expression, contextId: this.contextId, returnByValue: true, awaitPromise: true, silent: true };
     return (await resultOf(this.cdp, this.cdp.send(op, 'Runtime.evaluate', request))).value;
   }
 }
