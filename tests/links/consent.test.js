@@ -54,6 +54,7 @@ test('a grant that expires ends the work, and no other browser takes over unaske
   expect(refusal).toEqual({
     code: 'needs_approval',
     message: expect.stringContaining('expired'),
+    sent: false,
     next: expect.stringContaining('tabyard attach switch'),
   });
 

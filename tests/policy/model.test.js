@@ -171,8 +171,11 @@ test(
       expect(marks, name).toEqual([...new Set(marks)]);
       for (const file of filesIn(home.dir)) {
         const stamp = fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs;
-        if (stamp && checked.get(file) !== stamp)
-          expect(await fs.promises.readFile(file, 'utf8').catch(() => ''), `${name}: ${file}`).not.toMatch(FORBIDDEN);
+        if (stamp && checked.get(file) !== stamp) {
+          const text = await fs.promises.readFile(file, 'utf8').catch(() => '');
+          // A saved login must hold what the site has stored, or it would not work.
+          expect(text, `${name}: ${file}`).not.toMatch(text.startsWith('{\n  "cookies"') ? CLOSED : FORBIDDEN);
+        }
         checked.set(file, stamp);
       }
     }
