@@ -44,6 +44,8 @@ export interface Call {
   parseLine(line: string): Invocation;
   /** A stored value, or its current one-time code, to be entered in a field. Refuses a field of another origin. */
   secretFor(name: string, field: Located): Promise<string>;
+  /** The same, for an HTTP login at this origin. */
+  loginSecret(name: string, origin: string): Promise<string>;
   /** An unused absolute path in the session's own folder, made from `name`. Clean-up may remove the file. */
   newFile(name: string): Promise<string>;
   /** For a file that an earlier call has named, and so is none of this command's `paths`. */

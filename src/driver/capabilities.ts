@@ -59,7 +59,15 @@ export interface Stubs {
   traverse(entry: HistoryEntry): Promise<void>;
 }
 
+export interface HttpLogin {
+  origin: string;
+  username: string;
+  password: string;
+}
+
 export interface Interception {
+  /** Answers that origin's HTTP login challenges in this page, in place of any login before, until it is turned down. */
+  answerLogins(login: HttpLogin): Promise<void>;
   /** Has `router` answer each request of the page's frames. Without one, requests are not paused. */
   route(router: ((request: RoutedRequest) => RouteAnswer) | undefined): Promise<void>;
   /** Calls off any request for a new main document that posts a form while `work` runs. True if there was one. */

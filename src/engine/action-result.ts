@@ -16,7 +16,7 @@ export type Input =
   /** `suggestion` picks an option that the text of the part before it brought up. */
   | { kind: 'select' | 'suggestion'; labels: string[] }
   | { kind: 'drag'; to: NamedElement }
-  | { kind: 'scroll'; state?: { moved: number; position: number; limit: number } }
+  | { kind: 'scroll'; state?: { moved: number; position: number; limit: number }; inFrame?: boolean }
   | { kind: 'upload'; names: string[] }
   | { kind: 'dialog'; accepted: boolean; dialog: { kind: DialogKind } }
   | { kind: 'download'; url: string }

@@ -18,6 +18,7 @@ interface Tracked {
   url: string;
   /** The page's own call to its server, whose failure is worth telling. */
   isCall: boolean;
+  isScript: boolean;
   pause?: NodeJS.Timeout;
 }
 
@@ -25,6 +26,8 @@ interface Tracked {
 export class Activity {
   /** Counts the running action’s pieces of work that have ended, after each of which the page may go on. */
   ended = 0;
+  /** When the last of the running action's scripts arrived. An app that loads in parts draws after the last. */
+  scriptArrivedAt = Number.NEGATIVE_INFINITY;
   /** Whether the running action has led to a new tab, a download or the like, which its session reports. */
   wasHeld = false;
   private readonly awaited = new Set<unknown>();
@@ -55,6 +58,7 @@ export class Activity {
     this.actionCalls = new Map();
     this.ended = 0;
     this.wasHeld = false;
+    this.scriptArrivedAt = Number.NEGATIVE_INFINITY;
   }
 
   endAction(): void {
@@ -111,6 +115,7 @@ export class Activity {
     this.requests.set(requestId, {
       method,
       url: shortened(url, 500),
+      isScript: type === 'Script',
       isCall: /^(XHR|Fetch)$/.test(type) && !/^(HEAD|OPTIONS)$/.test(method),
     });
     this.start(requestId);
@@ -128,7 +133,9 @@ export class Activity {
   }
 
   private endRequest(id: string): void {
-    clearTimeout(this.requests.get(id)?.pause);
+    const request = this.requests.get(id);
+    if (request?.isScript && this.awaited.has(id)) this.scriptArrivedAt = performance.now();
+    clearTimeout(request?.pause);
     this.requests.delete(id);
     this.end(id);
   }

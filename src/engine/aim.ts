@@ -15,6 +15,8 @@ export interface Aimed {
 
 /** The first rounds try other scroll positions, and need not wait for the page to change. */
 const SCROLLING_ROUNDS = 3;
+/** How often the pointer is moved to clear an obstacle. */
+const MOST_MOVES = 2;
 
 /** Waits until a point reaches the element, and with `guardUntil`, sets the guards for a gesture there. */
 export async function aimAt(
@@ -26,6 +28,7 @@ export async function aimAt(
   const { op, tab } = action;
   let element = target;
   let hasScrolled = false;
+  let moves = 0;
   for (let round = 0; ; round++) {
     op.waitingFor(`${mention(element.node)} to be ready`);
     const aim = await aimOnce(action, element, { ...intent, round });
@@ -38,6 +41,13 @@ export async function aimAt(
       return { element, point };
     }
     if (aim.obstacle === 'stale') element = await relocate(op, tab, element);
+    // Scrolling comes first, since it may free the element where the pointer is.
+    const mayMove = moves < MOST_MOVES && (aim.obstacle !== 'covered' || round >= SCROLLING_ROUNDS);
+    if (aim.moveTo && mayMove && !tab.mouse.isPressed) {
+      moves++;
+      await tab.mouse.move(op, aim.moveTo);
+      continue;
+    }
     const triesAtOnce = round < SCROLLING_ROUNDS && /covered|off_screen|stale/.test(aim.obstacle);
     if (!triesAtOnce && !(await waits(element))) throw refusalFor(action, element, aim);
   }
@@ -45,7 +55,13 @@ export async function aimAt(
 
 async function aimOnce({ op }: Action, { world, handle }: Located, options: AimOptions): Promise<Aim> {
   let aim = await world.call(op, 'aim', handle, options);
-  for (let { owner } = world; owner && !aim.obstacle; owner = owner.world.owner) {
+  for (let { owner } = world; owner; owner = owner.world.owner) {
+    if (aim.obstacle) {
+      const outside: Aim | undefined =
+        aim.moveTo && (await owner.world.call(op, 'project', owner.key, [aim.moveTo], { hitTest: false }));
+      if (outside && !outside.obstacle) aim.moveTo = outside.points[0];
+      continue;
+    }
     const { scrolled } = aim;
     aim = await owner.world.call(op, 'project', owner.key, aim.points, {
       hitTest: true,
@@ -112,6 +128,10 @@ export function refusalFor(action: Action, element: Located, found: Obstacle): R
     case 'covered': {
       const next = `close it first${found.closer ? `, with ${mention(found.closer, refOf)}` : ''}`;
       return new Refusal('covered', `${subject} is under ${mention(found.cover, refOf)}.`, next);
+    }
+    case 'passes_through': {
+      const cause = `${subject} takes no pointer input now: a press would reach ${mention(found.behind, refOf)}.`;
+      return new Refusal('covered', cause, 'click that if you mean it, or do what enables this first');
     }
     case 'disabled':
       return new Refusal('disabled', `${subject} is disabled.`, 'do what enables it first');

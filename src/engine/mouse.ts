@@ -37,6 +37,10 @@ export class Mouse {
     return this.carried !== undefined;
   }
 
+  get isPressed(): boolean {
+    return this.held.size > 0 || this.isDragging;
+  }
+
   /** All events go out together: a move that is followed by a press need not wait for the next frame. */
   click(op: Operation, point: Point, button: Button, count: number): Promise<void> {
     const events = [this.moved(point)];

@@ -18,7 +18,10 @@ const CAP_MS = 2000;
 const LINGER_MS = 450;
 /** A second call costs a model more than this wait, and a page cannot be read while it is being left. */
 const NAVIGATION_CAP_MS = 8000;
+const LEAST_ROUND_MS = 50;
 const PARSING_CAP_MS = 3000;
+/** Each script that arrives leaves this long for the next of its chain, within the cap of a navigation. */
+const NEXT_SCRIPT_MS = 1000;
 /** Pages that redirect by script each get a fresh cap, up to this many. */
 const MOST_DOCUMENTS = 4;
 
@@ -28,8 +31,14 @@ export async function settle(op: Operation, tab: Tab, options: SettleOptions): P
   const lastMoment = performance.now() + op.remainingMs - 3 * REPLY_MARGIN_MS;
   const capped = (ms: number): number => Math.min(performance.now() + ms, lastMoment);
   let deadline = capped(CAP_MS);
+  const lastScript = capped(NAVIGATION_CAP_MS);
   const left = (until = deadline): number => until - performance.now();
   const isInterrupted = (): boolean => state.isHeld || state.pending !== undefined;
+  /** Moves the deadline on while scripts keep arriving. Says whether time is left. */
+  const followsScripts = (): boolean => {
+    deadline = Math.max(deadline, Math.min(activity.scriptArrivedAt + NEXT_SCRIPT_MS, lastScript));
+    return left() > LEAST_ROUND_MS;
+  };
   let { expectsChange } = options;
   let documents = 0;
   let known: World | undefined;
@@ -55,13 +64,16 @@ export async function settle(op: Operation, tab: Tab, options: SettleOptions): P
         return acted === known || !first.settled ? first : known.call(inner, 'quiet', { maxMs: left(), lingerMs });
       });
       expectsChange = false;
-      if (quiet && !quiet.settled) return false;
+      if (quiet && !quiet.settled && !followsScripts()) return false;
+      if (quiet?.settled === false) continue;
       if (quiet && activity.isIdle && activity.ended === ended && !isInterrupted()) return true;
     } catch (error) {
       if (isRefusal(error, 'page_unresponsive', 'dialog_open', 'tab_gone')) return state.isHeld;
       if (!(error instanceof DocumentGone)) throw error;
     }
-    const goesOn = await state.within(op, left(), () => activity.isIdle || isInterrupted());
+    let goesOn: unknown;
+    do goesOn = await state.within(op, left(), () => activity.isIdle || isInterrupted());
+    while (followsScripts() && !goesOn);
     if (!goesOn || (left() <= 0 && (!state.pending || documents >= MOST_DOCUMENTS) && !known?.gone)) return false;
     if (left(lastMoment) <= 0 || documents > MOST_DOCUMENTS * 2) return false;
   }

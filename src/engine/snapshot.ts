@@ -3,7 +3,7 @@ import type { Operation } from '../protocol/operation.ts';
 import { eachNode, type PageNode } from '../protocol/page-tree.ts';
 import type { TabInfo } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
-import { meaningOf } from '../text/meaning.ts';
+import { sameMeaning } from '../text/meaning.ts';
 import { shortened } from '../text/shorten.ts';
 import { roomIn } from '../view/budget.ts';
 import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/passes/filters.ts';
@@ -69,7 +69,7 @@ export async function continueSnapshot(op: Operation, tab: Tab, name: string): P
   const printed = new Map<number, string>();
   eachNode(nodes, (node) => {
     const wording = cursor.printed.get(node.key);
-    if (wording !== undefined && meaningOf(wording) === meaningOf(wordingOf(node))) printed.set(node.key, wording);
+    if (wording !== undefined && sameMeaning(wording, wordingOf(node))) printed.set(node.key, wording);
   });
   // On a page that stood still, a line can only differ where the first walk cut it short. It is printed again, whole.
   const stoodStill = [...cursor.walks].every(

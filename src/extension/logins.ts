@@ -13,9 +13,9 @@ export function useProxyLogin(login: ProxyLogin): void {
   proxyLogin = login;
 }
 
-export function answerLogins(isOwned: (targetId: string) => boolean): void {
+export function answerLogins(owned: ReadonlyMap<string, boolean>): void {
   chrome.webRequest.onAuthRequired.addListener(
-    (challenge, reply) => void answer(challenge, isOwned).then(reply, () => reply?.({})),
+    (challenge, reply) => void answer(challenge, owned).then(reply, () => reply?.({})),
     { urls: ['<all_urls>'] },
     ['asyncBlocking'],
   );
@@ -23,7 +23,7 @@ export function answerLogins(isOwned: (targetId: string) => boolean): void {
 
 async function answer(
   { requestId, tabId, url, isProxy, challenger }: chrome.webRequest.OnAuthRequiredDetails,
-  isOwned: (targetId: string) => boolean,
+  owned: ReadonlyMap<string, boolean>,
 ): Promise<chrome.webRequest.BlockingResponse> {
   if (isProxy && proxyLogin?.host === challenger.host && !tried.has(requestId)) {
     const [oldest = requestId] = tried.add(requestId);
@@ -31,7 +31,9 @@ async function answer(
     return { authCredentials: { username: proxyLogin.username, password: proxyLogin.password } };
   }
   const targetId = await targetIdOf(tabId);
-  if (targetId === undefined || !isOwned(targetId) || tabId === (await seenTabNow())) return {};
+  if (targetId === undefined || !owned.has(targetId)) return {};
+  // A headless window has the focus too, from the first click on, and nobody to answer its prompt.
+  if (owned.get(targetId) && tabId === (await seenTabNow())) return {};
   const asker = isProxy ? `${challenger.host}:${challenger.port}` : new URL(url).origin;
   Reflect.get(globalThis, COMPANION_BINDING)?.(JSON.stringify({ targetId, asker, isProxy } satisfies CancelledLogin));
   return { cancel: true };

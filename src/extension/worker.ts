@@ -6,12 +6,13 @@ import { dress, muteUnseen, undress } from './looks.ts';
 import { followSight, restoreSight, seenTabNow, stepAside } from './sight.ts';
 import { tabOf, targetIdOf } from './targets.ts';
 
-const owned = new Set<string>();
+/** The sessions' tabs, each with whether it is in a window that a person could look at. */
+const owned = new Map<string, boolean>();
 
 const api: CompanionApi = {
   useProxyLogin,
   async own(targetId, look) {
-    owned.add(targetId);
+    owned.set(targetId, look !== undefined);
     if (look) await dress(targetId, look);
   },
   async disown(targetId) {
@@ -41,5 +42,5 @@ const api: CompanionApi = {
   },
 };
 
-answerLogins((targetId) => owned.has(targetId));
+answerLogins(owned);
 void followSight(muteUnseen).then(() => Reflect.set(globalThis, COMPANION_GLOBAL, api));

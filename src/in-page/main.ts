@@ -5,13 +5,13 @@ import { Refusal } from '../protocol/refusal.ts';
 import { rectOf, viewport } from './dom/geometry.ts';
 import { activeElement, isElement } from './dom/tree.ts';
 import { warnsOnLeaving } from './frames/before-unload.ts';
-import { drawn, extent } from './frames/painting.ts';
+import { drawn, extent, unloaded } from './frames/painting.ts';
 import { slotOf } from './frames/slots.ts';
 import { aim, project } from './input/aim.ts';
 import { choices, chooseNative, scrollChoices } from './input/choices.ts';
 import { field, focus, setPicker } from './input/fields.ts';
 import { clickByScript } from './input/scripted-click.ts';
-import { scroll, scrollEnd, scrollIntoView } from './input/scroll.ts';
+import { scroll, scrollEnd, scrollIntoView, scrollMarks, scrollPlace } from './input/scroll.ts';
 import { markup } from './reading/markup.ts';
 import { pdf } from './reading/pdf.ts';
 import { property } from './reading/properties.ts';
@@ -62,6 +62,7 @@ const api: PageApi = {
   nextFrame: async () => (runsCallbacks() ? doc.clock.nextFrame() : undefined),
   drawn,
   extent,
+  unloaded,
   warnsOnLeaving,
   addressOf,
   frameSelector: (owner) => cssOf(doc.frameOwners.get(owner)),
@@ -75,6 +76,8 @@ const api: PageApi = {
   takesDrop: () => doc.drag.takesDrop(),
   clickByScript,
   scroll,
+  scrollPlace,
+  scrollMarks,
   scrollEnd,
   scrollIntoView,
   field,

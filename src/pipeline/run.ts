@@ -133,6 +133,7 @@ function handlerCall(call: RunningCall, step: AllowedStep, scope: StepScope, usa
       await world.call(op, 'markSecret', handle);
       return text;
     },
+    loginSecret: async (name, origin) => policy.secret(name, origin),
     runProgram(code) {
       if (command.safety !== 'program') throw new Error(`${command.name} runs a program, and is not of that class.`);
       return runProgram(programCall(call, step, scope), code, async () => give(await call.ownedOrNew()));

@@ -35,3 +35,7 @@ export interface HookReply {
   /** Whether the daemon sees to it. If not, a person is watching, and the browser does as it always does. */
   taken: boolean;
 }
+
+/** The event on a custom element that asks what it has declared through `ElementInternals`, and the one that answers. */
+export const INTERNALS_QUESTION_EVENT = 'tabyard:internals?';
+export const INTERNALS_ANSWER_EVENT = 'tabyard:internals';

@@ -76,9 +76,15 @@ export interface AimOptions {
   guardUntil?: string;
 }
 
-export type Obstacle =
+export type Obstacle = (
   | { obstacle: 'stale' | 'not_visible' | 'off_screen' | 'disabled' | 'not_stable' }
-  | { obstacle: 'covered'; cover: PageNode; closer?: PageNode };
+  | { obstacle: 'covered'; cover: PageNode; closer?: PageNode }
+  /** The element takes no pointer events, so a press would reach what lies behind it. */
+  | { obstacle: 'passes_through'; behind: PageNode }
+) & {
+  /** Moving the pointer here may clear it: off a toast that stays while hovered, or onto what shows only then. */
+  moveTo?: Point;
+};
 
 export type Aim = Obstacle | { obstacle?: undefined; points: Point[]; scrolled: boolean };
 
@@ -153,7 +159,27 @@ export interface Choices {
   shown: string;
 }
 
+export type Axis = 'x' | 'y';
+
+export interface ScrollDistance {
+  axis: Axis;
+  amount: number;
+  unit: 'pixels' | 'pages';
+  /** The position to count from, where a wheel has been tried meanwhile. */
+  from?: number;
+}
+
+/** What could scroll at an element. `frames` has the one frame that is meant, if any. */
+export interface ScrollPlace extends FramePart {
+  /** The position of the box that the browser would scroll. */
+  position: number;
+  /** The boxes within that one which cut their content off, innermost first. A script may move them for a wheel. */
+  clippers: { node: PageNode; size: number }[];
+}
+
 interface ScrollState {
+  /** Absent for the page itself. */
+  box?: PageNode;
   position: number;
   limit: number;
   moved: number;
@@ -203,6 +229,8 @@ export interface PageApi {
   nextFrame(): Promise<void>;
   /** Waits until a picture would show the document as it is. Gives only the child frames that are on screen. */
   drawn(): Promise<FramePart>;
+  /** What on the screen has yet to load. */
+  unloaded(): ('document' | 'pictures' | 'fonts' | 'content')[];
   extent(): FramePart & { origin: string; rect: Rect };
   /** Whether the document would have the browser ask before it is left. */
   warnsOnLeaving(): FramePart & { warns: boolean };
@@ -225,7 +253,10 @@ export interface PageApi {
   /** Whether the place that a native drag was last over would take a drop. */
   takesDrop(): Promise<boolean>;
   clickByScript(handle: number, options: { count: number; button: string; modifiers: string[] }): Obstacle | undefined;
-  scroll(handle: number | undefined, by: { axis: 'x' | 'y'; amount: number; unit: 'pixels' | 'pages' }): ScrollState;
+  scrollPlace(handle: number | undefined, axis: Axis): ScrollPlace;
+  /** For each box, a text that changes when its content moves within it. */
+  scrollMarks(handles: number[]): string[];
+  scroll(handle: number | undefined, by: ScrollDistance): ScrollState;
   /** Waits until nothing has scrolled for a few frames. */
   scrollEnd(): Promise<void>;
   /** Says whether the element is rendered. */

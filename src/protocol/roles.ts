@@ -50,6 +50,7 @@ type Note =
   | 'unchanged'
   | 'folded'
   | 'needs screenshot'
+  | 'for screen readers'
   | 'read gives its text and file'
   | 'gone'
   | 'empty'

@@ -75,7 +75,7 @@ function inputText(input: Input, name: string | undefined): string {
     case 'drop':
       return `dropped on ${name}`;
     case 'scroll':
-      return scrollText(input, name ?? 'the page');
+      return scrollText(input, name ?? (input.inFrame ? 'the frame' : 'the page'));
     case 'scroll into view':
       return `scrolled to ${name}`;
     case 'upload':

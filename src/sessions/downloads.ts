@@ -15,13 +15,25 @@ const UNOWNED_FOLDER = '_unowned';
 interface Running {
   /** Undefined for one that a person started in a tab of their own. */
   session: Session | undefined;
-  running: Extract<Event, { type: 'download' }>;
-  settle(): void;
+  running: DownloadEvent;
+  settle(outcome: DownloadEvent): void;
+}
+
+type DownloadEvent = Extract<Event, { type: 'download' }>;
+
+/** The first download that a session's tabs start after `begin`. */
+export interface ExpectedDownload {
+  started: Promise<true>;
+  /** Gives the event by which the session is told of its end. */
+  ended: Promise<DownloadEvent>;
+  begin(): void;
+  cancel(): void;
 }
 
 /** Brings each download into the folder of the session whose tab started it. */
 export class Downloads implements PageWatcher {
   private readonly running = new Map<string, Running>();
+  private readonly expected = new Map<Session, (ended: Promise<DownloadEvent>) => void>();
 
   constructor(
     private readonly pages: Pages,
@@ -40,12 +52,26 @@ export class Downloads implements PageWatcher {
     );
   }
 
+  expect(session: Session): ExpectedDownload {
+    let take: (ended: Promise<DownloadEvent>) => void;
+    const begun = new Promise<[Promise<DownloadEvent>]>((resolve) => {
+      take = (ended) => resolve([ended]);
+    });
+    return {
+      started: begun.then(() => true),
+      ended: begun.then(([ended]) => ended),
+      begin: () => void this.expected.set(session, take),
+      cancel: () => void this.expected.delete(session),
+    };
+  }
+
   private begin(download: Download): void {
     const session = this.pages.ownerOfFrame(download.pageId ?? download.frameId)?.session;
     const name = session ? this.pages.rules.masked(session, download.name) : download.name;
     const running = { type: 'download', state: 'running', name: safeFileName(name) } as const;
-    const ended = new Promise<void>((settle) => this.running.set(download.id, { session, running, settle }));
+    const ended = new Promise<DownloadEvent>((settle) => this.running.set(download.id, { session, running, settle }));
     session?.report(running);
+    if (session) this.expected.get(session)?.(ended);
     // The action may have been in another tab, which opened this one for the download.
     for (const { tab } of session?.tabs.values() ?? []) tab.holdSettling(ended);
     for (const watcher of this.pages.watchers) watcher.downloading?.(download, session);
@@ -62,9 +88,10 @@ export class Downloads implements PageWatcher {
     }
     const saved = file === undefined ? undefined : await this.save(file, download).catch(() => undefined);
     session?.events.withdraw(running);
-    session?.report(saved ?? { type: 'download', state: 'failed', name: running.name });
+    const outcome: DownloadEvent = saved ?? { type: 'download', state: 'failed', name: running.name };
+    session?.report(outcome);
     for (const watcher of this.pages.watchers) watcher.downloaded?.(id, saved?.path);
-    settle();
+    settle(outcome);
   }
 
   private async save(

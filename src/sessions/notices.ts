@@ -14,5 +14,5 @@ export function permissionNotice(names: string[]): string {
 export function cancelledLoginNotice({ asker, isProxy }: CancelledLogin): string {
   if (isProxy) return `The proxy ${plain(asker)} wants a login that this profile’s proxy setting does not have right.`;
   const form = asker.replace('://', '://USER:PASSWORD@');
-  return `${plain(asker)} asked for an HTTP login, and was given none: open ${plain(form)}`;
+  return `${plain(asker)} asked for an HTTP login, and was given none: open ${plain(form)}, or open URL --user NAME --secret NAME`;
 }

@@ -48,6 +48,7 @@ export interface TabsOptions {
 export class Tabs {
   readonly pages: Pages;
   readonly permissions: Permissions;
+  readonly downloads: Downloads;
   private readonly links: Links;
   private readonly paths: ProfilePaths;
 
@@ -59,13 +60,14 @@ export class Tabs {
     const popups = new Popups(pages);
     this.pages = pages;
     this.paths = paths;
+    this.downloads = new Downloads(pages, paths);
     this.permissions = new Permissions(pages, paths);
     this.links = new Links(pages, popups, (op, opener) => this.blankPage(op, opener.session, jarOf(opener)));
     browser.on('loginCancelled', (login) => pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login)));
     pages.watchers.push(
       new Hooks(pages, (...question) => this.takeOver(...question)),
       new Clipboards(pages, (op, owned) => this.isPersons(op, owned)),
-      new Downloads(pages, paths),
+      this.downloads,
       new TabGroups(browser.windows),
       popups,
       this.links,

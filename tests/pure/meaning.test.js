@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { meaningOf, sameMeaning } from '../../src/text/meaning.ts';
+import { meaningOf, sameCommand, sameLabel, sameMeaning } from '../../src/text/meaning.ts';
 
 test.each([
   ['Inbox (3)', 'Inbox (99+)'],
@@ -42,4 +42,33 @@ test('a ticking age or a tally never changes a meaning, and never hides another 
     expect(sameMeaning(`Order ${id} ${before}`, `Order ${id + 1} ${now}`)).toBe(false);
   });
   fc.assert(property, { seed: 13, numRuns: 300 });
+});
+
+test.each(['en', 'de', 'fr', 'es', 'pl', 'tr', 'fi', 'ru', 'el', 'ar', 'he', 'hi', 'th', 'ja', 'zh', 'ko'])(
+  'an age in %s ticks without changing a record or a command, and hides no other number',
+  (language) => {
+    const age = fc
+      .tuple(fc.integer({ min: 3, max: 59 }), fc.constantFrom('second', 'minute', 'hour', 'day'))
+      .map(([count, unit]) => new Intl.RelativeTimeFormat(language).format(-count, unit));
+    const property = fc.property(fc.nat(), age, age, (id, before, now) => {
+      for (const same of [sameMeaning, sameLabel, sameCommand]) {
+        expect(same(`#${id}, ${before}`, `#${id}, ${now}`)).toBe(true);
+        expect(same(`#${id}, ${before}`, `#${id + 1}, ${now}`)).toBe(false);
+      }
+    });
+    fc.assert(property, { seed: 13, numRuns: 20 });
+  },
+);
+
+test.each([
+  ['Book 10:00', 'Book 15:30', false, false],
+  ['Delete 2 items', 'Delete 950 items', false, false],
+  ['2 Elemente löschen', '950 Elemente löschen', false, false],
+  ['Remind me in 5 minutes', 'Remind me in 30 minutes', false, false],
+  ['Inbox (3)', 'Inbox (4)', false, true],
+  ['12 Kommentare', '13 Kommentare', false, true],
+  ['Weiter in 5 Sekunden', 'Weiter in 4 Sekunden', true, true],
+  ['Entwurf, vor einer Minute', 'Entwurf, vor 2 Minuten', true, true],
+])('%j and %j: the same command is %s, the same place %s', (before, now, command, place) => {
+  expect([sameCommand(before, now), sameLabel(before, now)]).toEqual([command, place]);
 });

@@ -53,6 +53,7 @@ const screenshot = defineCommand({
         fullPage: args.full,
         deviceScale: args.scale === 'device',
       });
+    const unloaded = await tab.frames.inMain(op, (world) => world.call(op, 'unloaded'));
     const labelled = args.annotate ? await withLabels(op, tab, Boolean(args.full || element), take) : undefined;
     const taken = labelled?.result ?? (await take());
     const legend = labelled ? legendView(tab, labelled.legend) : '';
@@ -71,6 +72,7 @@ const screenshot = defineCommand({
     });
     const whole = shown === file ? '' : `saved ${original.width}x${original.height}: ${file}`;
     const cut = taken.cut ? warning('the page is longer than a picture can be, so its end is missing') : '';
+    const early = unloaded.length > 0 ? warning(`the page was still loading (${unloaded.join(', ')})`) : '';
     const value = {
       path: file,
       width: original.width,
@@ -79,7 +81,7 @@ const screenshot = defineCommand({
       origin: taken.origin,
     };
     return {
-      text: [whole, cut, blankFramesOf(taken), coordinatesOf(taken), tree],
+      text: [whole, cut, early, blankFramesOf(taken), coordinatesOf(taken), tree],
       value,
       files: [...new Set([file, shown])],
     };

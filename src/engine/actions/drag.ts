@@ -13,6 +13,9 @@ export interface DragEnd {
 /** Past the distance within which browsers and libraries take a press for a click. */
 const FIRST_MOVE_PIXELS = 12;
 const MOVES = 6;
+/** How long a page that has set a timer is given to take a press for a hold, or a rest over a place for a choice. */
+const HOLD_MS = 550;
+const REST_MS = 350;
 
 /** Presses on one element, and lets go over another. It serves native drags and those that a script follows. */
 export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<ActionResult> {
@@ -29,10 +32,12 @@ export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<
     await mouse.down(op, 'left', point);
   });
   try {
+    await stay(action, start.element, HOLD_MS);
     await mouse.move(op, towards(start.point, planned.point), 2);
     // What is dragged follows the pointer, and may by now lie over the place where it is to go.
     const aimed = await aimAt(action, planned.element, { ...overTarget, underDragged: true });
     await mouse.move(op, aimed.point, MOVES);
+    await stay(action, aimed.element, REST_MS);
     await mouse.move(op, aimed.point);
     await requireDropTarget(action, aimed.element);
     await action.send((inner) => mouse.up(inner, 'left'));
@@ -46,6 +51,11 @@ export async function drag(action: Action, from: DragEnd, to: DragEnd): Promise<
     mouse.abandon(start.point);
     throw error;
   }
+}
+
+/** Keeps the pointer still while the page has a timer running for it. A page that has none costs no time. */
+async function stay(action: Action, { world }: Located, lingerMs: number): Promise<void> {
+  await action.askAfter((op) => world.call(op, 'quiet', { lingerMs, maxMs: lingerMs + 100 }));
 }
 
 /** Drops files or data on an element, as if they were dragged in from outside the browser. */

@@ -1,5 +1,5 @@
 import type { Button } from '../../driver/input.ts';
-import type { Point } from '../../protocol/page-tree.ts';
+import { hasState, type Point } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { roleSet } from '../../protocol/roles.ts';
 import type { Action } from '../action.ts';
@@ -22,7 +22,9 @@ const SELF_EVIDENT_ROLES = roleSet('checkbox', 'radio', 'textbox', 'searchbox', 
 const RADIO_ROLES = roleSet('radio', 'menuitemradio');
 
 export async function click(action: Action, target: Located, options: ClickOptions): Promise<ActionResult> {
-  const { button, double, modifiers, position, domEvents } = options;
+  const { button, double, modifiers, position } = options;
+  // A screen reader's click is synthetic too.
+  const domEvents = options.domEvents || hasState(target.node, 'for screen readers') || undefined;
   const step = action.describe(double ? 'dblclick' : 'click', target, { button, modifiers, position, domEvents });
   const { element, verdict } = await (domEvents ? clickByScript : sendClick)(action, target, options);
   const split = verdict === 'split';

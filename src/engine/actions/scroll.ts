@@ -1,11 +1,18 @@
+import type { ScrollDistance, ScrollPlace } from '../../protocol/page-api.ts';
+import { isRefusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
 import type { ActionResult } from '../action-result.ts';
-import { refusalFor } from '../aim.ts';
-import type { Located } from '../locate.ts';
+import { aimAt, refusalFor } from '../aim.ts';
+import { probed } from '../hidden-parts.ts';
+import { type Located, locatedAt } from '../locate.ts';
+import type { World } from '../world.ts';
 
 export type Direction = 'up' | 'down' | 'left' | 'right' | 'top' | 'bottom';
 
 const TO_THE_END = 1e8;
+/** The way to the end of a box that follows only the wheel: turns of this size, until it stops or they are used up. */
+const LONG_TURN_PIXELS = 20_000;
+const MOST_TURNS = 30;
 const BACKWARDS = new Set<Direction>(['up', 'left', 'top']);
 
 /** Scrolls the page, or the box that an element is or is in: by a screen, unless `pixels` says otherwise. */
@@ -24,8 +31,60 @@ export async function scroll(
     amount: sign * (distance ?? 1),
     unit: distance === undefined ? 'pages' : 'pixels',
   } as const;
-  const state = await action.send((op) => world.call(op, 'scroll', box?.handle, by));
-  return { input: { kind: 'scroll', state }, target: box, step };
+  return { ...(await scrollIn(action, world, box?.handle, by)), step };
+}
+
+/** The result's target is the box that has really moved. */
+async function scrollIn(
+  action: Action,
+  world: World,
+  handle: number | undefined,
+  by: ScrollDistance,
+): Promise<ActionResult> {
+  const { op, tab } = action;
+  const place = await probed(op, world, () => world.call(op, 'scrollPlace', handle, by.axis));
+  const [slot] = place.frames;
+  const inner = slot && (await tab.frames.inChild(op, world, slot, (child) => scrollIn(action, child, undefined, by)));
+  if (inner && (inner.input?.kind !== 'scroll' || inner.input.state?.limit !== 0)) return inner;
+  const turned = await turnWheel(action, world, place, by);
+  if (turned) return { input: { kind: 'scroll' }, target: turned };
+  const state = await action.send(() => world.call(op, 'scroll', handle, { ...by, from: place.position }));
+  const target = state?.box && locatedAt(world, state.box);
+  return { input: { kind: 'scroll', state, inFrame: world.owner !== undefined }, target };
+}
+
+/** Tries the wheel on the boxes that only a script can move. Gives the one that did. */
+async function turnWheel(
+  action: Action,
+  world: World,
+  { clippers }: ScrollPlace,
+  { axis, amount, unit }: ScrollDistance,
+): Promise<Located | undefined> {
+  const { op, tab } = action;
+  const [first] = clippers;
+  if (!first) return undefined;
+  const boxes = clippers.map(({ node }) => locatedAt(world, node));
+  const aiming = aimAt(action, locatedAt(world, first.node), { needsEnabled: false }, action.patience(0));
+  const aimed = await aiming.catch((error) => {
+    if (!isRefusal(error, 'covered', 'not_visible', 'not_stable', 'disabled')) throw error;
+  });
+  if (!aimed) return undefined;
+  await tab.mouse.move(op, aimed.point);
+  const isToTheEnd = Math.abs(amount) === TO_THE_END;
+  const screens = unit === 'pages' ? first.size * 0.9 : 1;
+  const delta = isToTheEnd ? Math.sign(amount) * LONG_TURN_PIXELS : amount * screens;
+  const handles = boxes.map(({ handle }) => handle);
+  let marks = await world.call(op, 'scrollMarks', handles);
+  let moved: Located | undefined;
+  for (let turn = 0; turn < (isToTheEnd ? MOST_TURNS : 1); turn++) {
+    await action.send(() => tab.mouse.wheel(op, axis === 'x' ? delta : 0, axis === 'y' ? delta : 0));
+    await world.call(op, 'scrollEnd');
+    const now = await world.call(op, 'scrollMarks', handles);
+    const box = boxes.find((_, index) => now[index] !== marks[index] && now[index] !== '');
+    if (!box) break;
+    [moved, marks] = [box, now];
+  }
+  return moved;
 }
 
 export async function scrollTo(action: Action, element: Located): Promise<ActionResult> {

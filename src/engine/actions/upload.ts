@@ -41,7 +41,10 @@ async function chooserOf(action: Action, { element, field }: FoundField): Promis
     const id = await world.elementId(op, handle);
     return { multiple: field.multiple, setFiles: (inner, files) => world.document.setFiles(inner, id, files) };
   }
-  const mayOpenOne = field.kind === 'none' && (isControl(element.node) || /^(generic|img)$/.test(element.node.role));
+  const { role } = element.node;
+  // A button may say that it has a popup, and mean the chooser by it.
+  const mayOpenOne =
+    field.kind === 'none' ? isControl(element.node) || /^(generic|img)$/.test(role) : role === 'button';
   if (!mayOpenOne) throw notFor(action, 'upload', element, field);
   tab.chooser = undefined;
   tab.expectsChooser = true;

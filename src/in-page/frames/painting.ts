@@ -1,9 +1,11 @@
 // Waits for frames to paint, before a screenshot. A frame of another origin draws nothing while it is off screen, and
 // hears only later that it has come into view.
 
-import { areaOf } from '../../geometry/rects.ts';
+import { areaOf, showsIn } from '../../geometry/rects.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
-import { viewport } from '../dom/geometry.ts';
+import { rectOf, viewport } from '../dom/geometry.ts';
+import { isRendered } from '../rendering/visibility.ts';
+import { isBusy } from '../settling/quiet.ts';
 import { runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
 import { framesInDocument } from './slots.ts';
@@ -29,6 +31,22 @@ export const extent: PageApi['extent'] = () => ({
   frames: framesInDocument(),
   unprobed: doc.probes.pending,
 });
+
+export const unloaded: PageApi['unloaded'] = () => {
+  // A picture whose size is not known yet has no area.
+  const isAwaited = (image: HTMLImageElement): boolean => {
+    const { left, top, right, bottom } = rectOf(image);
+    const room = { left, top, right: Math.max(right, left + 8), bottom: Math.max(bottom, top + 8) };
+    return isRendered(image) && showsIn(room, viewport());
+  };
+  const signs = {
+    document: document.readyState === 'loading',
+    pictures: [...document.images].some((image) => !image.complete && isAwaited(image)),
+    fonts: document.fonts.status === 'loading',
+    content: isBusy(),
+  };
+  return (['document', 'pictures', 'fonts', 'content'] as const).filter((part) => signs[part]);
+};
 
 /** Whether an element is on screen by the browser's own measure, which is the one that lets a frame draw. */
 function isOnScreen(element: Element): Promise<boolean> {

@@ -34,6 +34,9 @@ export function connect(): boolean {
   return true;
 }
 
+/** Whether a session has the tab, as against one that has been given back. */
+export const isDriven = (): boolean => send !== undefined && !isReleased;
+
 /** Whether the daemon sees to this in the browser's place. */
 export function isTaken(intent: Intent): Promise<boolean> {
   if (!send || isReleased) return Promise.resolve(false);

@@ -2,6 +2,7 @@ import { areaOf, centreOf, heightOf, overlap, widthOf } from '../../geometry/rec
 import type { Aim, AimOptions, Obstacle, PageApi } from '../../protocol/page-api.ts';
 import type { Point, Rect } from '../../protocol/page-tree.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
+import { rectsOfArea } from '../dom/image-maps.ts';
 import { pointsAlong } from '../dom/strokes.ts';
 import { styleOf } from '../dom/style.ts';
 import { contains, elementAt, selfAndAncestors } from '../dom/tree.ts';
@@ -15,13 +16,15 @@ import { movesOrFades, remainingMsOf } from '../settling/quiet.ts';
 import { runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
 import { guardFrame, guardPointer } from './guard.ts';
-import { blockerOf, coveredBy, fillsTheScreen, judgeHit } from './hit-test.ts';
+import { blockerOf, coveredBy, deafnessOf, fillsTheScreen, judgeHit, pointBeside } from './hit-test.ts';
 
 const ALIGNMENTS = ['center', 'end', 'start'] as const;
 /** Shares of a box's width and height, from its centre outwards. */
 const SHARES = [0.5, 0.25, 0.75, 0.08, 0.92];
 /** How many points a frame offers its parent, where some may be covered. */
 const POINTS_FOR_PARENT = 9;
+/** How long a moving element is watched before it is taken to stay about where it is. */
+const BOBBING_MS = 500;
 const isTop = (): boolean => window.parent === window;
 
 /** Finds points at which the pointer would reach the element, scrolling to it if need be. */
@@ -40,11 +43,17 @@ export async function aim(handle: number, options: AimOptions): Promise<Aim> {
   // What is in view within a frame can still be out of view in its parent, which a later round means.
   const scrolled = !isUnderBackdrop && (found.points.length === 0 || (options.round > 0 && !isTop()));
   if (scrolled) {
-    await scrollTo(surface, options);
+    await scrollTo(surface, element instanceof HTMLAreaElement ? atArea(element, surface, options) : options);
     if (unchangedElement(handle) !== element) return { obstacle: 'stale' };
     found = pointsOn(element, surface, options);
   }
-  if (found.points.length === 0) return obstacleAt(surface, found.cover);
+  // What is faded out, or deaf to the pointer, may come to life when the pointer arrives, as a row's buttons do.
+  const moveTo = (): Point | undefined => found.points[0] ?? candidatesOn(element, surface, options.position)[0];
+  if (options.needsEnabled && isFadedOut(surface)) return { obstacle: 'not_visible', moveTo: moveTo() };
+  if (found.points.length === 0) {
+    const obstacle = obstacleAt(surface, found.cover);
+    return obstacle.obstacle === 'passes_through' ? { ...obstacle, moveTo: moveTo() } : obstacle;
+  }
   if (options.guardUntil) guardPointer(handle, element, options.guardUntil);
   return { points: found.points, scrolled };
 }
@@ -63,12 +72,24 @@ export const project: PageApi['project'] = async (key, points, { hitTest, guardU
 
 function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
   if (!cover) return { obstacle: 'off_screen' };
-  if (styleOf(element).pointerEvents === 'none') return { obstacle: 'disabled' };
+  if (styleOf(element).pointerEvents === 'none') return deafnessOf(element, cover);
   // A press that falls through to an ancestor means that the element is clipped there, not covered.
   const { rect, place } = boxOf(element);
   const isClipped =
     areaOf(overlap(rect, place.clip)) === 0 || (contains(cover, element) && cover.matches('html, body'));
-  return isClipped ? { obstacle: 'not_visible' } : coveredBy(cover, element);
+  if (isClipped) return { obstacle: 'not_visible' };
+  return { ...coveredBy(cover, element), moveTo: pointBeside(cover, element) };
+}
+
+/** Whether it is transparent along with words that a person would have to see. A bare layer over a drawing is not. */
+function isFadedOut(surface: Element): boolean {
+  if (surface.checkVisibility({ opacityProperty: true }) || !boxOf(surface).place.transparent) return false;
+  const isField = surface.matches('input, select, textarea, [contenteditable]');
+  return selfAndAncestors(surface).some((step) => {
+    if (styleOf(step).opacity !== '0') return false;
+    const hasWords = Boolean(step.textContent?.trim());
+    return step === surface ? hasWords && !isField : hasWords || !isField;
+  });
 }
 
 /** The rectangles to aim at: one for each line of a link that wraps, or the parts' for an element with no area. */
@@ -87,14 +108,14 @@ function rectsOf(element: Element): Rect[] {
   return [rectOf(element.control), rectOf(element.parentElement ?? element)].filter(hasArea);
 }
 
-function candidatesOn(surface: Element, position: Point | undefined): Point[] {
+function candidatesOn(element: Element, surface: Element, position: Point | undefined): Point[] {
   if (position) return [offsetIn(surface, position)];
   const onLines = pointsAlong(surface);
   // Where no point is clear, the line may lie under a wider twin that takes its clicks.
   const clear = onLines.filter(({ x, y }) => contains(surface, elementAt(x, y) ?? document.documentElement));
   if (onLines.length > 0) return clear.length > 0 ? clear : onLines;
   const { view } = boxOf(surface).place;
-  const boxes = rectsOf(surface)
+  const boxes = (element instanceof HTMLAreaElement ? rectsOfArea(element, surface) : rectsOf(surface))
     .map((box) => overlap(overlap(box, view), viewport()))
     .filter((box) => areaOf(box) > 0);
   const grid = (box: Rect): Point[] =>
@@ -117,7 +138,7 @@ function pointsOn(
   const points: Point[] = [];
   const onParts: Point[] = [];
   let cover: Element | undefined;
-  for (const point of candidatesOn(surface, position)) {
+  for (const point of candidatesOn(element, surface, position)) {
     const hit = elementAt(point.x, point.y);
     const verdict = underDragged && hit ? 'element' : judgeHit(element, hit);
     if (verdict === 'other') cover ??= hit;
@@ -125,6 +146,13 @@ function pointsOn(
     if (points.length >= (isTop() ? 1 : POINTS_FOR_PARENT)) break;
   }
   return { points: points.length > 0 ? points : onParts.slice(0, 1), cover };
+}
+
+/** An image map can be larger than the screen, so it is its area that has to come into view. */
+function atArea(area: HTMLAreaElement, image: Element, options: AimOptions): AimOptions {
+  const { left, top } = rectOf(image);
+  const { x, y } = centreOf(rectsOfArea(area, image)[0] as Rect);
+  return { ...options, position: { x: x - left, y: y - top } };
 }
 
 async function scrollTo(element: Element, { round, position }: AimOptions): Promise<void> {
@@ -151,11 +179,30 @@ async function isMoving(element: Element): Promise<boolean> {
   const isAnimated = running.some((animation) => willEnd(animation) && movesOrFades(animation));
   if (!isAnimated && !doc.changes.scrolledWithin(100) && !ancestors.some((step) => doc.activity.wasJustStyled(step)))
     return false;
-  const boxes = new Set<string>();
+  const first = rectOf(element);
+  const boxes = new Set([JSON.stringify(first)]);
   // An animation that has only just been started stands still for its first frame.
-  for (let frame = 0; frame < 3 && boxes.size < 2; frame++) {
-    if (frame > 0) await doc.clock.nextFrame();
+  for (let frame = 0; frame < 2 && boxes.size < 2; frame++) {
+    await doc.clock.nextFrame();
     boxes.add(JSON.stringify(rectOf(element)));
   }
-  return boxes.size > 1;
+  if (boxes.size === 1) return false;
+  const carries = ({ effect }: Animation): boolean =>
+    effect instanceof KeyframeEffect && effect.target !== null && ancestors.includes(effect.target);
+  return (
+    running.some((each) => willEnd(each) && movesOrFades(each) && carries(each)) || !(await staysAt(element, first))
+  );
+}
+
+/** Whether an element that moves with no end in sight keeps to its place, as one that bobs or pulses does. */
+async function staysAt(element: Element, place: Rect): Promise<boolean> {
+  let last = '';
+  for (let still = 0, until = performance.now() + BOBBING_MS; still < 3 && performance.now() < until; ) {
+    await doc.clock.nextFrame();
+    const rect = rectOf(element);
+    if (areaOf(overlap(rect, place)) < areaOf(place) / 3) return false;
+    still = JSON.stringify(rect) === last ? still + 1 : 0;
+    last = JSON.stringify(rect);
+  }
+  return true;
 }

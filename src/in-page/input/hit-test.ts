@@ -1,12 +1,14 @@
 // Whether a point really reaches an element, and what is in the way if not.
 
-import { areaOf, heightOf, overlap, widthOf } from '../../geometry/rects.ts';
+import { areaOf, centreOf, heightOf, overlap, widthOf } from '../../geometry/rects.ts';
 import type { Obstacle } from '../../protocol/page-api.ts';
+import type { Point } from '../../protocol/page-tree.ts';
 import { shortened } from '../../text/shorten.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { classOf, closest, contains, labelsOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { classOf, closest, contains, elementAt, labelsOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { guessStates } from '../naming/guesses.ts';
 import { Describer } from '../refs/describe.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
@@ -25,7 +27,7 @@ export type Hit = 'element' | 'part' | 'other';
 export function judgeHit(element: Element, hit: Element | undefined): Hit {
   if (!hit) return 'other';
   const receiver = [element, ...labelsOf(element)].find((candidate) => contains(candidate, hit));
-  if (!receiver) return isSameWidget(element, hit) ? 'element' : 'other';
+  if (!receiver) return isSameWidget(element, hit) || isHeardThrough(element, hit) ? 'element' : 'other';
   const between = selfAndAncestors(hit);
   const isOwn = (part: Element): boolean =>
     part === element || (element instanceof HTMLLabelElement && part === element.control);
@@ -54,6 +56,44 @@ function isSameWidget(element: Element, hit: Element): boolean {
   // The press must get to someone: an element that listens for itself hears nothing through a layer that does not.
   const hearsAlone = listens(element) || element.matches('a[href], button, input[type=submit], input[type=button]');
   return !hearsAlone || layers.some(listens) || (!listens(element) && listens(widget));
+}
+
+/** Whether an element leaves its presses to the box around it, as a card's words or a row's tick do. */
+function isHeardThrough(element: Element, hit: Element): boolean {
+  if (!contains(hit, element) || hit.matches('html, body') || styleOf(element).pointerEvents !== 'none') return false;
+  // A link or a button that is deaf has been turned off, and the row around it does something else.
+  const isPassive =
+    !closest(element, CONTROLS) || element.matches('input, [role=checkbox], [role=radio], [role=switch]');
+  return (isPassive || hit.matches(CONTROLS)) && !guessStates(element).includes('disabled');
+}
+
+/** Why an element that takes no pointer events cannot be pressed. `hit` is what the press would reach. */
+export function deafnessOf(element: Element, hit: Element): Obstacle {
+  if (guessStates(element).includes('disabled')) return { obstacle: 'disabled' };
+  // A popup can make the whole page deaf, in place of putting a backdrop over it.
+  const isLive = (popup: Element): boolean => isRendered(popup) && styleOf(popup).pointerEvents !== 'none';
+  const isPageDeaf = document.body && styleOf(document.body).pointerEvents === 'none';
+  const popup = isPageDeaf && selectAll(document, `${DIALOGS}, [role=menu], [role=listbox]`).findLast(isLive);
+  if (popup) return coveredBy(popup, element);
+  return { obstacle: 'passes_through', behind: new Describer().describe(hit) };
+}
+
+/** A quiet place beside a cover that the pointer rests on, or beside a tip that it keeps up. */
+export function pointBeside(hit: Element, element: Element): Point | undefined {
+  const layer = layerOf(hit, element);
+  if (!layer.matches(':hover') && !closest(hit, '[role=tooltip]')) return undefined;
+  const { left, top, right, bottom } = rectOf(layer);
+  const { x, y } = centreOf(rectOf(element));
+  const around = (gap: number): Point[] => [
+    { x, y: top - gap },
+    { x: left - gap, y },
+    { x, y: bottom + gap },
+    { x: right + gap, y },
+  ];
+  return [24, 80].flatMap(around).find((point) => {
+    const there = elementAt(point.x, point.y);
+    return there && !contains(layer, there) && !closest(there, CONTROLS) && styleOf(there).cursor !== 'pointer';
+  });
 }
 
 const isFixed = (element: Element): boolean => styleOf(element).position === 'fixed';

@@ -2,6 +2,8 @@ import { centreOf } from '../../geometry/rects.ts';
 import type { PageApi } from '../../protocol/page-api.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { unchangedElement } from '../refs/resolve.ts';
+import { isReaderSwitch } from '../semantics/reader-switch.ts';
+import { roleOf } from '../semantics/roles.ts';
 import { isDisabled } from '../semantics/states.ts';
 
 const BUTTONS = ['left', 'middle', 'right'];
@@ -23,6 +25,9 @@ export const clickByScript: PageApi['clickByScript'] = (handle, { count, button,
     };
     element.dispatchEvent(type.startsWith('pointer') ? new PointerEvent(type, init) : new MouseEvent(type, init));
   };
+  // Some such switches turn on as the focus reaches them.
+  if (element instanceof HTMLElement && isReaderSwitch(element, roleOf(element)))
+    element.focus({ preventScroll: true });
   const last = { left: 'click', right: 'contextmenu' }[button] ?? 'auxclick';
   for (let detail = 1; detail <= count; detail++) {
     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', last]) send(type, detail);

@@ -1,6 +1,7 @@
 // Accessible names, as Chrome computes them. docs/architecture.md says why this is not a library's work.
 
 import { type Role, roleSet } from '../../protocol/roles.ts';
+import { ariaOf } from '../dom/aria.ts';
 import { tidy } from '../dom/text.ts';
 import { labelsOf, referencedBy } from '../dom/tree.ts';
 import { type Box, Layout } from '../rendering/box.ts';
@@ -69,7 +70,7 @@ function authoredName(element: Element, reading: Reading): string {
     const box = reading.layout.boxOf(label);
     return label === element ? element.getAttribute('aria-label') || contentOf(box, inner) : textOf(box, inner);
   });
-  return labelled.join(' ').trim() || (element.getAttribute('aria-label')?.trim() ?? '');
+  return labelled.join(' ').trim() || (ariaOf(element, 'aria-label')?.trim() ?? '');
 }
 
 function labelText(element: Element, reading: Reading): string {
@@ -86,7 +87,7 @@ function nativeName(element: Element, reading: Reading): string {
     const alternative = element.type === 'image' ? element.alt || element.value || element.title : undefined;
     return alternative || (element.getAttribute('value') ?? DEFAULT_CAPTIONS[element.type] ?? '');
   }
-  if (element instanceof HTMLImageElement) return element.alt;
+  if (element instanceof HTMLImageElement || element instanceof HTMLAreaElement) return element.alt;
   if (element instanceof HTMLOptionElement) return element.label;
   const captionTag = CAPTION_TAGS.get(element.localName);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);

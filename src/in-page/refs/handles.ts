@@ -1,11 +1,17 @@
 // A handle names an element as it was seen: its role, its name and its record. When those change, it gets a new one.
 
 import { Refusal } from '../../protocol/refusal.ts';
-import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
-import { sameMeaning } from '../../text/meaning.ts';
+import { GENERIC_ROLES, type Role, roleSet } from '../../protocol/roles.ts';
+import { differsInDigitsOnly, sameCommand, sameLabel } from '../../text/meaning.ts';
 import { doc } from '../state/document-state.ts';
 import type { HandleEntry, RecordReading } from '../state/handle-table.ts';
 import type { LiveRecord, RecordReader } from './records.ts';
+
+/** Roles whose name says what a click does or chooses, so that every number in it counts. */
+// biome-ignore format: a list of words
+const COMMAND_ROLES = roleSet(
+  'button', 'clickable', 'option', 'checkbox', 'radio', 'switch', 'menuitem', 'menuitemcheckbox', 'menuitemradio',
+);
 
 export interface Identity {
   role: Role;
@@ -35,8 +41,19 @@ export function fits(
   strict = false,
 ): boolean {
   if (seen.role !== now.role && !(GENERIC_ROLES.has(seen.role) && GENERIC_ROLES.has(now.role))) return false;
-  const sameName = sameMeaning(seen.name, now.name) || isWholeRecord(element, now);
+  const sameName = seen.name === now.name || isWholeRecord(element, now) || readsTheSame(seen.name, element, now);
   return sameName && records.isSame(seen.record, now.record, strict);
+}
+
+function readsTheSame(before: string, element: Element, { role, name }: Identity): boolean {
+  if (differsInDigitsOnly(before, name) && runsByItself(element)) return true;
+  return (COMMAND_ROLES.has(role) ? sameCommand : sameLabel)(before, name);
+}
+
+/** Whether some of an element's text keeps changing unprompted, as a stopwatch does. */
+function runsByItself(element: Element): boolean {
+  const parts = [element, ...[...element.querySelectorAll('*')].slice(0, 20)];
+  return parts.some((part) => [part, ...part.childNodes].some((node) => doc.activity.isTextTicking(node)));
 }
 
 /** Whether the element is all of its record, as a chat in a list is. It is then known by its leading text alone. */

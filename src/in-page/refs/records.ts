@@ -1,7 +1,7 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
 
 import { isAriaRole, roleSet } from '../../protocol/roles.ts';
-import { meaningOf } from '../../text/meaning.ts';
+import { isTimeOfDay, meaningOf, sameLabel, sameMeaning } from '../../text/meaning.ts';
 import { tidy } from '../dom/text.ts';
 import { childElementsOf, classOf, parentOf, shadowOf } from '../dom/tree.ts';
 import { boxOf, Layout } from '../rendering/box.ts';
@@ -75,7 +75,7 @@ export class RecordReader {
   }
 
   private readsTheSame(seen: RecordReading, now: LiveRecord): boolean {
-    if (seen.titled) return meaningOf(seen.texts[0] ?? '') === meaningOf(now.texts[0] ?? '');
+    if (seen.titled) return sameLabel(seen.texts[0] ?? '', now.texts[0] ?? '');
     if (seen.texts.length === now.texts.length && seen.texts.every((text, index) => text === now.texts[index]))
       return true;
     const lead = sharedLead(seen.texts, now.texts);
@@ -165,7 +165,9 @@ function sharedLead(before: string[], now: string[]): LeadText[] {
   const lead: LeadText[] = [];
   for (const [index, text] of before.entries()) {
     const current = now[index];
-    if (current === undefined || (current !== text && meaningOf(current) !== meaningOf(text))) break;
+    if (current === undefined || !sameMeaning(text, current)) break;
+    // A record that leads with a time of day is known by it.
+    if (index === 0 && current !== text && isTimeOfDay(text)) break;
     lead.push(current === text ? { text, exact: true } : { text: meaningOf(text), exact: false });
   }
   return lead;

@@ -1,6 +1,7 @@
 import type { Resolution } from '../../protocol/page-api.ts';
 import type { PageNode } from '../../protocol/page-tree.ts';
 import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
+import { sameMeaning } from '../../text/meaning.ts';
 import { elementsWhere } from '../dom/tree.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
@@ -54,7 +55,10 @@ export function resolve(handle: number): Resolution {
     is: 'stale',
     was: { key: 0, role: seen.role, name: seen.name, record: seen.recordLabel },
     now: element?.isConnected ? describe(element) : undefined,
-    candidates: matches.slice(0, 5).map(describe),
+    // Where twins could not be told apart, or one reads differently, the one that is left may be another record's.
+    candidates: (hadDuplicate(seen) ? [] : matches.slice(0, 5).map(describe)).filter(({ record = '' }) =>
+      sameMeaning(seen.recordLabel ?? '', record),
+    ),
   };
 }
 

@@ -1,5 +1,6 @@
 import { showsIn, widthOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
+import { imageOf } from '../dom/image-maps.ts';
 import { styleOf } from '../dom/style.ts';
 import { labelsOf } from '../dom/tree.ts';
 import type { Box } from './box.ts';
@@ -17,6 +18,7 @@ function isHiddenInput(input: Element): boolean {
 
 /** What a person sees of a control and points at: its label where that stands in for a hidden input, else itself. */
 export function surfaceOf(control: Element): Element {
+  if (control.localName === 'area') return imageOf(control as HTMLAreaElement) ?? control;
   if (control.localName !== 'input' || !control.matches(STYLED_BY_LABEL) || !isHiddenInput(control)) return control;
   return labelsOf(control).find(isRendered) ?? control;
 }

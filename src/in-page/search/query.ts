@@ -3,7 +3,7 @@
 import type { Matches, PageApi } from '../../protocol/page-api.ts';
 import { nodesWhere, type PageNode } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
-import { isGenericRole, type Role } from '../../protocol/roles.ts';
+import { isAriaRole, isGenericRole, type Role } from '../../protocol/roles.ts';
 import type { TextMatch } from '../../protocol/target.ts';
 import { holdsMatch, matchesText } from '../../text/match.ts';
 import { rectOf } from '../dom/geometry.ts';
@@ -63,7 +63,7 @@ function elementsFor(selector: Selector, describer: Describer, secrets: string[]
   const blind = (match: TextMatch): Search => ({ match, secrets });
   switch (selector.kind) {
     case 'css':
-      return byCss(selector.selector, secrets);
+      return byCssOrRole(selector.selector, secrets, describer);
     case 'testId':
       return elementsWhere(
         document,
@@ -78,6 +78,14 @@ function elementsFor(selector: Selector, describer: Describer, secrets: string[]
     case 'role':
       return byRole(selector.role, selector.name && blind(selector.name), describer);
   }
+}
+
+/** A bare word such as `main` is a tag, and where no such element shows, a role. */
+function byCssOrRole(selector: string, secrets: string[], describer: Describer): Element[] {
+  const tagged = byCss(selector, secrets);
+  const isRole = isAriaRole(selector) || isGenericRole(selector);
+  if (!isRole || tagged.some((element) => isVisible(surfaceOf(element)))) return tagged;
+  return [...tagged, ...byRole(selector, undefined, describer)];
 }
 
 function byCss(selector: string, secrets: string[]): Element[] {

@@ -1,4 +1,5 @@
 import { CONTROL_ROLES, isAriaRole, type Role, roleSet } from '../../protocol/roles.ts';
+import { ariaOf } from '../dom/aria.ts';
 import { compositeOf } from '../widgets/kinds.ts';
 import { isFrame, isPdf } from './embedded.ts';
 
@@ -80,7 +81,7 @@ export function roleOf(element: Element): Role | undefined {
   if (isFrame(element)) return 'iframe';
   const composite = compositeOf(element);
   if (composite) return composite.role;
-  const declared = element.getAttribute('role');
+  const declared = ariaOf(element, 'role');
   if (!declared) return impliedRoleOf(element);
   const tokens = declared.toLowerCase().replace('image', 'img').split(/\s+/);
   const role = tokens.find(isAriaRole);
@@ -93,6 +94,7 @@ export function roleOf(element: Element): Role | undefined {
 
 function impliedRoleOf(element: Element): Role | undefined {
   const tag = element.localName;
+  if (tag === 'area') return element.hasAttribute('href') || element.hasAttribute('onclick') ? 'link' : undefined;
   if (tag === 'a') return element.hasAttribute('href') || element.hasAttribute('xlink:href') ? 'link' : undefined;
   if (element instanceof HTMLInputElement) {
     return element.list && /text|search|email|tel|url/.test(element.type)

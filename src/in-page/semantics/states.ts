@@ -1,6 +1,8 @@
 import { FIELD_ROLES, type Role, type State } from '../../protocol/roles.ts';
+import { ariaOf } from '../dom/aria.ts';
 import { closest } from '../dom/tree.ts';
 import { checkedOf, isToggle } from '../widgets/toggle.ts';
+import { isReaderSwitch } from './reader-switch.ts';
 
 /** The input types that a line tells, since their value has a form that must be known to fill them. */
 const TOLD_TYPES = ['password', 'file', 'date', 'time', 'datetime-local', 'month', 'week', 'color'] as const;
@@ -10,7 +12,9 @@ export function isDisabled(element: Element): boolean {
 }
 
 function isMarkedDisabled(element: Element): boolean {
-  return element.matches(':disabled') || element.closest('[aria-disabled]')?.getAttribute('aria-disabled') === 'true';
+  return (
+    element.matches(':disabled') || ariaOf(element.closest('[aria-disabled]') ?? element, 'aria-disabled') === 'true'
+  );
 }
 
 export function isReadOnly(element: Element): boolean {
@@ -18,12 +22,12 @@ export function isReadOnly(element: Element): boolean {
 }
 
 export function isSelected(element: Element): boolean {
-  return element instanceof HTMLOptionElement ? element.selected : element.getAttribute('aria-selected') === 'true';
+  return element instanceof HTMLOptionElement ? element.selected : ariaOf(element, 'aria-selected') === 'true';
 }
 
 function isExpanded(element: Element): boolean {
   if (element.localName === 'summary') return element.parentElement?.hasAttribute('open') ?? false;
-  return element.getAttribute('aria-expanded') === 'true';
+  return ariaOf(element, 'aria-expanded') === 'true';
 }
 
 export function headingLevelOf(element: Element): number {
@@ -45,9 +49,10 @@ export function statesOf(element: Element, role: Role): State[] {
     const word = element.hasAttribute('aria-pressed') ? 'pressed' : 'checked';
     if (checked) states.push(checked === 'mixed' ? `${word}=mixed` : word);
   }
+  if (isReaderSwitch(element, role)) states.push('for screen readers');
   if (isSelected(element)) states.push('selected');
   if (isExpanded(element)) states.push('expanded');
-  if (!/^(false)?$/.test(element.getAttribute('aria-current') ?? '')) states.push('current');
+  if (!/^(false)?$/.test(ariaOf(element, 'aria-current') ?? '')) states.push('current');
   const sort = element.getAttribute('aria-sort');
   if (sort === 'ascending' || sort === 'descending') states.push(`sorted=${sort}`);
   if (isMarkedDisabled(element)) states.push('disabled');

@@ -43,14 +43,20 @@ export async function quiet({ maxMs, lingerMs, expectChange }: QuietOptions): Pr
   const deadline = began + maxMs;
   const before = activity.countSettled;
   let lingerUntil = 0;
+  let mayChain = expectChange === true;
   for (let round = 0; performance.now() < deadline; round++) {
     const seen = activity.count;
     await nextTask();
     if (clock.pageAskedForFrames()) await clock.nextFrame();
+    if (clock.pageSetTimers()) {
+      // Timers that come with no change are some loop that was running before. But while a change is still expected,
+      // one of them may be the second of a chain, as when a store defers its event and a view then defers its drawing.
+      const isChained = round > 0 && mayChain && activity.count === before;
+      if (isChained) mayChain = false;
+      if (round === 0 || isChained || activity.count !== activity.countSettled)
+        lingerUntil = performance.now() + lingerMs;
+    }
     const now = performance.now();
-    // Timers that come with no change are some loop that was running before.
-    if (clock.pageSetTimers() && (round === 0 || activity.count !== activity.countSettled))
-      lingerUntil = now + lingerMs;
     activity.countSettled = activity.count;
     if (activity.count !== seen) continue;
     const expectUntil = expectChange && activity.count === before ? began + lingerMs : 0;
@@ -91,7 +97,7 @@ function isCountdown(sign: Element): boolean {
 }
 
 /** Whether the page has put up a sign that it is at work. */
-function isBusy(): boolean {
+export function isBusy(): boolean {
   const { body } = document;
   const { action } = doc.activity;
   if (!action && body && document.readyState !== 'complete' && !body.innerText.trim() && document.scripts.length > 0)

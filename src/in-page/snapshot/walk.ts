@@ -6,6 +6,7 @@ import type { Walk, WalkOptions } from '../../protocol/page-api.ts';
 import { addState, hasState, type PageNode, type Rect } from '../../protocol/page-tree.ts';
 import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, type Role, roleSet } from '../../protocol/roles.ts';
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
+import { areasOf, rectsOfArea } from '../dom/image-maps.ts';
 import { tidy } from '../dom/text.ts';
 import { childElementsOf, isElement, isText, parentOf } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
@@ -144,6 +145,8 @@ class Walker {
   private element(box: Box, parent: Step, admission: Admission, flow: TextFlow): void {
     const { element, paints } = box;
     if (element.localName === 'br') return void flow.lineBreak();
+    if (element.localName === 'area') return;
+    if (element.localName === 'img' && paints) this.areas(box, flow);
     const { cursor } = box.style;
     let role = paints ? roleOf(element) : undefined;
     if (role && NAMED_ONLY.has(role) && !nameOf(element, role, this.layout)) role = undefined;
@@ -167,6 +170,14 @@ class Walker {
     const own = affordanceOf(element, cursor === parent.cursor ? undefined : cursor, () => rectOf(element));
     if (own && parent.inName && isBodyOf(parent.box, element)) return undefined;
     return own ?? (parent.holdsItems ? affordanceOfItem(element, cursor === 'pointer') : undefined);
+  }
+
+  private areas({ element, place }: Box, flow: TextFlow): void {
+    for (const area of areasOf(element)) {
+      const node = this.describer.describe(area);
+      if (this.options.urls) node.url = addressOf(area);
+      flow.add(this.placed(node, rectsOfArea(area, element)[0] as Rect, place));
+    }
   }
 
   /** Reads a label. Its words are in its field's name, and it gets the line of a field that is hidden behind it. */
@@ -215,10 +226,11 @@ class Walker {
 
   private placed(node: PageNode, rect: Rect, place: Place): PageNode {
     const shown = node.children?.filter((child) => !hasState(child, 'hidden')) ?? [];
-    const state = stateAt(rect, place);
+    const isSwitch = hasState(node, 'for screen readers');
+    const state = isSwitch ? undefined : stateAt(rect, place);
     if (state && (state === 'inert' || shown.length === 0 || node.role === 'combobox' || node.role === 'listbox'))
       addState(node, state);
-    const distance = distanceOf(rect, place);
+    const distance = isSwitch ? 0 : distanceOf(rect, place);
     if (distance) node.distance = distance;
     if (place.floating) node.floating = true;
     if (this.options.boxes && node.handle !== undefined) node.box = rect;

@@ -4,6 +4,8 @@ interface Streak {
   count: number;
   first: number;
   last: number;
+  /** How many of those changed its text or its children. */
+  rewrites: number;
 }
 
 const LONGEST_PAUSE_MS = 1200;
@@ -37,7 +39,7 @@ export class Activity {
     let isForeground = false;
     for (const { target, attributeName } of records) {
       if (attributeName === 'style') this.styledAt.set(target, now);
-      this.extendStreak(target, now);
+      this.extendStreak(target, now, attributeName === null);
       isForeground ||= !this.isTicking(target, now);
     }
     if (!isForeground) return;
@@ -58,18 +60,26 @@ export class Activity {
     return streak.count >= 3 && (this.isActing || now - streak.first > 600);
   }
 
+  /** The same for what it says, whatever its attributes do. */
+  isTextTicking(node: Node): boolean {
+    return this.isTicking(node) && (this.streaks.get(node)?.rewrites ?? 0) >= 3;
+  }
+
   /** Whether a script may be moving the element, frame by frame. */
   wasJustStyled(element: Element): boolean {
     return performance.now() - (this.styledAt.get(element) ?? Number.NEGATIVE_INFINITY) < 100;
   }
 
-  private extendStreak(node: Node, now: number): void {
+  private extendStreak(node: Node, now: number, isRewrite: boolean): void {
     let streak = this.streaks.get(node);
     if (!streak || now - streak.last > LONGEST_PAUSE_MS) {
-      streak = { count: 0, first: now, last: 0 };
+      streak = { count: 0, first: now, last: 0, rewrites: 0 };
       this.streaks.set(node, streak);
     }
-    if (streak.last !== now && !this.isActing) streak.count++;
+    if (streak.last !== now && !this.isActing) {
+      streak.count++;
+      if (isRewrite) streak.rewrites++;
+    }
     streak.last = now;
   }
 }

@@ -1,5 +1,7 @@
 // Checkboxes, radio buttons, switches and buttons that stay pressed.
+
 import { type Role, roleSet } from '../../protocol/roles.ts';
+import { ariaOf } from '../dom/aria.ts';
 
 const TOGGLE_ROLES = roleSet('checkbox', 'radio', 'switch', 'menuitemcheckbox', 'menuitemradio');
 
@@ -10,6 +12,6 @@ export function isToggle(element: Element, role?: Role): boolean {
 export function checkedOf(element: Element): boolean | 'mixed' {
   if (element instanceof HTMLInputElement && /checkbox|radio/.test(element.type))
     return element.indeterminate ? 'mixed' : element.checked;
-  const state = element.getAttribute('aria-checked') ?? element.getAttribute('aria-pressed');
+  const state = ariaOf(element, 'aria-checked') ?? ariaOf(element, 'aria-pressed');
   return state === 'mixed' ? state : state === 'true';
 }

@@ -78,6 +78,8 @@ const UNATTENDED = [
 const HEADLESS = [
   '--headless',
   '--mute-audio',
+  // Without a screen the browser claims to have no mouse, and pages then leave out what opens on hover.
+  '--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4',
   '--screen-info={1920x1080}',
   // Each window would load its address bar's popups as pages, which takes as much processor time as the browser's start.
   '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup',

@@ -1,5 +1,5 @@
 import type { Protocol } from 'devtools-protocol';
-import type { HistoryEntry, Interception, Stubs } from '../../../driver/capabilities.ts';
+import type { HistoryEntry, HttpLogin, Interception, RouteAnswer, Stubs } from '../../../driver/capabilities.ts';
 import { BrowserError } from '../../../driver/errors.ts';
 import type { Operation } from '../../../protocol/operation.ts';
 import type { CdpSession } from '../cdp/session.ts';
@@ -7,6 +7,7 @@ import type { FrameSessions } from './sessions.ts';
 
 type Router = Parameters<Interception['route']>[0];
 
+const REMEMBERED_REQUESTS = 1000;
 const STUB = {
   responseCode: 200,
   responseHeaders: listed({ 'content-type': 'text/html', 'cache-control': 'no-store' }),
@@ -19,19 +20,27 @@ export class ChromiumInterception implements Interception {
   private router: Router;
   /** Set while a form must not be posted. */
   private guard: { hasStopped: boolean } | undefined;
+  private login: HttpLogin | undefined;
+  /** The requests that have been given the login. One that asks again was turned down. */
+  private readonly tried = new Set<string>();
 
   constructor(private readonly sessions: FrameSessions) {
     sessions.onEach((cdp) => {
       cdp.on('Fetch.requestPaused', (event) => this.answer(cdp, event));
-      if (this.router) cdp.post('Fetch.enable', {});
+      cdp.on('Fetch.authRequired', (event) => this.answerChallenge(cdp, event));
+      const { wish } = this;
+      if (wish) cdp.post('Fetch.enable', wish);
     });
   }
 
   route(router: Router): Promise<void> {
     this.router = router;
-    return this.sessions.everywhere((op, cdp) =>
-      router ? cdp.send(op, 'Fetch.enable', {}) : cdp.send(op, 'Fetch.disable'),
-    );
+    return this.apply();
+  }
+
+  answerLogins(login: HttpLogin): Promise<void> {
+    this.login = login;
+    return this.apply();
   }
 
   async withoutPosting(op: Operation, work: () => Promise<unknown>): Promise<boolean> {
@@ -44,14 +53,16 @@ export class ChromiumInterception implements Interception {
     try {
       if (bypass) cdp.post('Network.setBypassServiceWorker', { bypass });
       // The browser pauses navigations by itself, so a hung page is not waited for.
-      if (!this.router) cdp.post('Fetch.enable', { patterns: [{ resourceType: 'Document' }] });
+      cdp.post('Fetch.enable', this.wish ?? {});
       await cdp.send(op, 'Target.getTargetInfo', {});
       await work();
       return guard.hasStopped;
     } finally {
       this.guard = undefined;
       if (bypass) cdp.post('Network.setBypassServiceWorker', { bypass: false });
-      if (!this.router) cdp.post('Fetch.disable');
+      const { wish } = this;
+      if (wish) cdp.post('Fetch.enable', wish);
+      else cdp.post('Fetch.disable');
     }
   }
 
@@ -88,6 +99,39 @@ export class ChromiumInterception implements Interception {
     stopAnswering();
   }
 
+  /** What has to be paused, if anything. The browser tells of a challenge only for a request that it has paused. */
+  private get wish(): Protocol.Fetch.EnableRequest | undefined {
+    const { router, login, guard } = this;
+    const patterns: Protocol.Fetch.RequestPattern[] = router ? [{ urlPattern: '*' }] : [];
+    if (guard) patterns.push({ resourceType: 'Document' });
+    if (login) patterns.push({ urlPattern: `${login.origin}/*` });
+    return patterns.length > 0 ? { patterns, handleAuthRequests: login !== undefined } : undefined;
+  }
+
+  private apply(): Promise<void> {
+    const { wish } = this;
+    return this.sessions.everywhere((op, cdp) =>
+      wish ? cdp.send(op, 'Fetch.enable', wish) : cdp.send(op, 'Fetch.disable'),
+    );
+  }
+
+  private answerChallenge(cdp: CdpSession, { requestId, authChallenge }: Protocol.Fetch.AuthRequiredEvent): void {
+    const reply = (authChallengeResponse: Protocol.Fetch.AuthChallengeResponse): void =>
+      cdp.post('Fetch.continueWithAuth', { requestId, authChallengeResponse });
+    const { login } = this;
+    if (!login || authChallenge.source === 'Proxy' || authChallenge.origin !== login.origin) {
+      reply({ response: 'Default' });
+    } else if (this.tried.has(requestId)) {
+      // A wrong login that is given again and again could lock the account.
+      this.login = undefined;
+      reply({ response: 'CancelAuth' });
+    } else {
+      const [oldest = requestId] = this.tried.add(requestId);
+      if (this.tried.size > REMEMBERED_REQUESTS) this.tried.delete(oldest);
+      reply({ response: 'ProvideCredentials', username: login.username, password: login.password });
+    }
+  }
+
   private answer(
     cdp: CdpSession,
     { requestId, request, frameId, resourceType }: Protocol.Fetch.RequestPausedEvent,
@@ -98,11 +142,11 @@ export class ChromiumInterception implements Interception {
       cdp.post('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
       return;
     }
-    const answer = this.router?.(request) ?? (guard && { action: 'continue' });
-    if (answer?.action === 'abort') cdp.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
-    else if (answer?.action === 'continue')
+    const answer: RouteAnswer = this.router?.(request) ?? { action: 'continue' };
+    if (answer.action === 'abort') cdp.post('Fetch.failRequest', { requestId, errorReason: 'Failed' });
+    else if (answer.action === 'continue')
       cdp.post('Fetch.continueRequest', { requestId, headers: answer.headers && listed(answer.headers) });
-    else if (answer) {
+    else {
       cdp.post('Fetch.fulfillRequest', {
         requestId,
         responseCode: answer.status,

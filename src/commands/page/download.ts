@@ -1,0 +1,56 @@
+import fs from 'node:fs/promises';
+import { z } from 'zod';
+import { click } from '../../engine/actions/pointer.ts';
+import { Refusal } from '../../protocol/refusal.ts';
+import { actionOutcome } from '../../render/action.ts';
+import { defineCommand } from '../define.ts';
+import { acting, target } from './common.ts';
+
+/** How long a click may take to begin its download, unless the caller names a time-out. A server may have to make it. */
+const START_MS = 15_000;
+/** Kept back from the call's time, to save the file and answer. */
+const REPLY_MS = 1000;
+
+export default defineCommand({
+  ...acting,
+  name: 'download',
+  topic: 'Point',
+  summary: 'Click an element, wait for its download, and save that under a name',
+  details: 'A plain click saves a download too, in the session’s folder.',
+  examples: ['download e12 report.csv'],
+  args: z.object({ target, output: z.string().describe('The file') }),
+  positionals: ['target', 'output'],
+  paths: { output: 'write' },
+  timeoutMs: 120_000,
+  async run(call, { target, output }) {
+    const { op, runtime } = call;
+    const tab = await call.tab();
+    const { downloads } = await runtime.tabs();
+    const expected = downloads.expect(runtime.session);
+    try {
+      const performed = await call.perform(tab, {}, async (action) => {
+        const element = await action.find(target);
+        expected.begin();
+        return click(action, element, {});
+      });
+      const outcome = actionOutcome(tab, performed);
+      if (outcome.refusal) return outcome;
+      const refused = (refusal: Refusal) => ({ ...outcome, refusal: refusal.details() });
+      const within = <T>(ms: number, awaited: Promise<T>) =>
+        op.attempt(Math.max(1, Math.min(ms, op.remainingMs - REPLY_MS)), (wait) => wait.race(awaited));
+      const later = 'if it comes, it is saved in the session’s folder, and a later receipt says so';
+      if (!(await within(tab.dialog ? 1 : (call.timeout ?? START_MS), expected.started)))
+        return refused(tab.dialog ? tab.state.obstruction() : new Refusal('timeout', 'No download began.', later));
+      const ended = await within(op.remainingMs, expected.ended);
+      if (!ended) return refused(new Refusal('timeout', 'The download has not ended yet.', later));
+      if (ended.state !== 'saved') return refused(new Refusal('navigation_failed', 'The download failed.'));
+      await fs.copyFile(ended.path, output, fs.constants.COPYFILE_FICLONE);
+      await fs.rm(ended.path);
+      runtime.session.events.withdraw(ended);
+      runtime.session.report({ ...ended, path: output });
+      return { ...outcome, value: { path: output, name: ended.name, bytes: ended.bytes } };
+    } finally {
+      expected.cancel();
+    }
+  },
+});

@@ -1,0 +1,40 @@
+// Image maps. Their areas have no boxes, and are drawn by the picture that uses the map.
+import { boundsOf } from '../../geometry/rects.ts';
+import type { Point, Rect } from '../../protocol/page-tree.ts';
+import { rectOf } from './geometry.ts';
+import { styleOf } from './style.ts';
+
+const rootOf = (element: Element): ParentNode => element.getRootNode() as Document | ShadowRoot;
+const isUsedBy = (map: HTMLMapElement, { useMap }: HTMLImageElement): boolean =>
+  [map.name, map.id].some((name) => name !== '' && useMap === `#${name}`);
+
+/** The areas of a picture's map that can be clicked. */
+export function areasOf(image: Element): HTMLAreaElement[] {
+  if (!(image instanceof HTMLImageElement) || !image.useMap) return [];
+  const map = [...rootOf(image).querySelectorAll('map')].find((each) => isUsedBy(each, image));
+  return [...(map?.querySelectorAll<HTMLAreaElement>('area:is([href], [onclick])') ?? [])];
+}
+
+export function imageOf(area: HTMLAreaElement): Element | undefined {
+  const map = area.closest('map');
+  const images = map ? [...rootOf(area).querySelectorAll<HTMLImageElement>('img[usemap]')] : [];
+  return images.find((image) => map && isUsedBy(map, image) && image.checkVisibility());
+}
+
+/** An area's bounds in the viewport. A polygon may miss most of them, so those of its first corners follow. */
+export function rectsOfArea(area: HTMLAreaElement, image: Element): Rect[] {
+  const whole = rectOf(image);
+  const { paddingLeft, paddingTop } = styleOf(image);
+  const scale = (whole.right - whole.left) / ((image as HTMLElement).offsetWidth || 1);
+  const at = (x = 0, y = 0): Point => ({
+    x: whole.left + (image.clientLeft + Number.parseFloat(paddingLeft) + x) * scale,
+    y: whole.top + (image.clientTop + Number.parseFloat(paddingTop) + y) * scale,
+  });
+  const numbers = (area.coords.match(/-?[\d.]+/g) ?? []).map(Number);
+  const [x = 0, y = 0, radius = 0] = numbers;
+  if (/^default/i.test(area.shape) || numbers.length < 3) return [whole];
+  if (/^circ/i.test(area.shape)) return [boundsOf([at(x - radius, y - radius), at(x + radius, y + radius)])];
+  const corners = numbers.flatMap((value, index) => (index % 2 ? [] : at(value, numbers[index + 1])));
+  const ears = corners.slice(2, 12).map((_, index) => boundsOf(corners.slice(index, index + 3)));
+  return [boundsOf(corners), ...ears];
+}
