@@ -2,9 +2,9 @@
 import { execFileSync, spawn } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { setTimeout as pause } from 'node:timers/promises';
 import { serveSite } from '../../tests/support/site.js';
 import { cache, unpacked } from '../support/pages.mjs';
+import { untilAnswering, write } from '../support/servers.mjs';
 
 const SERVERS = ['node-red@4.1.18', 'tiddlywiki@5.4.1', 'decap-server@3.11.3'];
 const installed = path.join(cache, 'apps');
@@ -43,16 +43,6 @@ const CMS_FIELDS = [
   { name: 'price', label: 'Price', widget: 'number', value_type: 'int', required: false },
   { name: 'body', label: 'Body', widget: 'markdown' },
 ];
-
-function write(file, content) {
-  fs.mkdirSync(path.dirname(file), { recursive: true });
-  fs.writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
-}
-
-async function untilAnswering(url) {
-  for (let tries = 0; tries < 300; tries++, await pause(200)) if (await fetch(url).catch(() => false)) return;
-  throw new Error(`Nothing answers at ${url}.`);
-}
 
 /** Uses three ports from `port` on, and keeps the apps' data in `folder`. */
 export async function startApps(folder, port) {

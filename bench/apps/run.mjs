@@ -1,6 +1,7 @@
 // Real apps for a model to work in, with a command-line tool whose calls and tokens are counted.
-//   node bench/apps/run.mjs serve FOLDER PORT TOOL.js   starts the apps, and prints the tasks to give to the model
-//   node bench/apps/run.mjs judge FOLDER                says which are done, and at what cost
+//   node bench/apps/run.mjs serve FOLDER PORT TOOL.js [SET]   starts the apps, and prints the tasks to give to the model
+//   node bench/apps/run.mjs judge FOLDER                      says which are done, and at what cost
+// SET is phpmyadmin or redmine, which come from Debian. Without it, three apps from npm are started.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -9,19 +10,24 @@ const [mode, given, ...rest] = process.argv.slice(2);
 const folder = path.resolve(given);
 const inFolder = (name) => path.join(folder, name);
 
-async function serve(port, tool) {
-  const { startApps } = await import('./apps.mjs');
-  const { TASKS } = await import('./tasks.mjs');
+async function load(set) {
+  if (set === 'phpmyadmin' || set === 'redmine') return import(`./${set}.mjs`);
+  if (set) throw new Error(`There is no set of apps named ${set}.`);
+  return { start: (await import('./apps.mjs')).startApps, ...(await import('./tasks.mjs')) };
+}
+
+async function serve(port, tool, set) {
+  const { start, TASKS } = await load(set);
   const { createHome } = await import('../../tests/support/home.js');
   fs.mkdirSync(folder);
-  const { urls, stop } = await startApps(folder, Number(port));
+  const { urls, stop } = await start(folder, Number(port));
   const home = createHome();
   const env = {
     ...home.env,
     AGENT_BROWSER_EXECUTABLE_PATH: home.env.TABYARD_BROWSER,
     AGENT_BROWSER_NO_VERSION_CHECK: '1',
   };
-  fs.writeFileSync(inFolder('run.json'), JSON.stringify({ urls, env, tool: path.resolve(tool) }));
+  fs.writeFileSync(inFolder('run.json'), JSON.stringify({ set, urls, env, tool: path.resolve(tool) }));
   fs.writeFileSync(
     inFolder('tool'),
     `#!/bin/sh\nexec '${process.execPath}' '${import.meta.filename}' call '${folder}' "$@"\n`,
@@ -47,9 +53,9 @@ function call(args) {
 
 async function judge() {
   const { encode } = await import('gpt-tokenizer/encoding/o200k_base');
-  const { TASKS } = await import('./tasks.mjs');
-  const { urls } = JSON.parse(fs.readFileSync(inFolder('run.json')));
-  const done = await Promise.all(TASKS.map(({ isDone }) => isDone({ urls, folder })));
+  const { set, urls, env } = JSON.parse(fs.readFileSync(inFolder('run.json')));
+  const { TASKS } = await load(set);
+  const done = await Promise.all(TASKS.map(({ isDone }) => isDone({ urls, folder, env })));
   const calls = fs
     .readFileSync(inFolder('calls.jsonl'), 'utf8')
     .trim()
