@@ -60,6 +60,14 @@ const blocks = [
 ];
 const reference = `${blocks.filter(Boolean).join('\n\n')}\n`;
 
+/** A table with its columns aligned, as the formatter has them in the other docs. */
+function padded(markdown) {
+  const rows = markdown.split('\n').map((line) => line.slice(2, -2).split(' | '));
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((cells) => cells[column].length)));
+  const line = (cells, row) => cells.map((cell, column) => cell.padEnd(widths[column], row === 1 ? '-' : ' '));
+  return rows.map((cells, row) => `| ${line(cells, row).join(' | ')} |`).join('\n');
+}
+
 /** The commands of each class, and those that are the person's. */
 async function classTable() {
   const { commands, POWERS } = await evaluate(
@@ -78,7 +86,7 @@ async function classTable() {
     return [name, power, [own, withFiles].filter(Boolean).join('; and ')];
   });
   const persons = `The person's commands have no class: ${namesOf(({ safety }) => safety === 'manage')}.`;
-  return `${table(['Class', 'Lets agents', 'Commands'], rows)}\n\n${persons}`;
+  return `${padded(table(['Class', 'Lets agents', 'Commands'], rows))}\n\n${persons}`;
 }
 
 const { values, positionals } = parseArgs({ options: { check: { type: 'boolean' } }, allowPositionals: true });

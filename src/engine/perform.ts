@@ -90,7 +90,7 @@ export async function perform<Value>(
   const action = new Action(tab, context);
   tab.activity.beginAction();
   try {
-    const acted = await tab.page.withFocus(op, () => act(action, style, work));
+    const acted = await tab.page.withFocus(op, () => runParts(action, style, work));
     if (!isObserved(action, style, acted)) return { ...(await withoutObserving(action, acted)), earlier };
 
     const settled = !action.hung && (await settle(op, tab, settleOptions(action, style, acted)));
@@ -120,7 +120,7 @@ async function catchUp(op: Operation, tab: Tab, budget: number): Promise<Earlier
 }
 
 /** Runs the parts, up to the first refusal or mismatch. */
-async function act<Value>(action: Action, style: ActionStyle, work: Work<Value>): Promise<Progress<Value>> {
+async function runParts<Value>(action: Action, style: ActionStyle, work: Work<Value>): Promise<Progress<Value>> {
   const parts: Progress<Value>['parts'] = [];
   try {
     const started = work(action);

@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
 import { bringIntoView, type Capture, type CaptureOptions, capture } from '../../engine/capture.ts';
@@ -6,6 +5,7 @@ import { type Legend, withLabels } from '../../engine/labels.ts';
 import { locate } from '../../engine/locate.ts';
 import { takeSnapshot } from '../../engine/snapshot.ts';
 import type { Tab } from '../../engine/tab.ts';
+import { writeOutput } from '../../platform/write.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Part, type View, view, warning } from '../../render/outcome.ts';
 import { snapshotView } from '../../render/page.ts';
@@ -60,9 +60,9 @@ const screenshot = defineCommand({
     const tree = args.snapshot ? snapshotView(tab, await takeSnapshot(op, tab, call.budget), leavingImageLine) : legend;
     const { original, forModel } = taken;
     const file = args.output ?? (await call.newFile(`screenshot.${type}`));
-    await fs.writeFile(file, original.data);
+    await writeOutput(file, original.data);
     const shown = forModel === original ? file : await call.newFile(`screenshot-small.${type}`);
-    if (shown !== file) await fs.writeFile(shown, forModel.data);
+    if (shown !== file) await writeOutput(shown, forModel.data);
     tab.report({
       type: 'image',
       path: shown,
