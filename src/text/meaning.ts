@@ -29,10 +29,10 @@ const TALLY = anyOf(
 );
 
 const tidy = (text: string): string => text.replace(/\s+/g, ' ').trim();
-const hasDigit = (text: string): boolean => /\p{Nd}/u.test(text);
+const hasCount = (...texts: string[]): boolean => texts.some((text) => /\p{Nd}\s?\p{L}/u.test(text));
 const numberIn = (text: string): number => Number(text.replace(/\D/g, ''));
 
-/** Two texts without a digit between them are no tick of a clock, which spares most changes the locale data. */
+/** Where neither of two texts has a count before a word, no age has ticked, which spares most changes the locale data. */
 function withoutAges(text: string, mayTick = true): string {
   const rest = text.replace(INFORMAL_AGE, ' ');
   return tidy(mayTick ? withoutTimeSpans(rest, 'past') : rest);
@@ -41,11 +41,15 @@ function withoutAges(text: string, mayTick = true): string {
 /** A record's text with its times and counters left aside. Two texts with the same meaning name the same record. */
 export function meaningOf(text: string, mayTick = true): string {
   const rest = withoutAges(text.replace(CLOCK, '').replace(TIME_OF_DAY, '').replace(BADGE, ''), mayTick);
-  return tidy((hasDigit(rest) ? withoutTimeSpans(rest, 'future') : rest).replace(TALLY, ''));
+  return tidy((hasCount(rest) ? withoutTimeSpans(rest, 'future') : rest).replace(TALLY, ''));
 }
 
 export function sameMeaning(a: string, b: string): boolean {
-  return a === b || meaningOf(a, hasDigit(a + b)) === meaningOf(b, hasDigit(a + b));
+  return a === b || meaningOf(a, hasCount(a, b)) === meaningOf(b, hasCount(a, b));
+}
+
+export function sameAgeAside(a: string, b: string): boolean {
+  return a === b || withoutAges(a, hasCount(a, b)) === withoutAges(b, hasCount(a, b));
 }
 
 /** Whether a text says nothing but a time of day, as the first cell of a timetable does. */
@@ -56,9 +60,13 @@ export function isTimeOfDay(text: string): boolean {
 /** Whether a command still does the same. Only an age may have changed in it, or a countdown have run down. */
 export function sameCommand(before: string, now: string): boolean {
   if (before === now) return true;
-  const [a, b] = [before, now].map((text) => withoutAges(text, hasDigit(before + now))) as [string, string];
+  const [a, b] = [before, now].map((text) => withoutAges(text, hasCount(before, now))) as [string, string];
   if (a === b) return true;
-  return numberIn(b) < numberIn(a) && tidy(withoutTimeSpans(a, 'future')) === tidy(withoutTimeSpans(b, 'future'));
+  return (
+    hasCount(a) &&
+    numberIn(b) < numberIn(a) &&
+    tidy(withoutTimeSpans(a, 'future')) === tidy(withoutTimeSpans(b, 'future'))
+  );
 }
 
 /** The same for the name of a place, such as a link, a tab or a heading, which may also carry a tally or a clock. */

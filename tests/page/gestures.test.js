@@ -28,6 +28,23 @@ describe('a ref', () => {
     expect(await yard.site.logged()).toEqual([1]);
   });
 
+  test('in one of a form’s blank rows outlasts a hint that filling it brings up', async () => {
+    const row = `<tr><td><input aria-label=Column oninput="this.parentNode.nextSibling.prepend('Primary key')"><td><a href=#h>Help</a><td><input aria-label=Size>`;
+    const { text } = await yard.open(`<table>${row.repeat(3)}</table>`);
+    await yard.must('fill', { target: refOf(text, 'Column'), text: 'id' });
+    await yard.must('fill', { target: refOf(text, 'Size'), text: '8' });
+  });
+
+  test('outlasts what its widget tells screen readers', async () => {
+    const field = (
+      name,
+    ) => `<div class=field><span aria-live=polite style="position:absolute;width:1px;height:1px;overflow:hidden"></span>
+      <button onmousedown="this.previousElementSibling.append('2 results')" onclick="log('${name}')">${name}</button></div>`;
+    await yard.open(field('City') + field('Team'));
+    await yard.must('click', { target: 'text=City' });
+    expect(await yard.site.logged()).toEqual(['City']);
+  });
+
   test('that is stale gets no advice to use its twin in another row', async () => {
     const { text } = await yard.open(`<ul>${'<li>Untitled <button>Delete</button>'.repeat(2)}</ul>`);
     await run(`document.querySelector('li').remove()`);

@@ -81,15 +81,15 @@ function obstacleAt(element: Element, cover: Element | undefined): Obstacle {
   return { ...coveredBy(cover, element), moveTo: pointBeside(cover, element) };
 }
 
-/** Whether it is transparent along with words that a person would have to see. A bare layer over a drawing is not. */
+/** Whether it is in a panel that is transparent. A control that is so by itself may be a layer over its own drawing. */
 function isFadedOut(surface: Element): boolean {
   if (surface.checkVisibility({ opacityProperty: true }) || !boxOf(surface).place.transparent) return false;
+  // So may a field in a wrapper of its own.
   const isField = surface.matches('input, select, textarea, [contenteditable]');
-  return selfAndAncestors(surface).some((step) => {
-    if (styleOf(step).opacity !== '0') return false;
-    const hasWords = Boolean(step.textContent?.trim());
-    return step === surface ? hasWords && !isField : hasWords || !isField;
-  });
+  const hasMoreWords = (panel: Element): boolean => panel.textContent?.trim() !== surface.textContent?.trim();
+  return selfAndAncestors(surface)
+    .slice(1)
+    .some((panel) => styleOf(panel).opacity === '0' && (!isField || hasMoreWords(panel)));
 }
 
 /** The rectangles to aim at: one for each line of a link that wraps, or the parts' for an element with no area. */

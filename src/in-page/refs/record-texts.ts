@@ -1,4 +1,6 @@
 // The first pieces of text in a record, by which it is told from others and named.
+import { areaOf } from '../../geometry/rects.ts';
+import { rectOf } from '../dom/geometry.ts';
 import { tidy } from '../dom/text.ts';
 import { shadowOf } from '../dom/tree.ts';
 import type { Box } from '../rendering/box.ts';
@@ -86,8 +88,12 @@ class PieceReader {
 function isVolatile(element: Element): boolean {
   const tag = element.localName;
   if (tag === 'select' || element.getAttribute('role') === 'alert' || compositeOf(element)) return true;
+  // A widget tells screen readers of each step in a region that nobody sees.
+  if (element.hasAttribute('aria-live') && element.getClientRects().length > 0 && isSpeck(element)) return true;
   return tag === 'div' && /^(true|plaintext-only|)$/.test(element.getAttribute('contenteditable') ?? 'false');
 }
+
+const isSpeck = (element: Element): boolean => areaOf(rectOf(element)) <= 1;
 
 /** The value of a text field in a row, as it was before anyone typed in it. */
 function steadyValueOf(input: HTMLInputElement): string {

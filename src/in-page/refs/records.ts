@@ -69,15 +69,16 @@ export class RecordReader {
     if (!seen) return !strict || !now;
     // A record can have come to be around an element since, as when a card gets its first sibling.
     for (let record = now; record; record = strict ? undefined : record.outer) {
-      if (this.readsTheSame(seen, record) && this.isSame(seen.outer, record.outer, strict)) return true;
+      if (this.readsTheSame(seen, record, strict) && this.isSame(seen.outer, record.outer, strict)) return true;
     }
     return false;
   }
 
-  private readsTheSame(seen: RecordReading, now: LiveRecord): boolean {
+  private readsTheSame(seen: RecordReading, now: LiveRecord, strict: boolean): boolean {
     if (seen.titled) return sameLabel(seen.texts[0] ?? '', now.texts[0] ?? '');
     if (seen.texts.length === now.texts.length && seen.texts.every((text, index) => text === now.texts[index]))
       return true;
+    if (!strict && this.hasOnlyGrown(seen, now)) return true;
     const lead = sharedLead(seen.texts, now.texts);
     const isWhole = lead.length === seen.texts.length && lead.length === now.texts.length;
     if (!isWhole && (!lead.some(({ text }) => isTelling(text)) || losesIdentifier(seen, now.texts, lead.length)))
@@ -87,6 +88,17 @@ export class RecordReader {
     );
     const rivals = [...seen.siblings, ...current.map((sibling) => this.textsOf(sibling))];
     return !rivals.some((texts) => texts !== seen.texts && texts !== now.texts && startsWith(texts, lead));
+  }
+
+  /** Whether one of a form's blank rows, which no text told apart, has only gained words as it was filled in. */
+  private hasOnlyGrown(seen: RecordReading, { element, texts }: LiveRecord): boolean {
+    const rest = [...texts];
+    const keepsAll = seen.texts.every((text) => rest.splice(0, rest.indexOf(text) + 1).length > 0);
+    if (!keepsAll || !element.querySelector('input[type=text], input:not([type]), select, textarea')) return false;
+    const isTwin = (other: string[]): boolean => other !== seen.texts && other.join('\0') === seen.texts.join('\0');
+    const current = childElementsOf(element.parentElement ?? element).filter((row) => isTwin(this.textsOf(row)));
+    // One row that reads so now may be the record itself, moved to another element.
+    return seen.siblings.some(isTwin) || current.length > 1;
   }
 
   private read(element: Element, outer: LiveRecord | undefined): LiveRecord | undefined {

@@ -1,7 +1,7 @@
 // Which changes are worth a line in a receipt.
 import { hasState, type PageNode } from '../../protocol/page-tree.ts';
 import type { State } from '../../protocol/roles.ts';
-import { sameMeaning } from '../../text/meaning.ts';
+import { sameAgeAside, sameMeaning } from '../../text/meaning.ts';
 import type { Change } from './diff.ts';
 
 /** States that come and go with every click and every modal dialog. */
@@ -26,7 +26,7 @@ export function isSignificant(change: Change): boolean {
 export function isTick(change: Change): boolean {
   if (change.kind !== 'changed' || change.node.handle !== undefined) return false;
   const [before = '', now = ''] = [change.before.value, change.node.value];
-  return (/\d:\d\d|ago|\d{13}/.test(now) && sameMeaning(before, now)) || before === now;
+  return (/\d:\d\d|\d{13}/.test(now) ? sameMeaning : sameAgeAside)(before, now);
 }
 
 /** The element that has gained the focus, unless its line has changed in other ways too. */
