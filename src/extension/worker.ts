@@ -12,7 +12,7 @@ const owned = new Map<string, boolean>();
 const api: CompanionApi = {
   useProxyLogin,
   async own(targetId, look) {
-    owned.set(targetId, look !== undefined);
+    owned.set(targetId, Boolean(look));
     if (look) await dress(targetId, look);
   },
   async disown(targetId) {

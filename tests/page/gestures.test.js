@@ -32,7 +32,7 @@ describe('a ref', () => {
     const row = `<tr><td><input aria-label=Column oninput="this.parentNode.nextSibling.prepend('Primary key')"><td><a href=#h>Help</a><td><input aria-label=Size>`;
     const { text } = await yard.open(`<table>${row.repeat(3)}</table>`);
     await yard.must('fill', { target: refOf(text, 'Column'), text: 'id' });
-    await yard.must('fill', { target: refOf(text, 'Size'), text: '8' });
+    expect((await yard.call('fill', { target: refOf(text, 'Size'), text: '8' })).refusal).toBeUndefined();
   });
 
   test('outlasts what its widget tells screen readers', async () => {
