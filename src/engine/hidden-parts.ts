@@ -7,6 +7,8 @@ import type { World } from './world.ts';
 /** Each round can uncover closed roots within those of the last. */
 const MOST_ROUNDS = 8;
 const POINTER_EVENTS = /^(click|dblclick|mousedown|mouseup|pointerdown|pointerup|contextmenu)$/;
+const LEAVING_EVENTS = /^(change|blur|focusout)$/;
+const TYPING_EVENTS = /^(input|beforeinput|key(down|press|up))$/;
 /** A framework's root listens for every event there is, on behalf of what is in it. */
 const MOST_TYPES_OF_A_CONTROL = 20;
 const MOST_NEW_LISTENERS = 1500;
@@ -55,20 +57,24 @@ export function doubtListeners(world: World): void {
 export async function syncListeners(op: Operation, world: World, changes: number): Promise<boolean> {
   const known = world.listeners;
   if (known?.changes === changes && performance.now() - known.at < LISTENERS_FRESH_MS) return false;
-  const listening = await listeningElements(op, world);
+  const { listening, awaitLeaving } = await listeningElements(op, world);
   const elements = known?.elements ?? new Set();
   const gone = [...elements].filter((id) => !listening.has(id));
   const added = [...listening].filter((id) => !elements.has(id)).slice(0, MOST_NEW_LISTENERS);
   if (gone.length + added.length > 0) await world.passNodes(op, 'noteListeners', added, (found) => [gone, found]);
   for (const id of gone) elements.delete(id);
   for (const id of added) elements.add(id);
-  world.listeners = { elements, changes, at: performance.now() };
+  world.listeners = { elements, awaitLeaving, changes, at: performance.now() };
   return gone.length + added.length > 0;
 }
 
-async function listeningElements(op: Operation, world: World): Promise<Set<ElementId>> {
+async function listeningElements(op: Operation, world: World) {
   const types = await world.ask(op, async (inner) => (await world.document.listeners?.(inner)) ?? []);
   const isControl = (heard: Set<string>): boolean =>
     heard.size <= MOST_TYPES_OF_A_CONTROL && [...heard].some((type) => POINTER_EVENTS.test(type));
-  return new Set([...types].flatMap(([id, heard]) => (isControl(heard) ? id : [])));
+  const awaitsLeaving = (heard: Set<string>): boolean =>
+    [...heard].some((type) => LEAVING_EVENTS.test(type)) && ![...heard].some((type) => TYPING_EVENTS.test(type));
+  const those = (test: (heard: Set<string>) => boolean): Set<ElementId> =>
+    new Set([...types].flatMap(([id, heard]) => (test(heard) ? id : [])));
+  return { listening: those(isControl), awaitLeaving: those(awaitsLeaving) };
 }

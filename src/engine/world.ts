@@ -29,6 +29,8 @@ export class DocumentGone extends Refusal {
 /** The elements that listen for the pointer, as the document has last been told. */
 export interface KnownListeners {
   elements: Set<ElementId>;
+  /** The fields that listen for being left, and for nothing that comes with a key. */
+  awaitLeaving: Set<ElementId>;
   /** The document's count of changes at that time. NaN once there is reason to ask again. */
   changes: number;
   at: number;
@@ -119,7 +121,7 @@ export class World {
   private limitFor(method: Method, options: unknown): number {
     if (method === 'quiet') return (options as Parameters<PageApi['quiet']>[0]).maxMs + 500;
     const allowance = method === 'walk' ? (options as Parameters<PageApi['walk']>[0]).allowance : 0;
-    const readsAll = /^(markup|rows|pdf)$/.test(method) || (allowance ?? Number.POSITIVE_INFINITY) > 100_000;
+    const readsAll = /^(markup|rows|pdf|scrollback)$/.test(method) || (allowance ?? Number.POSITIVE_INFINITY) > 100_000;
     return readsAll && !this.stalled && !this.document.isOutOfProcess ? READING_LIMIT_MS : this.patienceMs;
   }
 

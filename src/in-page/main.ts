@@ -8,7 +8,6 @@ import { warnsOnLeaving } from './frames/before-unload.ts';
 import { drawn, extent, unloaded } from './frames/painting.ts';
 import { slotOf } from './frames/slots.ts';
 import { aim, project } from './input/aim.ts';
-import { choices, chooseNative, scrollChoices } from './input/choices.ts';
 import { field, focus, setPicker } from './input/fields.ts';
 import { clickByScript } from './input/scripted-click.ts';
 import { scroll, scrollEnd, scrollIntoView, scrollMarks, scrollPlace } from './input/scroll.ts';
@@ -32,6 +31,7 @@ import { layOut, standsAsAt } from './snapshot/freshness.ts';
 import { walk } from './snapshot/walk.ts';
 import { runsCallbacks } from './state/clock.ts';
 import { doc } from './state/document-state.ts';
+import { widgetApi } from './widgets/api.ts';
 import { copyFrom, pasteInto } from './widgets/code-editor.ts';
 import { compositeRootAround } from './widgets/kinds.ts';
 
@@ -86,9 +86,7 @@ const api: PageApi = {
   setPicker,
   paste: (handle, text) => pasteInto(elementOf(handle), text),
   copy: (handle) => copyFrom(elementOf(handle)),
-  choices,
-  chooseNative,
-  scrollChoices,
+  ...widgetApi,
   begin() {
     doc.guard.lift();
     return beginAction();

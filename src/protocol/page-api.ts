@@ -1,6 +1,7 @@
 import type { FrameSlot, PageNode, Point, Rect } from './page-tree.ts';
 import type { ElementAddress } from './step.ts';
 import type { Target } from './target.ts';
+import type { WidgetApi } from './widget-api.ts';
 
 export interface CursorLook {
   from: Point;
@@ -116,7 +117,8 @@ export interface PageMessages {
 }
 
 /** A widget's kind, which is how it takes a value. `picker` fields (dates, ranges, colours) take no keystrokes. */
-export type FieldKind = 'text' | 'picker' | 'rich' | 'code' | 'toggle' | 'select' | 'dropdown' | 'file' | 'none';
+export type FieldKind =
+  'text' | 'picker' | 'rich' | 'code' | 'terminal' | 'slider' | 'toggle' | 'select' | 'dropdown' | 'file' | 'none';
 
 export interface Field {
   kind: FieldKind;
@@ -131,32 +133,18 @@ export interface Field {
   /** It has a native list of suggestions, which takes no choice. */
   hasSuggestions: boolean;
   maxLength?: number;
+  /** It is one of the boxes of a code, or holds them. */
+  isCode: boolean;
+  /** It is a text field that plays a stepper, and so reads its number when it is left. */
+  isNumeric: boolean;
+  /** It is a text field that may be the search box of a list. */
+  mayOffer: boolean;
+  /** It is the search box of a widget that stands in for a native list. */
+  isBacked: boolean;
   checked?: boolean | 'mixed';
   value: string;
   /** Where the part of the value begins that the field has only suggested. */
   suggestedFrom?: number;
-}
-
-export interface Choice {
-  handle: number;
-  label: string;
-  /** Other whole readings of the label, such as its title without the description under it. */
-  wordings?: string[];
-  value?: string;
-  selected: boolean;
-  disabled: boolean;
-}
-
-export interface Choices {
-  options: Choice[];
-  open: boolean;
-  multiple: boolean;
-  /** The field in which typing narrows the options, if there is one. */
-  filter?: number;
-  /** What the widget itself shows. */
-  own: string;
-  /** The same with what stands right beside it, such as chips. */
-  shown: string;
 }
 
 export type Axis = 'x' | 'y';
@@ -199,7 +187,7 @@ export interface StorageChange {
 }
 
 /** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
-export interface PageApi {
+export interface PageApi extends WidgetApi {
   walk(options: WalkOptions): Walk;
   /** It matches as if the document held none of its origin's `storedSecrets`, and no password. */
   query(target: Exclude<Target, { kind: 'ref' }>, storedSecrets: string[]): Matches;
@@ -273,11 +261,6 @@ export interface PageApi {
   paste(handle: number, text: string): void;
   /** A code editor's selection, exactly. */
   copy(handle: number): string | undefined;
-  /** `fresh` begins a choice: options that appear from then on are taken to be this widget's. */
-  choices(handle: number, fresh: boolean): Choices;
-  chooseNative(handle: number, options: number[]): void;
-  /** Scrolls an open list of options on. Says whether it moved. */
-  scrollChoices(handle: number): Promise<boolean>;
 
   /** Marks the start of an action: what was going on until now is not its doing. */
   begin(): Progress;

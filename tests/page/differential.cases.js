@@ -205,6 +205,11 @@ export const DIFFERENCES = {
     ...click,
     { ours: 'open', playwright: 'delete' },
   ],
+  'A fill ends as a key comes up, since some fields read their text only then': [
+    '<input id=x onkeyup="window.state = this.value">',
+    ...fill('new'),
+    { ours: 'new', playwright: undefined },
+  ],
   'An editor gets the keys for selecting all, which is all that editors with a model of their own follow': [
     '<div id=x contenteditable onkeydown="window.state = event.key" oninput="window.state ??= 0">old</div>',
     ...fill('new'),

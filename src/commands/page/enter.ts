@@ -2,13 +2,15 @@ import { z } from 'zod';
 import type { Action } from '../../engine/action.ts';
 import type { ActionResult } from '../../engine/action-result.ts';
 import { type FoundField, fieldAt } from '../../engine/actions/field.ts';
+import { type Filled, fill as fillIn } from '../../engine/actions/fill.ts';
 import { setChecked } from '../../engine/actions/pointer.ts';
 import { fillAndPick, select as selectIn } from '../../engine/actions/select.ts';
-import { type Entry, fill as fillIn, press as pressKeys, type as typeIn } from '../../engine/actions/text.ts';
+import { type Entry, press as pressKeys, selectWords, type as typeIn } from '../../engine/actions/text.ts';
 import { upload as uploadTo } from '../../engine/actions/upload.ts';
 import { parseChord } from '../../engine/keys.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { actionOutcome } from '../../render/action.ts';
+import { momentsIn } from '../../text/dates.ts';
 import { type Call, type Command, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { act, acting, oneOf, target } from './common.ts';
 
@@ -45,29 +47,50 @@ function textCommand(name: 'fill' | 'type', summary: string, examples: string[])
       oneOf(name, { text: source.text, secret: source.secret });
       return act(call, async function* (action) {
         const found = await fieldAt(action, await action.find(target));
-        const entered = await (name === 'fill' ? fillIn : typeIn)(action, found, await entryFor(call, found, source));
-        // Submitting may rightly empty the field.
-        yield submit ? { ...entered, recheck: undefined } : entered;
-        if (submit) yield await pressKeys(action, 'Enter');
+        const entered: Filled = await (name === 'fill' ? fillIn : typeIn)(
+          action,
+          found,
+          await entryFor(call, found, source),
+        );
+        if (!submit) return yield entered;
+        // Submitting may rightly empty the field, so it is read before that.
+        yield { ...entered, check: entered.check ?? (await entered.recheck?.()), recheck: undefined };
+        yield await pressKeys(
+          action,
+          'Enter',
+          entered.hasLeft ? (await fieldAt(action, found.element)).element : undefined,
+        );
       });
     },
   });
 }
 
-const formField = z.object({ target, value: z.string().optional(), secret: z.string().optional() });
+const formField = z.object({
+  target,
+  value: z.string().optional(),
+  values: z.array(z.string()).optional(),
+  secret: z.string().optional(),
+});
 
 async function* setField(
   call: Call,
   action: Action,
-  { target, value, secret }: z.output<typeof formField>,
+  { target, value, values, secret }: z.output<typeof formField>,
 ): AsyncGenerator<ActionResult> {
   const found = await fieldAt(action, await action.find(target));
-  const { kind, hasSuggestions } = found.field;
-  if (value !== undefined && kind === 'toggle')
+  const { kind, hasSuggestions, readOnly, isBacked } = found.field;
+  const { role } = found.element.node;
+  if (values) return yield await selectIn(action, found, values);
+  const isChoice = value !== undefined && !momentsIn(value);
+  const isRating = /^radio/.test(role) && /^[2-9](\.5)?$/.test(value ?? '');
+  const opensList =
+    kind === 'dropdown' || (kind === 'text' ? readOnly : kind === 'none' && /button|clickable/.test(role));
+  if (value !== undefined && kind === 'toggle' && !isRating)
     yield await setChecked(action, found.element, stateFrom(action, found, value));
-  else if (value !== undefined && (kind === 'select' || kind === 'dropdown'))
+  else if (value !== undefined && (kind === 'select' || (isChoice && opensList && !isRating)))
     yield await selectIn(action, found, [value]);
-  else if (value && found.element.node.role === 'combobox' && !hasSuggestions) yield* fillAndPick(action, found, value);
+  else if (value && isChoice && role === 'combobox' && !hasSuggestions) yield* fillAndPick(action, found, value);
+  else if (value && isChoice && isBacked) yield await selectIn(action, found, [value]);
   else yield await fillIn(action, found, await entryFor(call, found, { text: value, secret }));
 }
 
@@ -81,12 +104,14 @@ const fillForm = defineCommand({
   ...entering,
   name: 'fill-form',
   summary: 'Set several fields in one call',
-  details:
-    'Text fields are filled, lists get the option, and checkboxes take true or false. It stops at the first refusal.',
+  details: 'Each field is set as by fill or select, and checkboxes take true or false. It stops at the first refusal.',
   examples: ['fill-form e3 "Ada Lovelace" e4 Kenya e5 true', `fill-form --fields '[{"target":"e6","secret":"shop"}]'`],
   args: z.object({
     pairs: z.array(z.string()).optional().describe('A target and its value, for each field'),
-    fields: z.array(formField).optional().describe('The same as JSON: target, and value or secret'),
+    fields: z
+      .array(formField)
+      .optional()
+      .describe('The same as JSON: target, and value, values (a list’s options) or secret'),
   }),
   positionals: ['pairs'],
   input: 'fields',
@@ -94,8 +119,8 @@ const fillForm = defineCommand({
     const paired = pairs.flatMap((word, index) => (index % 2 === 0 ? { target: word, value: pairs[index + 1] } : []));
     const all: z.output<typeof formField>[] = [...paired, ...fields];
     if (all.length === 0) throw new Refusal('invalid_arguments', 'fill-form needs a target and a value.');
-    for (const { target, value, secret } of all)
-      oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, secret });
+    for (const { target, value, values, secret } of all)
+      oneOf(`The field ${JSON.stringify(target.slice(0, 60))}`, { value, ...(values && { values }), secret });
     const tab = await call.tab();
     const waiting = [...all];
     const performed = await call.perform(tab, {}, async function* (action) {
@@ -129,12 +154,27 @@ const select = defineCommand({
   ...entering,
   name: 'select',
   summary: 'Choose options in a native list or a custom dropdown',
-  details: 'An option is named by its label or its value. Any others are unselected.',
-  examples: ['select e8 Kenya', 'select e9 Red Blue'],
+  details: 'An option is named by its label or its value, and one in a cascade by its path. Any others are unselected.',
+  examples: ['select e8 Kenya', 'select e9 Red Blue', 'select e7 "Asia > Japan"'],
   args: z.object({ target, values: z.array(z.string()) }),
   positionals: ['target', 'values'],
   run: (call, { target, values }) =>
     act(call, async (action) => selectIn(action, await fieldAt(action, await action.find(target)), values)),
+});
+
+const selectText = defineCommand({
+  ...entering,
+  name: 'select-text',
+  summary: 'Select words in an editor, to format or replace them',
+  examples: ['select-text e5 "by Friday"', 'select-text e5 draft --nth 2'],
+  args: z.object({
+    target,
+    text: z.string().regex(/\S/, 'expected some words'),
+    nth: z.number().int().min(1).optional().describe('Which place, from 1, where the words stand in several'),
+  }),
+  positionals: ['target', 'text'],
+  run: (call, { target, text, nth }) =>
+    act(call, async (action) => selectWords(action, await fieldAt(action, await action.find(target)), text, nth)),
 });
 
 const upload = defineCommand({
@@ -210,8 +250,9 @@ const uploadTool = defineTool({
 
 export default {
   commands: [
-    textCommand('fill', 'Replace the text of a field or editor', [
+    textCommand('fill', 'Set a field, editor, slider, date picker or grid cell', [
       'fill e5 "lost in transit" --submit',
+      'fill e7 2027-03-04',
       'fill e6 --secret shop',
       'fill e9 --file query.sql',
     ]),
@@ -219,6 +260,7 @@ export default {
     fillForm,
     press,
     select,
+    selectText,
     upload,
   ],
   tools: [typeTool, fillFormTool, pressTool, selectTool, uploadTool],

@@ -17,6 +17,8 @@ const COMMANDS: Record<Exclude<FieldKind, 'none'>, string> = {
   rich: 'fill or type',
   code: 'fill',
   picker: 'fill',
+  slider: 'fill',
+  terminal: 'type',
   toggle: 'check, uncheck or click',
   select: 'select',
   dropdown: 'select',
@@ -43,11 +45,15 @@ export function readField(action: Action, { world, handle }: Located): Promise<F
   return readBack(action, () => world.call(action.op, 'field', handle));
 }
 
-/** A field, once it is visible, enabled and under no modal dialog. */
-export async function whenUsable(action: Action, found: FoundField): Promise<FoundField> {
+/** A field, once it is visible, enabled and under no modal dialog. For typing it must not be read-only. */
+export async function whenUsable(
+  action: Action,
+  found: FoundField,
+  use: 'typing' | 'picking' = 'typing',
+): Promise<FoundField> {
   const waits = action.patience();
   for (let { element, field } = found; ; ) {
-    if (!field.obstacle && !field.readOnly) return { element, field };
+    if (!field.obstacle && !(field.readOnly && use === 'typing')) return { element, field };
     if (!(await waits(element))) {
       if (field.obstacle) throw refusalFor(action, element, field.obstacle);
       throw new Refusal('not_editable', `${action.name(element)} is read-only.`, 'click it: it may open a picker');

@@ -3,16 +3,15 @@ import { hasState } from '../../protocol/page-tree.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { roleSet } from '../../protocol/roles.ts';
 import { valueText } from '../../view/element.ts';
-import { counted, mention, quoted, shortened } from '../../view/line.ts';
+import { counted, quoted, shortened } from '../../view/line.ts';
 import { type Likeness, likenessAfterTyping, likenessOf } from '../../view/matchers/entered-text.ts';
 import type { Action } from '../action.ts';
 import { type ActionResult, type Check, type Doubt, mismatch, notVerified, VERIFIED } from '../action-result.ts';
-import { sendGuarded } from '../aim.ts';
 import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';
 import { askAll } from '../reading.ts';
 import { type FoundField, fieldAt, notFor, readBack, readField, whenUsable } from './field.ts';
-import { sendClick } from './pointer.ts';
+import { charactersOf, intoField, retype, typeOn } from './keystrokes.ts';
 
 export interface Entry {
   text: string;
@@ -24,7 +23,6 @@ export interface Entry {
 const READ_BACK_MS = 300;
 const PASTE_MS = 2000;
 const FILLED_KINDS = new Set<FieldKind>(['text', 'rich', 'code', 'picker']);
-const TEXT_ROLES = roleSet('textbox', 'searchbox', 'combobox', 'spinbutton');
 const KEYLESS_ROLES = roleSet('button', 'link', 'heading', 'img');
 const PICKER_FORMS: Record<string, string> = {
   date: '2027-03-04',
@@ -36,8 +34,8 @@ const PICKER_FORMS: Record<string, string> = {
   range: 'a number on its scale',
 };
 
-/** Replaces a field's value, and reads it back. */
-export async function fill(action: Action, found: FoundField, entry: Entry): Promise<ActionResult> {
+/** Replaces the text of a field or an editor, and reads it back. */
+export async function fillText(action: Action, found: FoundField, entry: Entry): Promise<ActionResult> {
   if (found.field.secret) action.conceal(entry.text);
   if (!FILLED_KINDS.has(found.field.kind)) throw notFor(action, 'fill', found.element, found.field);
   const { element, field } = await whenUsable(action, found);
@@ -52,6 +50,8 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
       if (text === '') await keyboard.press(action.op, ['Delete']);
       else if (field.kind === 'code') await element.world.call(action.op, 'paste', element.handle, text);
       else await keyboard.insert(action.op, text);
+      // Some fields read their text only as a key comes up. Enter's would be taken for a submit.
+      if (field.kind === 'text' && text !== '') await keyboard.up(action.op, /[a-z\d]$/i.exec(text)?.[0] ?? 'Shift');
     });
   }
   if (field.kind === 'code' && text !== '' && text !== field.value) await untilPasted(action, element, field);
@@ -61,14 +61,38 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
     return likenessOf(value, field.kind === 'picker' ? text.replace(' ', 'T') : text, field.kind === 'rich');
   };
   const check = () => checkValue(action, element, entry, text, judge);
+  let first = await check();
+  if (first.result === 'mismatch' && field.kind === 'text' && (await mayBeMask(action, element, field))) {
+    await retype(action, element, text);
+    first = await check();
+  }
+  if (first.result === 'verified' && (await commitsOnLeaving(action, element, field))) {
+    await action.askAfter((op) => element.world.call(op, 'leave', true));
+    first = await check();
+  }
   return {
     input: { kind: text === '' ? 'clear' : 'fill' },
     target: element,
     step,
-    check: await check(),
+    check: first,
     // Reading a code editor takes keys, which would move its selection again.
     recheck: field.kind === 'code' ? undefined : check,
   };
+}
+
+/** Whether a field that has not taken a text at once may take it key by key: it shows slots, or has ignored it. */
+async function mayBeMask(action: Action, element: Located, before: Field): Promise<boolean> {
+  const now = await readField(action, element);
+  return (
+    before.type !== undefined && typeof now !== 'string' && (now.value === before.value || /_|^\W*$/.test(now.value))
+  );
+}
+
+/** Whether the app learns of a field's text only when it is left. Others are not left, which would close their suggestions. */
+async function commitsOnLeaving({ op }: Action, { world, handle }: Located, field: Field): Promise<boolean> {
+  if (field.kind !== 'text' || field.isNumeric) return field.kind === 'text';
+  const fields = world.listeners?.awaitLeaving;
+  return Boolean(fields?.size) && Boolean(fields?.has(await world.elementId(op, handle)));
 }
 
 /** Sends a keystroke for each character, after what the field holds. */
@@ -81,13 +105,15 @@ export async function type(action: Action, found: FoundField, entry: Entry): Pro
   const step = stepFor(action, 'type', { element, field }, entry);
   const [first, ...rest] = charactersOf(entry.text);
   if (first !== undefined) await intoField(action, element, 'end', () => action.tab.keyboard.type(action.op, first));
-  await typeOn(action, rest, 1);
+  const focusPassed = () => action.askAfter((op) => element.world.call(op, 'focusPassed'));
+  await typeOn(action, rest, 1, field.isCode ? focusPassed : undefined);
   return { input: { kind: 'type' }, target: element, step, check: await checkTyped(action, { element, field }, entry) };
 }
 
 async function checkTyped(action: Action, { element, field: before }: FoundField, entry: Entry): Promise<Check> {
   const { text } = entry;
   if (text === '') return VERIFIED;
+  if (before.kind === 'terminal') return checkEchoed(action, element, before, text);
   if (before.kind !== 'text' && before.kind !== 'rich') return notVerified('no value');
   const after = await readField(action, element);
   if (typeof after === 'string') return notVerified(after);
@@ -97,6 +123,46 @@ async function checkTyped(action: Action, { element, field: before }: FoundField
   if (!hasState(after.node, 'focused')) return notVerified('focus moved');
   if (/[\n\r\t]/.test(text) || text.trim() === '') return notVerified('control keys');
   return checkValue(action, element, entry, text, judge);
+}
+
+/** A terminal need not show what is typed, as at a password prompt, so a missing echo is no mismatch. */
+async function checkEchoed(action: Action, element: Located, before: Field, text: string): Promise<Check> {
+  const waits = action.patience(READ_BACK_MS);
+  const timesIn = ({ value }: Field): number => value.replace(/\s/g, '').split(text.replace(/\s/g, '')).length;
+  do {
+    const now = await readField(action, element);
+    if (typeof now === 'string') return notVerified(now);
+    if (timesIn(now) > timesIn(before)) return VERIFIED;
+  } while (await waits(element));
+  return notVerified('no value');
+}
+
+/** Selects words in an editor or a field, for a toolbar's button or a key to act on. */
+export async function selectWords(
+  action: Action,
+  found: FoundField,
+  words: string,
+  nth?: number,
+): Promise<ActionResult> {
+  const { kind, secret } = found.field;
+  if ((kind !== 'rich' && kind !== 'text') || secret) throw notFor(action, 'select-text', found.element, found.field);
+  const { element } = await whenUsable(action, found, 'picking');
+  const [name, given] = [action.name(element), quoted(shortened(words, 60))];
+  const step = action.describe('select-text', element, { text: words, nth });
+  const isPlaced = ({ count }: { count: number }): boolean => (nth === undefined ? count === 1 : count >= nth);
+  const result = await action.sendDirect(
+    (op) => element.world.call(op, 'selectWords', element.handle, words, nth),
+    (answer) => !isPlaced(answer),
+  );
+  if (!isPlaced(result)) {
+    const cause = `${name} has ${given} ${result.count === 0 ? 'nowhere' : `in ${counted(result.count, 'place')}`}.`;
+    throw result.count > 1 && !nth
+      ? new Refusal('ambiguous', cause, 'name one with --nth')
+      : new Refusal('not_found', cause);
+  }
+  const isSelected = likenessOf(result.selected, words) !== 'different';
+  const check = isSelected ? VERIFIED : mismatch(new Refusal('value_mismatch', `${name} did not keep the selection.`));
+  return { input: { kind: 'select', labels: [words] }, target: element, step, check };
 }
 
 /** Types into whatever has the focus. It names no field, and so has none to read back. */
@@ -110,23 +176,6 @@ export async function typeIntoFocus(action: Action, text: string): Promise<Actio
   return { input: { kind: 'other', text: 'typed the text' }, step };
 }
 
-function charactersOf(text: string): string[] {
-  return [...new Intl.Segmenter().segment(text.replace(/\r\n/g, '\n'))].map(({ segment }) => segment);
-}
-
-/** Sends the keys, and stops when the page is no longer the one that was typed into. */
-async function typeOn(action: Action, characters: string[], alreadyTyped = 0): Promise<void> {
-  const { state, keyboard } = action.tab;
-  const world = await action.askAfter((op) => action.tab.frames.main(op));
-  for (const [index, character] of characters.entries()) {
-    if (!world || world.gone || state.isHeld || state.pending) {
-      const typed = counted(alreadyTyped + index, 'character');
-      throw new Refusal('value_mismatch', `The page left or opened a dialog after ${typed}. The rest was not typed.`);
-    }
-    await action.send((op) => keyboard.type(op, character));
-  }
-}
-
 export async function press(action: Action, chord: string, element?: Located): Promise<ActionResult> {
   const keys = parseChord(chord);
   const step = action.describe('press', element, { key: chord });
@@ -136,7 +185,7 @@ export async function press(action: Action, chord: string, element?: Located): P
   return { input: { kind: 'press', keys }, target: element, step, expectsChange: keys.includes('Enter') };
 }
 
-function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
+export function stepFor(action: Action, name: string, { element, field }: FoundField, { text, secret }: Entry) {
   return secret || field.secret
     ? action.describe(name, element, { secret }, { secret: true })
     : action.describe(name, element, { text });
@@ -162,27 +211,12 @@ function fitted(action: Action, element: Located, field: Field, given: string): 
 
 async function setPicker(action: Action, element: Located, { type = '' }: Field, value: string): Promise<void> {
   const set = (op: Action['op']) => element.world.call(op, 'setPicker', element.handle, value);
-  if ((await action.send(set, (isTaken) => !isTaken)) !== false) return;
+  const isTaken = await action.send(set, (answer) => !answer);
+  // A page may commit a slider only as the key that moved it comes up.
+  if (isTaken && type === 'range') await action.send((op) => action.tab.keyboard.up(op, 'ArrowRight'));
+  if (isTaken !== false) return;
   const cause = `${action.name(element)} cannot hold ${quoted(shortened(value, 60))}.`;
   throw new Refusal('value_mismatch', cause, `give a value such as ${PICKER_FORMS[type]}`);
-}
-
-/** Gives the focus and sends input, which a guard stops if the page has moved the focus away in between. */
-async function intoField(action: Action, element: Located, caret: 'all' | 'end' | 'keep', input: () => Promise<void>) {
-  const { world, handle } = element;
-  const focus = () => world.call(action.op, 'focus', handle, caret);
-  for (let tries = 0; tries < 3; tries++) {
-    if (!(await focus())) {
-      // Some widgets give their field the focus only after a click.
-      if (caret === 'keep' || tries > 0 || !TEXT_ROLES.has(element.node.role)) break;
-      await sendClick(action, element);
-      continue;
-    }
-    if ((await sendGuarded(action, input, (op) => world.call(op, 'verdict'))) !== 'blocked') return;
-  }
-  const { node } = await world.call(action.op, 'focused');
-  const holder = node ? `, which is on ${mention(node, action.tab.refs.of)}` : '';
-  throw new Refusal('not_editable', `${action.name(element)} does not take the focus${holder}.`, 'click it first');
 }
 
 /** Monaco pastes a moment later, and gives the paste up if the selection moves, as it does for reading back. */
@@ -217,10 +251,20 @@ async function checkValue(
     }
     if (field.suggestedFrom !== undefined && judge(field.value.slice(0, field.suggestedFrom)) !== 'different')
       return { result: 'verified', held: { kind: 'suggested', value } };
+    const hidesText = secret || field.secret;
+    if (!hidesText && field.kind === 'text' && (await hasBecomeTags(action, element, field, text))) return VERIFIED;
     if (await waits(element)) continue;
     const cause = `${action.name(element)} holds ${field.value ? valueText(value) : 'nothing'}, not the text.`;
     return mismatch(new Refusal('value_mismatch', cause));
   }
+}
+
+/** Whether each part of the text now stands before the field as a tag, apart from a last one that is still in it. */
+async function hasBecomeTags(action: Action, { world, handle }: Located, field: Field, text: string): Promise<boolean> {
+  const tags = text.split(/[,;\n]/).map((tag) => tag.trim());
+  if (tags.length < 2 || (field.value.trim() !== '' && tags.pop() !== field.value.trim())) return false;
+  const shown = (await action.askAfter((op) => world.call(op, 'textsAround', handle))) ?? [];
+  return tags.every((tag) => tag === '' || shown.includes(tag));
 }
 
 function currentField(action: Action, element: Located): Promise<Field | Doubt> {

@@ -8,16 +8,19 @@ import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
+import { listens } from '../semantics/affordance.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { isDisabled, isReadOnly } from '../semantics/states.ts';
+import { backingListOf, drawsBox, rootOf } from '../widgets/anatomy.ts';
 import { compositeRootAround, inputOf, widgetKindOf } from '../widgets/kinds.ts';
+import { boxesAround } from '../widgets/parts.ts';
 import { checkedOf } from '../widgets/toggle.ts';
 import { isSecret, rawValueOf } from '../widgets/values.ts';
 import { guardText } from './guard.ts';
 import { blockerOf } from './hit-test.ts';
 
 const FIELDS =
-  'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked]';
+  'input:not([type=hidden]), textarea, select, [contenteditable]:not([contenteditable=false]), [aria-checked], [role=slider]';
 /** Roles that pages put on the box around a field. */
 const WRAPPER_ROLES = roleSet('textbox', 'searchbox', 'spinbutton', 'slider', 'group');
 
@@ -26,7 +29,9 @@ const kindOf = (element: Element): FieldKind => widgetKindOf(element, roleOf(ele
 /** The field that an element stands for: a label's control, an editor's frame, the one input in a wrapper. */
 function fieldFor(element: Element): Element {
   const root = compositeRootAround(element);
-  if (root || kindOf(element) !== 'none') return root ?? element;
+  // A slider's role may be on the box around the input that takes its keys.
+  const range = element.role === 'slider' && !element.hasAttribute('tabindex') && element.querySelector('[type=range]');
+  if (root || kindOf(element) !== 'none') return root ?? (range || element);
   const role = roleOf(element);
   const control = role ? undefined : (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control) return control;
@@ -52,10 +57,21 @@ export function field(handle: number): Field {
     multiple: element.hasAttribute('multiple'),
     hasSuggestions: element.hasAttribute('list'),
     maxLength: input && input.maxLength >= 0 ? input.maxLength : undefined,
+    isCode: (kind === 'text' || kind === 'none') && boxesAround(element).length > 0,
+    isNumeric: kind === 'text' && element.role === 'spinbutton',
+    mayOffer: kind === 'text' && element.localName === 'input' && mayOffer(element),
+    isBacked: kind === 'text' && !drawsBox(element) && backingListOf(rootOf(element)) !== undefined,
     checked,
     value: kind === 'none' ? '' : rawValueOf(element),
     suggestedFrom: input && suggestionStartIn(input),
   };
+}
+
+/** Whether a text field shows a sign of being a widget's search box. */
+function mayOffer(input: Element): boolean {
+  const signs =
+    '[autocomplete=off], [aria-autocomplete], [aria-haspopup], [aria-controls], [aria-owns], [role=combobox] *';
+  return input.matches(signs) || listens(input) || !drawsBox(input);
 }
 
 /** Where an inline completion begins. A field keeps that part selected, so that the next key replaces it. */
@@ -90,6 +106,9 @@ export function focus(handle: number, caret: 'all' | 'end' | 'keep'): boolean {
 
 function placeCaret(element: Element, caret: 'all' | 'end'): void {
   const isInput = element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement;
+  // A mask that shows its empty slots goes on at the first of them.
+  const slot = caret === 'end' && isInput && /^[\d\W_]*$/.test(element.value) ? element.value.indexOf('_') : -1;
+  if (isInput && slot >= 0 && element.selectionStart !== null) return void element.setSelectionRange(slot, slot);
   if (isInput) element.select();
   else if (kindOf(element) === 'rich') getSelection()?.selectAllChildren(element);
   // Email and number fields refuse `setSelectionRange`, but follow the document's selection.

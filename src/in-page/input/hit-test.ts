@@ -10,6 +10,7 @@ import { tidy } from '../dom/text.ts';
 import { classOf, closest, contains, elementAt, labelsOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
 import { guessStates } from '../naming/guesses.ts';
 import { Describer } from '../refs/describe.ts';
+import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
 import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
@@ -26,7 +27,7 @@ export type Hit = 'element' | 'part' | 'other';
 
 export function judgeHit(element: Element, hit: Element | undefined): Hit {
   if (!hit) return 'other';
-  const receiver = [element, ...labelsOf(element)].find((candidate) => contains(candidate, hit));
+  const receiver = [element, ...labelsOf(element), surfaceOf(element)].find((candidate) => contains(candidate, hit));
   if (!receiver) return isSameWidget(element, hit) || isHeardThrough(element, hit) ? 'element' : 'other';
   const between = selfAndAncestors(hit);
   const isOwn = (part: Element): boolean =>

@@ -5,6 +5,7 @@ import { shortened } from '../../text/shorten.ts';
 import { tidy } from '../dom/text.ts';
 import { classOf, isElement, isText, parentOf, selfAndAncestors } from '../dom/tree.ts';
 import { isRendered } from '../rendering/visibility.ts';
+import { rootOf } from '../widgets/anatomy.ts';
 import type { ConnectorReader } from './connectors.ts';
 import { wordsIn } from './names.ts';
 
@@ -31,7 +32,11 @@ const FILLER =
 
 export function guessName(element: Element, role: Role, connectors: ConnectorReader): string {
   if (FIELD_ROLES.has(role))
-    return textBeside(element, role) || attributeName(element) || identifier(element, 'name', 'id');
+    return (
+      textBeside(role === 'combobox' ? rootOf(element) : element, role) ||
+      attributeName(element) ||
+      identifier(element, 'name', 'id')
+    );
   return (
     (role === 'button' || role === 'link' ? shortened(wordsIn(element), 80) : '') ||
     innerTitle(element) ||

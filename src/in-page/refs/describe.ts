@@ -10,6 +10,7 @@ import { Layout } from '../rendering/box.ts';
 import { CONTROLS, roleOf } from '../semantics/roles.ts';
 import { statesOf } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
+import { dayOf } from '../widgets/cells.ts';
 import { shownValueOf } from '../widgets/values.ts';
 import { handleFor, type Identity } from './handles.ts';
 import { RecordReader } from './records.ts';
@@ -42,6 +43,7 @@ export class Describer {
         element.querySelector(CONTROLS) !== null);
     const words = isPlain && !wordy && !isPane ? wordsIn(element, this.layout) : '';
     let name =
+      (CELL_ROLES.has(role) && dayOf(element)) ||
       (words.length <= LONGEST_GENERIC_NAME && !element.hasAttribute('aria-label') && words) ||
       nameOf(element, role, this.layout);
     const isContainer = !name && (wordy || words !== '' || RECORD_ROLES.has(role));

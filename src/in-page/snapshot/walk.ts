@@ -8,7 +8,7 @@ import { CELL_ROLES, CONTROL_ROLES, GENERIC_ROLES, type Role, roleSet } from '..
 import { contentRectOf, rectOf, viewport } from '../dom/geometry.ts';
 import { areasOf, rectsOfArea } from '../dom/image-maps.ts';
 import { tidy } from '../dom/text.ts';
-import { childElementsOf, isElement, isText, parentOf } from '../dom/tree.ts';
+import { childElementsOf, isElement, isText, labelsOf, parentOf } from '../dom/tree.ts';
 import { slotOf } from '../frames/slots.ts';
 import { nameOf } from '../naming/names.ts';
 import { Describer } from '../refs/describe.ts';
@@ -23,6 +23,8 @@ import { isPdf } from '../semantics/embedded.ts';
 import { NAMED_BY_CONTENT, NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { sectionOf } from '../semantics/section.ts';
 import { doc } from '../state/document-state.ts';
+import { dayOf, isTargetCell } from '../widgets/cells.ts';
+import { rootsWithValues } from '../widgets/committed.ts';
 import { type Admission, WalkBudget } from './budget.ts';
 import { noteFingerprint } from './freshness.ts';
 import { type Appearance, TextFlow } from './text-flow.ts';
@@ -72,6 +74,7 @@ class Walker {
   readonly budget: WalkBudget;
   private readonly layout: Layout;
   private readonly describer: Describer;
+  private readonly widgetRoots = rootsWithValues();
 
   constructor(private readonly options: WalkOptions) {
     const screen = options.view ?? viewport();
@@ -150,8 +153,10 @@ class Walker {
     const { cursor } = box.style;
     let role = paints ? roleOf(element) : undefined;
     if (role && NAMED_ONLY.has(role) && !nameOf(element, role, this.layout)) role = undefined;
-    const affordance = paints && !CONTROL_ROLES.has(role) ? this.affordance(box, cursor, parent) : undefined;
-    const step: Step = { box, cursor, inName: parent.inName, holdsItems: affordance === 'items', admission };
+    const isRoot = this.widgetRoots.has(element);
+    const affordance = paints && !isRoot && !CONTROL_ROLES.has(role) ? this.affordance(box, cursor, parent) : undefined;
+    const inName = parent.inName || isRoot;
+    const step: Step = { box, cursor, inName, holdsItems: affordance === 'items', admission };
     if (box.block !== box && box.inside === parent.box.inside) step.appearance = parent.appearance;
     if (element instanceof HTMLLabelElement && paints) this.label(element, step, flow);
 
@@ -159,7 +164,8 @@ class Walker {
     role ??= usable ?? (box.scrolls && paints ? 'scrollable' : undefined);
     const isSaid = parent.inName && !usable && !CONTROL_ROLES.has(role);
     if (role && !isSaid && surfaceOf(element) === element) return void flow.add(this.line(element, role, usable, step));
-    if (element.localName === 'img' || element.localName === 'input') return;
+    if (element.localName === 'input' || element.localName === 'textarea') return void this.standIn(element, flow);
+    if (element.localName === 'img') return;
     const edge = (): void => (box.display.startsWith('inline-') ? flow.space(' ') : flow.blockEdge());
     if (!box.isInline) edge();
     this.children(step, flow);
@@ -178,6 +184,14 @@ class Walker {
       if (this.options.urls) node.url = addressOf(area);
       flow.add(this.placed(node, rectsOfArea(area, element)[0] as Rect, place));
     }
+  }
+
+  /** Gives a hidden input the line of the twin or the screen that is drawn in its place. */
+  private standIn(input: Element, flow: TextFlow): void {
+    const surface = surfaceOf(input);
+    if (surface === input || labelsOf(input).includes(surface as HTMLLabelElement)) return;
+    const { rect, place } = this.layout.boxOf(surface);
+    flow.add(this.placed(this.describer.describe(input), rect, place));
   }
 
   /** Reads a label. Its words are in its field's name, and it gets the line of a field that is hidden behind it. */
@@ -199,7 +213,8 @@ class Walker {
     affordance: Exclude<Affordance, 'items'> | undefined,
     step: Step,
   ): PageNode {
-    const hasRef = affordance !== undefined || !STRUCTURE_ROLES.has(role);
+    const isTarget = CELL_ROLES.has(role) && isTargetCell(element, this.options.scope !== undefined);
+    const hasRef = affordance !== undefined || isTarget || !STRUCTURE_ROLES.has(role);
     const node: PageNode = hasRef ? this.describer.describe(element, role) : structureLine(element, role);
     if (affordance && role !== affordance) addState(node, affordance);
     if (step.box.scrolls && role !== 'scrollable' && !LEAF_ROLES.has(role)) addState(node, 'scrollable');
@@ -261,6 +276,7 @@ function structureLine(element: Element, role: Role): PageNode {
 /** Whether a line's name holds the element's words. One that its author gave may leave some out, such as a count. */
 function coversWords({ name = '', role }: PageNode, element: Element): boolean {
   if (role === 'scrollable') return false;
+  if (dayOf(element)) return /^\s*\d*\s*$/.test(element.textContent ?? '');
   if (!element.hasAttribute('aria-label') && !element.hasAttribute('aria-labelledby')) return true;
   const words = tidy(element.textContent ?? '').toLowerCase();
   return !/[\p{L}\p{N}]{2}|\d/u.test(words) || name.toLowerCase().includes(words);

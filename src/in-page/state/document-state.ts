@@ -17,6 +17,7 @@ import { PositionedElements } from './positioned-elements.ts';
 import { Probes } from './probes.ts';
 import { RecordCache } from './record-cache.ts';
 import { WalkHistory } from './walk-history.ts';
+import { WidgetOperation } from './widget-operation.ts';
 
 const ALL_MUTATIONS = { subtree: true, childList: true, attributes: true, characterData: true };
 
@@ -47,8 +48,7 @@ class DocumentState {
 
   readonly guard = new InputGuard(() => this.catchUp());
   readonly drag = new NativeDrag();
-  /** What looked like an option before a widget was opened, and so is none of that widget's. */
-  optionsBeforeOpening = new WeakSet<Element>();
+  readonly operation = new WidgetOperation();
 
   readonly cursor = new CursorOverlay();
   readonly labels = new LabelOverlay();

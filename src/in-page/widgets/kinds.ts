@@ -3,6 +3,7 @@
 import type { FieldKind } from '../../protocol/page-api.ts';
 import { type Role, roleSet } from '../../protocol/roles.ts';
 import { tidy } from '../dom/text.ts';
+import { screenOf, surfaceOf } from '../rendering/surface.ts';
 import { codeEditorAround, drawnTextOf, editorInputOf, isCodeEditor } from './code-editor.ts';
 import { isToggle } from './toggle.ts';
 
@@ -32,6 +33,7 @@ const inputOfType =
   (...types: string[]) =>
   (element: Element): boolean =>
     element instanceof HTMLInputElement && types.includes(element.type);
+const isRange = inputOfType('range');
 const nativeValueOf = (element: Element): string => (element as HTMLInputElement | HTMLTextAreaElement).value;
 
 /** The first that matches counts. */
@@ -39,6 +41,17 @@ const WIDGET_KINDS: WidgetKind[] = [
   { name: 'none', matches: inputOfType('button', 'submit', 'reset', 'image', 'hidden'), readValue: nativeValueOf },
   { name: 'toggle', matches: inputOfType('checkbox', 'radio'), readValue: nativeValueOf },
   { name: 'file', matches: inputOfType('file'), readValue: nativeValueOf },
+  // The browser's own slider follows a value that is set. One that a twin draws follows only its keys.
+  {
+    name: 'slider',
+    matches: (element) => isRange(element) && surfaceOf(element) !== element,
+    readValue: nativeValueOf,
+  },
+  {
+    name: 'terminal',
+    matches: (element) => screenOf(element) !== undefined,
+    readValue: (input) => (screenOf(input) as HTMLElement).innerText,
+  },
   {
     name: 'picker',
     matches: inputOfType('date', 'time', 'datetime-local', 'month', 'week', 'range', 'color'),
@@ -63,6 +76,10 @@ const WIDGET_KINDS: WidgetKind[] = [
   },
   { name: 'rich', matches: (element) => element instanceof HTMLElement && element.isContentEditable },
   { name: 'toggle', matches: isToggle },
+  {
+    name: 'slider',
+    matches: (element, role) => role === 'slider' || (role === 'spinbutton' && !element.querySelector('input')),
+  },
   { name: 'dropdown', matches: (element, role) => DROPDOWN_ROLES.has(role) || element.hasAttribute('aria-haspopup') },
 ];
 const COMPOSITE_KINDS = WIDGET_KINDS.filter(({ composite }) => composite);

@@ -1,7 +1,9 @@
 import { type Role, roleSet } from '../../protocol/roles.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
+import { screenOf } from '../rendering/surface.ts';
 import { doc } from '../state/document-state.ts';
+import { valueAround, valueIn } from './committed.ts';
 import { widgetKindOf } from './kinds.ts';
 
 const MASK = '••••';
@@ -43,7 +45,8 @@ export function shownValueOf(element: Element, role: Role | undefined): string {
   if (element instanceof HTMLInputElement) {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
     if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';
-    return isSecret(element) && element.value ? MASK : element.value;
+    if (isSecret(element)) return element.value && MASK;
+    return element.value || (role === 'combobox' ? valueAround(element) : '');
   }
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute('value') ? `${Math.round((element.value / element.max) * 100)}%` : '';
@@ -51,7 +54,9 @@ export function shownValueOf(element: Element, role: Role | undefined): string {
   if (RANGE_ROLES.has(role)) {
     return element.getAttribute('aria-valuetext') ?? element.getAttribute('aria-valuenow') ?? '';
   }
+  // A terminal's screen has lines of its own.
+  if (screenOf(element)) return '';
   if (role === 'textbox' || role === 'searchbox' || element instanceof HTMLSelectElement) return rawValueOf(element);
-  const holdsMore = role === 'combobox' && element.querySelector('input, [role=listbox]');
-  return role === 'combobox' && !holdsMore ? tidy(rawValueOf(element)) : '';
+  if (role !== 'combobox') return '';
+  return element.querySelector('input, [role=listbox]') ? valueIn(element) : tidy(rawValueOf(element));
 }

@@ -1,6 +1,6 @@
 import { folded, namesWhole } from '../../text/labels.ts';
 
-interface Labelled {
+export interface Labelled {
   label: string;
   /** Other whole readings of the label, such as its title without the description under it. */
   wordings?: string[];
@@ -12,7 +12,7 @@ const asWords = (text: string): string =>
     .replace(/[^\p{L}\p{N}]+/gu, ' ')
     .trim()} `;
 
-const isNamedBy = ({ label, wordings = [] }: Labelled, text: string): boolean =>
+export const isNamedBy = ({ label, wordings = [] }: Labelled, text: string): boolean =>
   [label, ...wordings].some((wording) => namesWhole(text, wording));
 
 /**

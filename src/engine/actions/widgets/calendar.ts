@@ -1,0 +1,112 @@
+// Turning a calendar's pages to a month, and clicking a day there.
+import { Refusal } from '../../../protocol/refusal.ts';
+import type { Calendar } from '../../../protocol/widget-api.ts';
+import { type Moment, monthCountOf, written } from '../../../text/dates.ts';
+import { replaceByKeys } from '../keystrokes.ts';
+import { OptionSearch } from './option-search.ts';
+import type { Widget } from './widget.ts';
+
+const MOST_TURNS = 300;
+/** How long a calendar may take to draw another month. */
+const TURNING_MS = 600;
+
+export function calendarFor(widget: Widget, moment: Moment): Promise<Calendar | undefined> {
+  return widget.ask('calendar', monthCountOf(moment), moment.day ?? 1);
+}
+
+/** How many months the wanted one is after those that show. It is negative before them. */
+export function monthsAway({ months }: Calendar, moment: Moment): number {
+  const wanted = monthCountOf(moment);
+  return months.includes(wanted) ? 0 : wanted - (months[0] as number);
+}
+
+export async function pickDay(widget: Widget, moment: Moment): Promise<void> {
+  const { day } = await new PageTurner(widget, moment).turn();
+  const date = written({ ...moment, hour: undefined }, undefined, { twelveHours: false, seconds: false });
+  if (!day) throw new Refusal('not_found', `The calendar of ${widget.name} does not turn to ${date}.`);
+  if (day.disabled) throw new Refusal('disabled', `${date} is disabled in the calendar of ${widget.name}.`);
+  await widget.click(day);
+}
+
+/** Learns how far each button turns the calendar by pressing it, since few of them say. */
+class PageTurner {
+  /** The months that each button has turned, by its way and its place among those of that way. */
+  private readonly turns = new Map<string, number>();
+
+  constructor(
+    private readonly widget: Widget,
+    private readonly moment: Moment,
+  ) {}
+
+  async turn(): Promise<Partial<Calendar>> {
+    const { widget, moment } = this;
+    let calendar = await this.atRest();
+    if (calendar && Math.abs(monthsAway(calendar, moment)) > 12) calendar = await this.setYear(calendar);
+    for (let count = 0; calendar && count < MOST_TURNS; count++) {
+      if (monthsAway(calendar, moment) === 0) calendar = await this.atRest();
+      const away = calendar ? monthsAway(calendar, moment) : 0;
+      const stepper = calendar && away !== 0 && this.stepperFor(calendar, away);
+      if (!calendar || !stepper) break;
+      const [from = 0] = calendar.months;
+      await widget.click(stepper);
+      const turned = async () => {
+        const now = await calendarFor(widget, moment);
+        return now?.months[0] !== from && now;
+      };
+      // While pages slide, two months show, and only a first press has to be measured exactly.
+      const isKnown = this.turns.has(stepper.key);
+      calendar = (isKnown && (await turned())) || (await widget.until(TURNING_MS, turned)) || (await this.atRest());
+      if (!isKnown || calendar?.months[0] === from) this.turns.set(stepper.key, (calendar?.months[0] ?? from) - from);
+    }
+    return calendar ?? {};
+  }
+
+  private atRest(): Promise<Calendar | undefined> {
+    return this.widget.until(TURNING_MS, () => calendarFor(this.widget, this.moment));
+  }
+
+  /** The button that is known to come nearest, unless one that is not yet known might turn a whole year. */
+  private stepperFor({ steppers }: Calendar, away: number) {
+    const keyed = steppers.map(({ node, direction }, index) => {
+      const key = `${direction} ${steppers.slice(0, index).filter((other) => other.direction === direction).length}`;
+      return { node, direction, key, turns: this.turns.get(key) };
+    });
+    const left = ({ turns = 0 }: { turns?: number }): number => Math.abs(away - turns);
+    const [best] = keyed.filter((stepper) => left(stepper) < Math.abs(away)).sort((a, b) => left(a) - left(b));
+    const unknown = keyed.filter(({ turns }) => turns === undefined);
+    const ahead = unknown.filter(({ direction }) => direction === Math.sign(away));
+    // The buttons for years are the outer ones.
+    const isFar = Math.abs(away) >= 12;
+    const untried = ahead.at(isFar === away > 0 ? -1 : 0);
+    if (best && (!isFar || Math.abs(best.turns ?? 0) >= 12)) return best;
+    return untried ?? best ?? unknown[0];
+  }
+
+  private async setYear(calendar: Calendar): Promise<Calendar | undefined> {
+    const { widget, moment } = this;
+    const { action, element } = widget;
+    const { year } = calendar;
+    const hasYearButtons = calendar.steppers.length >= 4;
+    if (year?.kind === 'list' && year.option !== undefined) {
+      const { node, option } = year;
+      await action.send((op) => element.world.call(op, 'chooseNative', node.handle as number, [option]));
+    } else if (year?.kind === 'field') await replaceByKeys(action, widget.part(year.node), String(moment.year));
+    else if (year?.kind === 'button' && !hasYearButtons) await this.pickYear(year.node);
+    return this.atRest();
+  }
+
+  /** A title that can be pressed brings up the years, or first the months. Picking among those leads back to the days. */
+  private async pickYear(title: NonNullable<Calendar['year']>['node']): Promise<void> {
+    const { widget, moment } = this;
+    const search = new OptionSearch(widget);
+    const monthName = new Date(2001, (moment.month ?? 1) - 1).toLocaleString('en', { month: 'short' });
+    await widget.click({ node: title });
+    for (const wanted of [String(moment.year), monthName, monthName]) {
+      await widget.read();
+      if (await calendarFor(widget, moment)) return;
+      const options = await search.look();
+      const option = options.find(({ label }) => label.startsWith(wanted));
+      if (option) await widget.click({ node: { key: 0, role: 'option', name: option.label, handle: option.handle } });
+    }
+  }
+}
