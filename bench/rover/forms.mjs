@@ -157,8 +157,39 @@ async function startRedmine(folder, port) {
   return { scenes, stop };
 }
 
+let npmApps;
+
+/** Node-RED and TiddlyWiki are started together. */
+function startNpmApps(folder, port) {
+  npmApps ??= startApps(folder, port);
+  return npmApps;
+}
+
+/** TiddlyWiki draws some time after each event. A receipt that comes too early says that nothing has changed. */
+async function startTiddlyWiki(folder, port) {
+  const { urls, stop } = await startNpmApps(folder, port);
+  async function open(tool) {
+    await tool.must('open', { url: urls.wiki });
+    await tool.must('wait', { text: 'Recent' });
+    await tool.must('click', { target: '.tc-page-controls button[class*=new-tiddler]' });
+  }
+  async function next(tool, random) {
+    if (random.between(0, 1)) {
+      const text = random.words();
+      const [{ ref: target }] = await tool.controls('.tc-tiddler-edit-frame input.tc-titlebar');
+      const held = () =>
+        tool.ask(`$tw.wiki.getTiddler($tw.wiki.getTiddlerList('$:/StoryList')[0]).fields['draft.title']`);
+      return { kind: 'title', command: 'fill', args: { target, text }, wanted: text, held };
+    }
+    const tabs = await tool.controls('.tc-sidebar-tabs-main.tc-tab-buttons');
+    const { ref: target } = random.one(tabs.filter(({ text }) => !/\[(selected|checked)\]/.test(text)));
+    return { kind: 'tab', command: 'click', args: { target }, wanted: true, held: ({ text }) => /^[+~]/m.test(text) };
+  }
+  return { scenes: { draft: { open, next } }, stop };
+}
+
 async function startNodeRed(folder, port) {
-  const { urls, stop } = await startApps(folder, port);
+  const { urls, stop } = await startNpmApps(folder, port);
   const editor = (type) =>
     formScene({
       async open(tool) {
@@ -200,5 +231,6 @@ const STORED_AS_GIVEN = [
 export const FORM_APPS = [
   { name: 'phpmyadmin', start: startPhpmyadmin },
   { name: 'redmine', start: startRedmine },
+  { name: 'tiddlywiki', start: startTiddlyWiki },
   { name: 'node-red', start: startNodeRed },
 ];

@@ -11,6 +11,7 @@ const PACKAGES = [
   'react@19.3.1', 'react-dom@19.3.1', 'react-select@5.10.2', 'radix-ui@1.9.1', '@mui/material@9.6.0',
   '@mui/x-date-pickers@9.19.0', '@emotion/react@11.14.0', '@emotion/styled@11.14.1', 'dayjs@1.11.23', 'tom-select@2.7.0',
   'flatpickr@4.6.13', 'nouislider@15.8.1', 'ag-grid-community@36.3.0', '@xterm/xterm@6.0.0',
+  'fullcalendar@6.1.19', 'sortablejs@1.15.6', '@dnd-kit/core@6.3.1', 'rc-virtual-list@3.19.2',
 ];
 const installed = path.join(cache, 'galleries');
 const CITIES = [
@@ -58,10 +59,49 @@ async function cellTrial(tool, random, { id }) {
   return { kind: id, command: 'fill', args: { target: target ?? `text=${words}`, text }, wanted: text, held };
 }
 
+/** The ref on the last line of a widget's snapshot that matches. */
+async function refIn(tool, id, pattern) {
+  const { text } = await tool.must('snapshot', { scope: `#${id}` });
+  return text
+    .split('\n')
+    .findLast((line) => pattern.test(line) && line.includes('[ref='))
+    ?.match(/\[ref=(e\d+)\]/)[1];
+}
+
+async function dayTrial(tool, random, { id }) {
+  const day = random.between(11, 25);
+  const target = await refIn(tool, id, new RegExp(`March ${day}, 2027`));
+  const held = () => tool.ask(`widgets['${id}'].read()`);
+  return { kind: id, command: target && 'click', args: { target }, wanted: `2027-03-${day}`, held };
+}
+
+/** Drags a card to the column that it is not in. */
+async function moveTrial(tool, _, { id }) {
+  const held = () => tool.ask(`widgets['${id}'].read()`);
+  const wanted = (await held()) === 'Open' ? 'Done' : 'Open';
+  const [from, to] = [await refIn(tool, id, /"Card"/), await refIn(tool, id, new RegExp(`region "${wanted}"`))];
+  return { kind: id, command: from && to && 'drag', args: { from, to }, wanted, held };
+}
+
+async function scrollTrial(tool, random, { id }) {
+  const held = () => tool.ask(`widgets['${id}'].read()`);
+  const pixels = random.between(1, 5) * 20;
+  const scope = await refIn(tool, id, /button/);
+  return {
+    kind: id,
+    command: 'scroll',
+    args: { direction: 'down', pixels, scope },
+    wanted: (await held()) + pixels,
+    held,
+  };
+}
+
+const TRIALS = { cell: cellTrial, day: dayTrial, move: moveTrial, scroll: scrollTrial };
+
 async function next(tool, random) {
   const widget = random.one(await tool.ask('Object.values(widgets).map(({ id, job }) => ({ id, job }))'));
   const { id, job } = widget;
-  if (job === 'cell') return cellTrial(tool, random, widget);
+  if (TRIALS[job]) return TRIALS[job](tool, random, widget);
   const [roles, gestureOf] = JOBS[job];
   const lines = await tool.controls(`#${id}`);
   const fitting = roles
@@ -115,7 +155,16 @@ async function start(name, folder) {
   return { scenes: { page: { open: (tool) => tool.must('open', { url }), next } }, stop: site.close };
 }
 
-export const GALLERY_APPS = ['react-select', 'radix', 'mui', 'plain-widgets', 'ag-grid', 'xterm'].map((name) => ({
+export const GALLERY_APPS = [
+  'react-select',
+  'radix',
+  'mui',
+  'plain-widgets',
+  'ag-grid',
+  'xterm',
+  'fullcalendar',
+  'gestures',
+].map((name) => ({
   name,
   start: (folder) => start(name, folder),
 }));

@@ -57,7 +57,7 @@ function note(result) {
 }
 
 /**
- * A scene has `open`, and `next`, which gives a trial: `{ kind, command, args, wanted, held() }`. One whose form can be
+ * A scene has `open`, and `next`, which gives a trial: `{ kind, command, args, wanted, held(receipt) }`. One whose form can be
  * sent has `saved`, which gives what the app then stores under each trial's `name`.
  */
 async function visit(scene, seed) {
@@ -70,7 +70,7 @@ async function visit(scene, seed) {
     const trial = await scene.next(tool, random);
     const { command, args, wanted } = trial;
     const receipt = command ? await tool.call(command, args) : { text: 'It is not in the snapshot.' };
-    const held = receipt.ok ? await trial.held() : undefined;
+    const held = receipt.ok ? await trial.held(receipt) : undefined;
     const isRight = JSON.stringify(held) === JSON.stringify(wanted);
     const told = isRight ? 'right' : 'false success';
     const verdict = !receipt.ok ? 'refused' : receipt.verified === false ? 'not verified' : told;
