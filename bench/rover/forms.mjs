@@ -82,14 +82,16 @@ async function startPhpmyadmin(folder, port) {
   const hashes = columns[0].split('\t');
   const nameOf = ({ name }) => COLUMNS.find((_, index) => name === `fields[multi_edit][0][${hashes[index]}]`) ?? name;
   const row = formScene({
-    open: page('/table/change&table=orders&where_clause=id%3D7&clause_is_unique=1&default_action=update'),
+    open: page('/table/change&table=orders'),
     scope: 'table.insertRowTable:has(#field_1_3)',
     nameOf,
     skips: /^(funcs|fields_null|fields\[.*(?<!\[\])$)/,
     textFor: (name, random) => ({ placed: random.date(), total: `${random.between(1, 999)}.25` })[name],
     async saved(tool) {
-      await tool.must('click', { target: '#buttonYes' });
-      const [cells] = await phpmyadmin.query(folder, `SELECT ${COLUMNS} FROM shop.orders WHERE id = 7`);
+      const { text } = await tool.must('click', { target: '#buttonYes' });
+      const id = /Inserted row id: (\d+)/.exec(text)?.[1];
+      if (!id) throw new Error(`The row was not inserted: ${text}`);
+      const [cells] = await phpmyadmin.query(folder, `SELECT ${COLUMNS} FROM shop.orders WHERE id = ${id}`);
       return Object.fromEntries(cells.split('\t').map((cell, index) => [COLUMNS[index], cell]));
     },
   });

@@ -69,6 +69,13 @@ test('a drag holds until it is picked up, and rests until its place is ready', a
   expect(await yard.site.logged()).toEqual([[true, true]]);
 });
 
+test('a drag reaches a named list though picking the card up has changed the words around it', async () => {
+  await yard.open(`<ul><li><p id=c onpointerdown="onpointermove = () => { this.textContent = 'Moving' }">Card</p>
+    <section aria-label=Done style="height:80px" onpointerup="log('dropped')"></section></ul>`);
+  await yard.must('drag', { from: '#c', to: 'section' });
+  expect(await yard.site.logged()).toEqual(['dropped']);
+});
+
 describe('a receipt waits', () => {
   test('for an app that draws after a chain of scripts', async () => {
     for (let part = 0; part < 8; part++)

@@ -7,7 +7,7 @@ import { pointsAlong } from '../dom/strokes.ts';
 import { styleOf } from '../dom/style.ts';
 import { contains, elementAt, selfAndAncestors } from '../dom/tree.ts';
 import { pointsOutside } from '../frames/slots.ts';
-import { unchangedElement } from '../refs/resolve.ts';
+import { namedContainer, unchangedElement } from '../refs/resolve.ts';
 import { boxOf } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
@@ -29,7 +29,9 @@ const isTop = (): boolean => window.parent === window;
 
 /** Finds points at which the pointer would reach the element, scrolling to it if need be. */
 export async function aim(handle: number, options: AimOptions): Promise<Aim> {
-  const element = unchangedElement(handle);
+  const current = (): Element | undefined =>
+    unchangedElement(handle) ?? (options.underDragged ? namedContainer(handle) : undefined);
+  const element = current();
   if (!element) return { obstacle: 'stale' };
   const surface = surfaceOf(element);
   if (!isRendered(surface) || rectsOf(surface).length === 0) return { obstacle: 'not_visible' };
@@ -44,7 +46,7 @@ export async function aim(handle: number, options: AimOptions): Promise<Aim> {
   const scrolled = !isUnderBackdrop && (found.points.length === 0 || (options.round > 0 && !isTop()));
   if (scrolled) {
     await scrollTo(surface, element instanceof HTMLAreaElement ? atArea(element, surface, options) : options);
-    if (unchangedElement(handle) !== element) return { obstacle: 'stale' };
+    if (current() !== element) return { obstacle: 'stale' };
     found = pointsOn(element, surface, options);
   }
   // What is faded out, or deaf to the pointer, may come to life when the pointer arrives, as a row's buttons do.

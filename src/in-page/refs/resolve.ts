@@ -3,9 +3,10 @@ import type { PageNode } from '../../protocol/page-tree.ts';
 import { GENERIC_ROLES, type Role } from '../../protocol/roles.ts';
 import { sameMeaning } from '../../text/meaning.ts';
 import { elementsWhere } from '../dom/tree.ts';
+import { nameOf } from '../naming/names.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
-import { roleOf } from '../semantics/roles.ts';
+import { NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
 import type { HandleEntry } from '../state/handle-table.ts';
 import { Describer } from './describe.ts';
@@ -24,6 +25,14 @@ export function unchangedElement(handle: number, describer = new Describer()): E
   return fits(seen, element, describer.identify(element, roleNow(element, seen)), describer.records)
     ? element
     : undefined;
+}
+
+/** A list or a region that still has its own name. A drag moves the texts by which its record was known. */
+export function namedContainer(handle: number): Element | undefined {
+  const seen = doc.handles.get(handle);
+  const element = seen?.element.deref();
+  if (!seen || !element?.isConnected || !NAMED_ONLY.has(seen.role) || !seen.name) return undefined;
+  return nameOf(element, seen.role) === seen.name ? element : undefined;
 }
 
 /** Whether the element is still in the record that it was seen in, whatever it is called by now. */
