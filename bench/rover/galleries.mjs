@@ -70,7 +70,7 @@ async function refIn(tool, id, pattern) {
 
 async function dayTrial(tool, random, { id }) {
   const day = random.between(11, 25);
-  const target = await refIn(tool, id, new RegExp(`March ${day}, 2027`));
+  const target = await refIn(tool, id, new RegExp(`March ${day}, 2027|2027-03-${day}`));
   const held = () => tool.ask(`widgets['${id}'].read()`);
   return { kind: id, command: target && 'click', args: { target }, wanted: `2027-03-${day}`, held };
 }

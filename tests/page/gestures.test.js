@@ -45,6 +45,22 @@ describe('a ref', () => {
     expect(await yard.site.logged()).toEqual(['City']);
   });
 
+  test('outlasts the words that its own press puts in front of it', async () => {
+    const field = (name) =>
+      `<div class=field><i style="position:absolute;left:300px"></i><button onmousedown="this.previousSibling.append('Type to search')" onclick="log('${name}')">${name}</button></div>`;
+    await yard.open(field('City') + field('Team'));
+    await yard.must('click', { target: 'text=City' });
+    expect(await yard.site.logged()).toEqual(['City']);
+  });
+
+  test('is read back from the form that its choice has drawn anew', async () => {
+    await yard.open(`<form id=f onchange="draw(event.target.value)"></form><script>const draw = (chosen) => {
+      $('f').innerHTML = '<select aria-label=Tracker><option>Bug<option>Task<option>Closed</select>';
+      $('f').firstChild.value = chosen === 'Closed' ? 'Bug' : chosen }; draw('Bug')</script>`);
+    expect((await yard.must('select', { target: 'select', values: ['Task'] })).verified).toBe(true);
+    expect((await yard.call('select', { target: 'select', values: ['Closed'] })).refusal?.code).toBe('value_mismatch');
+  });
+
   test('that is stale gets no advice to use its twin in another row', async () => {
     const { text } = await yard.open(`<ul>${'<li>Untitled <button>Delete</button>'.repeat(2)}</ul>`);
     await run(`document.querySelector('li').remove()`);

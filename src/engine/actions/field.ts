@@ -41,8 +41,22 @@ export async function readBack<T extends object>(action: Action, question: () =>
   }
 }
 
-export function readField(action: Action, { world, handle }: Located): Promise<Field | Doubt> {
-  return readBack(action, () => world.call(action.op, 'field', handle));
+/** The same, where the page may have drawn the element anew, as a form does that depends on the value. */
+export function readBackFrom<T extends object>(
+  action: Action,
+  element: Located,
+  question: (handle: number) => Promise<T>,
+): Promise<T | Doubt> {
+  return readBack(action, () =>
+    question(element.handle).catch(async (error) => {
+      if (!isRefusal(error, 'ref_stale')) throw error;
+      return question((await relocate(action.op, action.tab, element)).handle);
+    }),
+  );
+}
+
+export function readField(action: Action, element: Located): Promise<Field | Doubt> {
+  return readBackFrom(action, element, (handle) => element.world.call(action.op, 'field', handle));
 }
 
 /** A field, once it is visible, enabled and under no modal dialog. For typing it must not be read-only. */

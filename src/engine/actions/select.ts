@@ -4,7 +4,7 @@ import { optionsText } from '../../view/element.ts';
 import type { Action } from '../action.ts';
 import { type ActionResult, type Check, mismatch, notVerified, VERIFIED } from '../action-result.ts';
 import type { Located } from '../locate.ts';
-import { type FoundField, notFor, readBack, whenUsable } from './field.ts';
+import { type FoundField, notFor, readBackFrom, whenUsable } from './field.ts';
 import { fillText } from './text.ts';
 import { Dropdown } from './widgets/dropdown.ts';
 import { noSuchOption, optionMeant } from './widgets/option-search.ts';
@@ -38,7 +38,7 @@ async function chooseInWidget(action: Action, element: Located, values: string[]
 }
 
 async function chooseNative(action: Action, list: Located, values: string[]) {
-  const read = () => list.world.call(action.op, 'choices', list.handle);
+  const read = (handle = list.handle) => list.world.call(action.op, 'choices', handle);
   const waits = action.patience();
   let { options, multiple } = await read();
   // A list that depends on another field is often still being filled.
@@ -55,7 +55,7 @@ async function chooseNative(action: Action, list: Located, values: string[]) {
   await action.send((op) => list.world.call(op, 'chooseNative', list.handle, handles));
   const labels = picked.map(({ label }) => label);
   const recheck = async (): Promise<Check> => {
-    const choices = await readBack(action, read);
+    const choices = await readBackFrom(action, list, read);
     if (typeof choices === 'string') return notVerified(choices);
     const now = choices.options.filter(({ ticked }) => ticked).map(({ label }) => label);
     if (now.toSorted().join('\0') === [...new Set(labels)].sort().join('\0')) return VERIFIED;

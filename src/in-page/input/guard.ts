@@ -26,7 +26,7 @@ export function guardPointer(handle: number, element: Element, until: string): v
     if (before === 'unseen') return reaches && isUnchanged() ? 'delivered' : 'blocked';
     const isSecondPress = event.type === 'pointerdown';
     if (event.type !== 'click' && !isSecondPress) return before;
-    if (reaches) return keepsItsRecord(handle, element) ? 'delivered' : 'stopped';
+    if (reaches) return keepsItsRecord(handle, element, true) ? 'delivered' : 'stopped';
     // A first click that removes its row brings the next row under the pointer.
     if (isSecondPress && !element.isConnected && resolve(handle).is === 'stale') return 'stopped';
     // The press may rightly have opened something over the element.

@@ -8,7 +8,7 @@ import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { NAMED_ONLY, roleOf } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
-import type { HandleEntry } from '../state/handle-table.ts';
+import type { HandleEntry, RecordReading } from '../state/handle-table.ts';
 import { Describer } from './describe.ts';
 import { fits, hadDuplicate } from './handles.ts';
 
@@ -35,14 +35,24 @@ export function namedContainer(handle: number): Element | undefined {
   return nameOf(element, seen.role) === seen.name ? element : undefined;
 }
 
-/** Whether the element is still in the record that it was seen in, whatever it is called by now. */
-export function keepsItsRecord(handle: number, element: Element): boolean {
+/**
+ * Whether the element is still in the record that it was seen in, whatever it is called by now. With `mayGrow`, words
+ * may have been added to that, as a press adds a popup's or a hint for screen readers.
+ */
+export function keepsItsRecord(handle: number, element: Element, mayGrow = false): boolean {
   const seen = doc.handles.get(handle);
+  if (!seen) return false;
   const describer = new Describer();
-  return (
-    seen !== undefined &&
-    describer.records.isSame(seen.record, describer.identify(element, roleNow(element, seen)).record, false)
-  );
+  const { record } = describer.identify(element, roleNow(element, seen));
+  if (describer.records.isSame(seen.record, record, false)) return true;
+  return mayGrow && hasGrown(seen.record, record);
+}
+
+function hasGrown(seen: RecordReading | undefined, now: RecordReading | undefined): boolean {
+  if (!seen || !now) return !seen;
+  const rest = [...now.texts];
+  const keepsAll = seen.texts.every((text) => rest.splice(0, rest.indexOf(text) + 1).length > 0);
+  return keepsAll && hasGrown(seen.outer, now.outer);
 }
 
 export function resolve(handle: number): Resolution {
