@@ -21,6 +21,8 @@ export interface Committed {
   chips: Chip[];
   /** The texts that are drawn in its root. */
   shown: string[];
+  /** The groups of those texts that are drawn alike. */
+  peers: string[][];
   /** What its text inputs hold. That may have been typed and never taken. */
   typed: string[];
   /** The texts that have appeared right beside its root since the operation began. */
@@ -120,6 +122,8 @@ export interface WidgetApi {
   scale(handle: number): Scale | undefined;
   /** The calendar in a widget or its popup. `month` is counted as in `Calendar.months`. */
   calendar(handle: number, month: number, day: number): Calendar | undefined;
+  /** In a calendar's overview of years or months, what to press next on the way to that month's days. */
+  overviewStep(handle: number, month: number): PageNode | undefined;
   parts(handle: number, kind: PartKind): Part[];
   /** Waits a moment if the focus is in a full box of a code, which is about to pass it on. */
   focusPassed(): Promise<void>;

@@ -4,7 +4,7 @@ import type { ActionResult } from '../../engine/action-result.ts';
 import { type FoundField, fieldAt } from '../../engine/actions/field.ts';
 import { type Filled, fill as fillIn } from '../../engine/actions/fill.ts';
 import { setChecked } from '../../engine/actions/pointer.ts';
-import { fillAndPick, select as selectIn } from '../../engine/actions/select.ts';
+import { pickOrFill, select as selectIn } from '../../engine/actions/select.ts';
 import { type Entry, press as pressKeys, selectWords, type as typeIn } from '../../engine/actions/text.ts';
 import { upload as uploadTo } from '../../engine/actions/upload.ts';
 import { parseChord } from '../../engine/keys.ts';
@@ -89,7 +89,7 @@ async function* setField(
     yield await setChecked(action, found.element, stateFrom(action, found, value));
   else if (value !== undefined && (kind === 'select' || (isChoice && opensList && !isRating)))
     yield await selectIn(action, found, [value]);
-  else if (value && isChoice && role === 'combobox' && !hasSuggestions) yield* fillAndPick(action, found, value);
+  else if (value && isChoice && role === 'combobox' && !hasSuggestions) yield await pickOrFill(action, found, value);
   else if (value && isChoice && isBacked) yield await selectIn(action, found, [value]);
   else yield await fillIn(action, found, await entryFor(call, found, { text: value, secret }));
 }

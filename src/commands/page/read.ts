@@ -48,6 +48,14 @@ async function partsFor(call: Call, args: ReadArgs): Promise<{ header: Part[]; b
     );
     return { header: [view(pageInfoOf(tab), headerText), saved], body: await pdfView(bytes) };
   }
+  const terminal = await scope?.world.call(op, 'scrollback', scope.handle);
+  if (terminal) {
+    const cut = terminal.whole ? '' : ' (only the end of its scrollback)';
+    return {
+      header: [view(pageInfoOf(tab), (page, out) => headerText(page, out) + cut)],
+      body: view(terminal.text, (text, out) => partOf(text, args, out)),
+    };
+  }
   const { html, mainOnly } = await markupOf(op, tab, scope, args.urls);
   const hint = mainOnly ? ' (main content; for all: read body)' : '';
   const pieces = html.split(TAG_START);

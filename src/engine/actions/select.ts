@@ -8,7 +8,7 @@ import { type FoundField, notFor, readBackFrom, whenUsable } from './field.ts';
 import { fillText } from './text.ts';
 import { Dropdown } from './widgets/dropdown.ts';
 import { noSuchOption, optionMeant } from './widgets/option-search.ts';
-import { Widget } from './widgets/widget.ts';
+import { unlessGone, Widget } from './widgets/widget.ts';
 
 /** Makes these the chosen options of a native list or of a widget, and checks that they are. */
 export async function select(action: Action, found: FoundField, values: string[]): Promise<ActionResult> {
@@ -27,7 +27,8 @@ export async function select(action: Action, found: FoundField, values: string[]
 
 function mayOffer({ field, element: { node } }: FoundField): boolean {
   if (field.kind === 'none') return node.role === 'generic' || (isControl(node) && node.role !== 'link');
-  if (field.kind === 'text') return field.readOnly || node.role === 'combobox' || field.mayOffer === true;
+  if (field.kind === 'text' || field.kind === 'rich')
+    return field.readOnly || node.role === 'combobox' || field.mayOffer;
   return field.kind === 'select' || field.kind === 'dropdown' || node.role === 'combobox';
 }
 
@@ -66,17 +67,22 @@ async function chooseNative(action: Action, list: Located, values: string[]) {
 
 /**
  * Text in a combobox is often only a filter, which the widget drops unless an option is picked. Elsewhere any text will
- * do. So after typing, this picks the option that reads the same, if one is offered.
+ * do. So this picks the option that reads the same, if one is offered, and else leaves the text.
  */
-export async function* fillAndPick(action: Action, found: FoundField, text: string): AsyncGenerator<ActionResult> {
-  const { element } = found;
-  const dropdown = new Dropdown(await Widget.at(action, element));
-  const filled = await fillText(action, found, { text });
-  let isPicked = false;
-  // Once an option is picked, the field's own text is the widget's business.
-  yield { ...filled, recheck: async () => (!isPicked && filled.recheck ? filled.recheck() : notVerified('no value')) };
+export async function pickOrFill(action: Action, found: FoundField, text: string): Promise<ActionResult> {
+  const { element } = await whenUsable(action, found);
   const step = action.describe('select', element, { values: [text], native: false });
-  isPicked = await dropdown.pickOffered(text);
-  if (isPicked)
-    yield { input: { kind: 'suggestion', labels: [text] }, target: element, step, recheck: () => dropdown.check() };
+  const widget = await Widget.at(action, element);
+  const dropdown = new Dropdown(widget);
+  if (await dropdown.pickOffered(text))
+    return {
+      input: { kind: 'select', labels: dropdown.labels },
+      target: element,
+      step,
+      recheck: () => dropdown.check(),
+    };
+  const filled = await fillText(action, found, { text });
+  // A widget that takes only its options drops other text as it is left.
+  await unlessGone(() => widget.close(false).then(() => widget.leave()));
+  return filled;
 }

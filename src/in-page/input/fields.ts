@@ -1,5 +1,5 @@
 // Fields as the engine sets them: which one a target stands for, what it holds, and its focus.
-import { areaOf } from '../../geometry/rects.ts';
+import { areaOf, heightOf } from '../../geometry/rects.ts';
 import type { Field, FieldKind } from '../../protocol/page-api.ts';
 import { roleSet } from '../../protocol/roles.ts';
 import { rectOf } from '../dom/geometry.ts';
@@ -7,11 +7,11 @@ import { activeElement, closest, contains, selectAll } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
-import { isRendered } from '../rendering/visibility.ts';
+import { isRendered, isVisible } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
 import { roleOf } from '../semantics/roles.ts';
 import { isDisabled, isReadOnly } from '../semantics/states.ts';
-import { backingListOf, drawsBox, rootOf } from '../widgets/anatomy.ts';
+import { backingListOf, drawsBox, rootOf, TEXT_INPUTS } from '../widgets/anatomy.ts';
 import { compositeRootAround, inputOf, widgetKindOf } from '../widgets/kinds.ts';
 import { boxesAround } from '../widgets/parts.ts';
 import { checkedOf } from '../widgets/toggle.ts';
@@ -36,7 +36,9 @@ function fieldFor(element: Element): Element {
   const control = role ? undefined : (closest(element, 'label') as HTMLLabelElement | undefined)?.control;
   if (control) return control;
   if (role && !WRAPPER_ROLES.has(role)) return element;
-  const inner = selectAll(element, FIELDS).filter((field) => isRendered(surfaceOf(field)));
+  // The search box in a closed popup is not what its dropdown stands for.
+  const shows = (field: Element): boolean => (field.matches(TEXT_INPUTS) ? isVisible : isRendered)(surfaceOf(field));
+  const inner = selectAll(element, FIELDS).filter(shows);
   const widgets = new Set(inner.map((field) => compositeRootAround(field) ?? field));
   return widgets.size === 1 && element !== document.body ? ([...widgets][0] as Element) : element;
 }
@@ -59,7 +61,7 @@ export function field(handle: number): Field {
     maxLength: input && input.maxLength >= 0 ? input.maxLength : undefined,
     isCode: (kind === 'text' || kind === 'none') && boxesAround(element).length > 0,
     isNumeric: kind === 'text' && element.role === 'spinbutton',
-    mayOffer: kind === 'text' && element.localName === 'input' && mayOffer(element),
+    mayOffer: kind === 'rich' ? heightOf(rectOf(element)) < 50 : element.localName === 'input' && mayOffer(element),
     isBacked: kind === 'text' && !drawsBox(element) && backingListOf(rootOf(element)) !== undefined,
     checked,
     value: kind === 'none' ? '' : rawValueOf(element),

@@ -33,7 +33,7 @@ const FILLER =
 export function guessName(element: Element, role: Role, connectors: ConnectorReader): string {
   if (FIELD_ROLES.has(role))
     return (
-      textBeside(role === 'combobox' ? rootOf(element) : element, role) ||
+      textBeside(role === 'combobox' || role === 'textbox' ? rootOf(element) : element, role) ||
       attributeName(element) ||
       identifier(element, 'name', 'id')
     );

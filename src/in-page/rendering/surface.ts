@@ -3,6 +3,7 @@ import { rectOf } from '../dom/geometry.ts';
 import { imageOf } from '../dom/image-maps.ts';
 import { styleOf } from '../dom/style.ts';
 import { labelsOf, selfAndAncestors } from '../dom/tree.ts';
+import { rootOf, SEARCH_BOXES } from '../widgets/anatomy.ts';
 import type { Box } from './box.ts';
 import { isRendered, type Level, showsBox } from './visibility.ts';
 
@@ -30,6 +31,11 @@ function twinOf(input: Element): Element | undefined {
   return isSmall && !twin.matches('button, [role]:not([role=presentation], [role=none])') ? twin : undefined;
 }
 
+/** Whether an input is there only to take the keys for the widget around it. */
+function isUnseen(input: Element): boolean {
+  return isRendered(input) && (styleOf(input).opacity === '0' || isHiddenInput(input));
+}
+
 /** The screen of a terminal, if the element is the unseen text area that takes its keys. */
 export function screenOf(input: Element): Element | undefined {
   if (input.localName !== 'textarea' || !TERMINAL_WORDS.test(input.ariaLabel ?? '') || !isRendered(input))
@@ -44,6 +50,7 @@ export function screenOf(input: Element): Element | undefined {
 export function surfaceOf(control: Element): Element {
   if (control.localName === 'area') return imageOf(control as HTMLAreaElement) ?? control;
   if (control.localName !== 'input') return screenOf(control) ?? control;
+  if (control.matches(SEARCH_BOXES) && isUnseen(control)) return rootOf(control);
   if (!control.matches(`${STYLED_BY_LABEL}, ${DRAWN_BY_TWIN}`) || !isHiddenInput(control)) return control;
   const label = control.matches(STYLED_BY_LABEL) ? labelsOf(control).find(isRendered) : undefined;
   return label ?? twinOf(control) ?? control;

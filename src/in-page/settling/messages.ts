@@ -10,7 +10,17 @@ export function takeMessages(): PageMessages {
   const isShown = (text: string, holder: HTMLElement): boolean =>
     holder.checkVisibility({ opacityProperty: true, visibilityProperty: true }) &&
     tidy(holder.innerText).includes(text);
-  const gone = [...shown].filter(([text, holder]) => !isShown(text, holder)).map(([text]) => text);
+  const popups = [...doc.operation.operated];
+  // A popup's title may be drawn anew at each step, and is then no longer in it.
+  const isOfPopup = (holder: HTMLElement): boolean =>
+    !holder.matches('[role=alert], [role=status]') &&
+    popups.some(
+      (popup) => popup.contains(holder) || holder.contains(popup) || (!holder.isConnected && holder.ariaLive),
+    );
+  const gone = [...shown]
+    .filter(([text, holder]) => !isShown(text, holder) && !isOfPopup(holder))
+    .map(([text]) => text);
+  doc.operation.end();
   const describer = new Describer();
   return {
     messages: gone.filter((text) => !gone.some((other) => other !== text && other.includes(text))),

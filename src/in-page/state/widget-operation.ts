@@ -10,7 +10,14 @@ export class WidgetOperation {
   textsAround: string[] = [];
   /** The popups that have been found since the last mark. */
   popups: Element[] = [];
+  /** All popups of the running action. Some announce their options, which is no message to report. */
+  readonly operated = new Set<Element>();
   private holdsUntil = 0;
+
+  end(): void {
+    this.popups = [];
+    this.operated.clear();
+  }
 
   holdSubmits(on: boolean): void {
     this.holdsUntil = on ? performance.now() + HOLD_MS : 0;

@@ -7,6 +7,10 @@ import { isRendered } from '../rendering/visibility.ts';
 
 export const TEXT_INPUTS =
   'input:is(:not([type]), [type=text], [type=search], [type=tel], [type=email], [type=number])';
+/** Matches the inputs that say that they open a list. */
+export const SEARCH_BOXES =
+  'input:is([role=combobox], [aria-haspopup]:not([aria-haspopup=false]), [aria-autocomplete=list])';
+const EDITABLE = '[contenteditable]:not([contenteditable=false])';
 export const LISTS = '[role=listbox], [role=menu], [role=radiogroup], [role=tree]';
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox]';
 /** Elements that lay fields out, and so are never a part of one. */
@@ -77,10 +81,11 @@ export function liesIn(part: Element, whole: Element): boolean {
   return middle >= outer.top && middle <= outer.bottom;
 }
 
-/** The text inputs in an element, or the element itself. */
-export function inputsIn(scope: Element): HTMLInputElement[] {
-  const inputs = scope.matches(TEXT_INPUTS) ? [scope] : selectAll(scope, TEXT_INPUTS);
-  return inputs.filter((input) => isRendered(input) && input.ariaHidden !== 'true') as HTMLInputElement[];
+/** The text inputs in an element, or the element itself. An editable element of one line counts as one. */
+export function inputsIn(scope: Element): Element[] {
+  const selector = `${TEXT_INPUTS}, ${EDITABLE}`;
+  const inputs = scope.matches(selector) ? [scope] : selectAll(scope, selector);
+  return inputs.filter((input) => isRendered(input) && input.ariaHidden !== 'true' && heightOf(rectOf(input)) < 100);
 }
 
 /** The hidden native list that a widget stands in for. It is in the widget, or right beside it. */

@@ -1,6 +1,6 @@
 import type { WidgetApi } from '../../protocol/widget-api.ts';
 import { doc } from '../state/document-state.ts';
-import { calendar } from './calendar.ts';
+import { calendar, overviewStep } from './calendar.ts';
 import { choices, chooseNative, scrollChoices } from './options.ts';
 import { focusPassed, parts } from './parts.ts';
 import { scale } from './scale.ts';
@@ -20,6 +20,7 @@ export const widgetApi: WidgetApi = {
   scrollChoices,
   scale,
   calendar,
+  overviewStep,
   parts,
   focusPassed,
   selectWords,

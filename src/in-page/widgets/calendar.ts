@@ -1,5 +1,6 @@
 // Calendars, known by what every one of them draws: the numbers from 1 to at least 28, under a month and a year.
 import { centreOf } from '../../geometry/rects.ts';
+import type { PageNode } from '../../protocol/page-tree.ts';
 import type { Calendar } from '../../protocol/widget-api.ts';
 import { monthsIn } from '../../text/dates.ts';
 import { rectOf } from '../dom/geometry.ts';
@@ -16,6 +17,8 @@ import { pageLocales } from './parts.ts';
 import { contentsOf, partNode } from './widget.ts';
 
 const SHORTEST_MONTH = 28;
+/** Further away than this, the overview of years is quicker than that of months, year by year. */
+const MOST_YEAR_STEPS = 10;
 const BACK = /prev|back|earlier|left|[‹«<←]/i;
 const FORTH = /next|forward|later|right|[›»>→]/i;
 const NO_STEPPER = /close|clear|cancel|today|switch|view|mode|open|toggle/i;
@@ -46,6 +49,35 @@ export function calendar(handle: number, month: number, day: number): Calendar |
       steppers: steppers.map(({ button, direction }) => ({ node: partNode(button, describer), direction })),
       year: yearIn(scope, pieces, first, Math.floor(month / 12)),
     };
+  }
+  return undefined;
+}
+
+/** In a calendar's overview of years or months, what to press next on the way to a month's days. */
+export function overviewStep(handle: number, month: number): PageNode | undefined {
+  const control = elementOf(handle);
+  const year = Math.floor(month / 12);
+  const locales = pageLocales();
+  for (const scope of [...contentsOf(control), control]) {
+    const pieces = piecesIn(scope);
+    const years = pieces.filter(({ text }) => /^\d{4}\D?$/.test(text));
+    const months = pieces.filter(({ text }) => monthsIn(`${text} 2000`, locales).length === 1 && !/\d{4}/.test(text));
+    const cells = [years, months].find((found) => found.length >= 6) ?? [];
+    const [first] = cells.slice(cells.length > 12 ? -12 : 0);
+    if (!first) continue;
+    const title = pieces.findLast((piece) => /\d{4}/.test(piece.text) && pieces.indexOf(piece) < pieces.indexOf(first));
+    const shown = Number(/\d{4}/.exec((cells === years ? first : title)?.text ?? '')?.[0] ?? year);
+    const isWanted = ({ text }: Piece): boolean =>
+      cells === years
+        ? Number.parseInt(text, 10) === year
+        : shown === year && monthsIn(`${text} ${year}`, locales)[0] === month;
+    const steppers = steppersIn(scope, first.holder).filter(({ direction }) => direction === Math.sign(year - shown));
+    const zoomsOut = cells === months && Math.abs(year - shown) > MOST_YEAR_STEPS;
+    const next =
+      cells.findLast(isWanted)?.holder ??
+      (zoomsOut ? undefined : steppers[0]?.button) ??
+      (cells === months ? title?.holder : undefined);
+    return next && partNode(next);
   }
   return undefined;
 }
@@ -124,7 +156,7 @@ function steppersIn(scope: Element, firstDay: Element): { button: Element; direc
     (styleOf(part).cursor === 'pointer' && styleOf(parentOf(part) ?? part).cursor !== 'pointer');
   const top = rectOf(firstDay).top - 4;
   const buttons = selectAll(scope, ':not(svg *, input, select, option)').filter((part) => {
-    if (rectOf(part).bottom > top || !isIconSized(part, 90) || !invites(part) || !isVisible(part)) return false;
+    if (centreOf(rectOf(part)).y > top || !isIconSized(part, 90) || !invites(part) || !isVisible(part)) return false;
     const words = wordsOf(part);
     if (isDisabled(part) || /\d/.test(part.textContent ?? '')) return false;
     return BACK.test(words) || FORTH.test(words) || !(NO_STEPPER.test(words) || /\p{L}/u.test(part.textContent ?? ''));

@@ -3,11 +3,12 @@ import { heightOf, widthOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { contains, referencedBy, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { classOf, contains, referencedBy, selectAll, selfAndAncestors } from '../dom/tree.ts';
 import { type Box, boxOf } from '../rendering/box.ts';
+import { surfaceOf } from '../rendering/surface.ts';
 import { childrenOf, isBox } from '../rendering/traversal.ts';
 import { isRendered } from '../rendering/visibility.ts';
-import { drawsBox, isIconSized, LISTS, liesIn, rootOf } from './anatomy.ts';
+import { drawsBox, inputsIn, isIconSized, LISTS, liesIn, rootOf, SEARCH_BOXES } from './anatomy.ts';
 
 /** The texts of one element, apart from those of its children. */
 export interface Piece {
@@ -37,7 +38,8 @@ export function piecesIn(scope: Element, skips: (element: Element) => boolean = 
     }
   };
   read(boxOf(scope));
-  const isLigature = ({ holder }: Piece): boolean => /icons?\b|symbols/i.test(styleOf(holder).fontFamily);
+  const isLigature = ({ holder }: Piece): boolean =>
+    /icons?\b|symbols/i.test(styleOf(holder).fontFamily) || holder.matches('i[aria-hidden=true]');
   return pieces
     .map(({ holder, text }) => ({ holder, text: tidy(text) }))
     .filter((piece) => !ICON_TEXT.test(piece.text) && !isLigature(piece));
@@ -46,7 +48,10 @@ export function piecesIn(scope: Element, skips: (element: Element) => boolean = 
 /** The texts in a widget's root, without its label and its popups. */
 export function piecesShownBy(root: Element, popups: Element[] = []): Piece[] {
   const skips = (element: Element): boolean => popups.includes(element) || element.matches('label, legend');
-  return piecesIn(root, skips).filter(({ holder }) => holder === root || liesIn(holder, root) || !hasBox(holder));
+  const isTyped = ({ holder }: Piece): boolean => (holder as HTMLElement).isContentEditable;
+  return piecesIn(root, skips)
+    .filter((piece) => !isTyped(piece))
+    .filter(({ holder }) => holder === root || liesIn(holder, root) || !hasBox(holder));
 }
 
 const hasBox = (element: Element): boolean => widthOf(rectOf(element)) > 0;
@@ -56,12 +61,25 @@ export function chipsAmong(pieces: Piece[], root: Element): Piece[] {
   const chips = new Map<Element, string[]>();
   for (const { holder, text } of pieces) {
     const around = selfAndAncestors(holder);
-    const chip = around
+    const narrow = around
       .slice(0, around.indexOf(root))
-      .findLast((step) => drawsBox(step) && widthOf(rectOf(step)) < widthOf(rectOf(root)) * 0.85);
+      .filter((step) => widthOf(rectOf(step)) < widthOf(rectOf(root)) * 0.85);
+    const isOneWithButton = (step: Element): boolean =>
+      selectAll(step, 'button, [role=button]').length === 1 && inputsIn(step).length === 0;
+    const chip = narrow.findLast(drawsBox) ?? narrow.find(isOneWithButton);
     if (chip) chips.set(chip, [...(chips.get(chip) ?? []), text]);
   }
   return [...chips].map(([holder, texts]) => ({ holder, text: texts.join(' ') }));
+}
+
+/** The groups of texts that are drawn in one way, as several values are even without a box around each. */
+export function peersAmong(pieces: Piece[]): string[][] {
+  const groups = new Map<string, string[]>();
+  for (const { holder, text } of pieces) {
+    const kind = `${holder.localName}.${classOf(holder)}`;
+    groups.set(kind, [...(groups.get(kind) ?? []), text]);
+  }
+  return [...groups.values()].filter((texts) => texts.length > 1);
 }
 
 /** The small, wordless part of a chip that takes it away. */
@@ -92,10 +110,12 @@ export function valueAround(input: Element): string {
   return root === input ? '' : valueIn(root, captions);
 }
 
-/** The roots of such dropdowns that show a value. Their words are on the line of their input. */
+/** The roots of such dropdowns, where the line of the input says all: it has their words, or stands for their box. */
 export function rootsWithValues(): Set<Element> {
-  const inputs = [...document.querySelectorAll<HTMLInputElement>('input[role=combobox]')].slice(0, MOST_ROOTS);
-  return new Set(inputs.filter((input) => !input.value && isRendered(input) && valueAround(input)).map(rootOf));
+  const inputs = [...document.querySelectorAll<HTMLInputElement>(SEARCH_BOXES)].slice(0, MOST_ROOTS);
+  const saysAll = (input: HTMLInputElement): boolean =>
+    surfaceOf(input) !== input || (!input.value && valueAround(input) !== '');
+  return new Set(inputs.filter((input) => isRendered(input) && saysAll(input)).map(rootOf));
 }
 
 /** The value that a root draws, without its placeholder. */

@@ -106,6 +106,7 @@ export function findPopups(control: Element, root: Element): { popups: Element[]
   const popups = [...new Set(found)].filter(
     (popup) => !found.some((other) => other !== popup && contains(other, popup)),
   );
+  for (const popup of popups) operation.operated.add(popup);
   operation.popups = [...new Set([...known, ...popups])];
   return { popups, shrank: kept < operation.showingCount - 1 };
 }

@@ -3,6 +3,7 @@ import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
 import { screenOf } from '../rendering/surface.ts';
 import { doc } from '../state/document-state.ts';
+import { SEARCH_BOXES } from './anatomy.ts';
 import { valueAround, valueIn } from './committed.ts';
 import { widgetKindOf } from './kinds.ts';
 
@@ -46,7 +47,7 @@ export function shownValueOf(element: Element, role: Role | undefined): string {
     if (element.type === 'file') return [...(element.files ?? [])].map(({ name }) => name).join(', ');
     if (/^(button|submit|reset|image|checkbox|radio)$/.test(element.type)) return '';
     if (isSecret(element)) return element.value && MASK;
-    return element.value || (role === 'combobox' ? valueAround(element) : '');
+    return element.value || (element.matches(SEARCH_BOXES) ? valueAround(element) : '');
   }
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) {
     return element.hasAttribute('value') ? `${Math.round((element.value / element.max) * 100)}%` : '';

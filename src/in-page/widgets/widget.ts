@@ -11,14 +11,14 @@ import { elementOf } from '../refs/handles.ts';
 import { isVisible } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
 import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
-import { isDisabled } from '../semantics/states.ts';
+import { isDisabled, isReadOnly } from '../semantics/states.ts';
 import { movesOrFades, remainingMsOf } from '../settling/quiet.ts';
 import { runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
 import { backingListOf, inputsIn, isIconSized, isInlineList, rootOf, surroundingsOf } from './anatomy.ts';
-import { chipsAmong, type Piece, piecesIn, piecesShownBy, removerOf } from './committed.ts';
+import { chipsAmong, type Piece, peersAmong, piecesIn, piecesShownBy, removerOf } from './committed.ts';
 import { findPopups, isExpanded, markShowing } from './popup.ts';
-import { isSecret } from './values.ts';
+import { isSecret, rawValueOf } from './values.ts';
 
 const CONFIRMS = /^(ok|okay|apply|done|confirm|select|set|choose|übernehmen|aceptar|valider|确定|確定|확인)$/i;
 const CLEARS = /clear|remove|reset|delete|close|send|submit|save|search/i;
@@ -74,12 +74,13 @@ function stateOf(control: Element): WidgetState {
   const pieces = isInlineList(control) ? [] : piecesShownBy(root, popups);
   const chips = chipsAmong(pieces, root);
   const own = inputsIn(root).filter((input) => !popups.some((popup) => contains(popup, input)));
-  const typable = [...popups.flatMap(inputsIn).filter(isVisible), ...own].filter((input) => !input.readOnly);
+  const typable = [...popups.flatMap(inputsIn).filter(isVisible), ...own].filter((input) => !isReadOnly(input));
   const value: Committed = {
     backing: backingOf(root),
     chips: chips.map(({ holder, text }) => ({ label: text, remover: nodeOf(removerOf(holder)) })),
     shown: pieces.map(({ text }) => text),
-    typed: own.flatMap((input) => (isSecret(input) ? [] : tidy(input.value))),
+    peers: peersAmong(pieces),
+    typed: own.flatMap((input) => (isSecret(input) ? [] : tidy(rawValueOf(input)))),
     beside: textsBeside(root, popups),
   };
   return {

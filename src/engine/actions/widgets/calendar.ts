@@ -1,12 +1,13 @@
 // Turning a calendar's pages to a month, and clicking a day there.
+import type { PageNode } from '../../../protocol/page-tree.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { Calendar } from '../../../protocol/widget-api.ts';
 import { type Moment, monthCountOf, written } from '../../../text/dates.ts';
 import { replaceByKeys } from '../keystrokes.ts';
-import { OptionSearch } from './option-search.ts';
 import type { Widget } from './widget.ts';
 
 const MOST_TURNS = 300;
+const MOST_OVERVIEW_STEPS = 30;
 /** How long a calendar may take to draw another month. */
 const TURNING_MS = 600;
 
@@ -15,7 +16,7 @@ export function calendarFor(widget: Widget, moment: Moment): Promise<Calendar | 
 }
 
 /** How many months the wanted one is after those that show. It is negative before them. */
-export function monthsAway({ months }: Calendar, moment: Moment): number {
+function monthsAway({ months }: Calendar, moment: Moment): number {
   const wanted = monthCountOf(moment);
   return months.includes(wanted) ? 0 : wanted - (months[0] as number);
 }
@@ -41,7 +42,13 @@ class PageTurner {
   async turn(): Promise<Partial<Calendar>> {
     const { widget, moment } = this;
     let calendar = await this.atRest();
-    if (calendar && Math.abs(monthsAway(calendar, moment)) > 12) calendar = await this.setYear(calendar);
+    // A list of years may reach only so far at a time.
+    for (let far = Number.POSITIVE_INFINITY; calendar; ) {
+      const away = Math.abs(monthsAway(calendar, moment));
+      if (away <= 12 || away >= far) break;
+      far = away;
+      calendar = await this.setYear(calendar);
+    }
     for (let count = 0; calendar && count < MOST_TURNS; count++) {
       if (monthsAway(calendar, moment) === 0) calendar = await this.atRest();
       const away = calendar ? monthsAway(calendar, moment) : 0;
@@ -96,17 +103,13 @@ class PageTurner {
   }
 
   /** A title that can be pressed brings up the years, or first the months. Picking among those leads back to the days. */
-  private async pickYear(title: NonNullable<Calendar['year']>['node']): Promise<void> {
+  private async pickYear(title: PageNode): Promise<void> {
     const { widget, moment } = this;
-    const search = new OptionSearch(widget);
-    const monthName = new Date(2001, (moment.month ?? 1) - 1).toLocaleString('en', { month: 'short' });
-    await widget.click({ node: title });
-    for (const wanted of [String(moment.year), monthName, monthName]) {
+    let next: PageNode | undefined = title;
+    for (let steps = 0; next && steps < MOST_OVERVIEW_STEPS; steps++) {
+      await widget.click({ node: next });
       await widget.read();
-      if (await calendarFor(widget, moment)) return;
-      const options = await search.look();
-      const option = options.find(({ label }) => label.startsWith(wanted));
-      if (option) await widget.click({ node: { key: 0, role: 'option', name: option.label, handle: option.handle } });
+      next = await widget.ask('overviewStep', monthCountOf(moment));
     }
   }
 }

@@ -6,15 +6,13 @@ import { type DateForm, dateFormIn, type Moment, padded, showsMoments, written }
 import { quoted, shortened } from '../../../view/line.ts';
 import { type Check, notVerified, VERIFIED } from '../../action-result.ts';
 import { intoField, replaceByKeys, retype, typeOn } from '../keystrokes.ts';
-import { calendarFor, monthsAway, pickDay } from './calendar.ts';
+import { calendarFor, pickDay } from './calendar.ts';
 import { Dropdown } from './dropdown.ts';
 import { checked, unlessGone, type Widget } from './widget.ts';
 
 /** How long a text field may take to show its calendar. Most have none. */
 const TEXT_POPUP_MS = 150;
 const POPUP_MS = 1000;
-/** Up to this many months away, turning pages is as quick as typing, and surer. */
-const NEAR_MONTHS = 3;
 /** The order of typing, in which no part cuts another short, as February would a 30th. */
 const UNITS: TimeUnit[] = ['year', 'month', 'day', 'hour', 'minute', 'second', 'period'];
 
@@ -82,23 +80,17 @@ export class DateField {
   private async pick(first: Calendar): Promise<void> {
     const { widget, moments } = this;
     const [moment] = moments;
-    const isFar = Math.abs(monthsAway(first, moment)) > NEAR_MONTHS;
-    if (
-      isFar &&
-      this.isTypable &&
-      moments.length === 1 &&
-      first.steppers.length < 4 &&
-      first.year?.kind !== 'field' &&
-      this.form
-    ) {
-      await replaceByKeys(widget.action, widget.element, written(moment, this.form, this.clock));
-      await widget.read();
-    }
-    if (this.field.value && this.finding() === 'same' && !isFar) return;
-    for (const each of moments) {
-      await widget.read();
-      if (!(await calendarFor(widget, each))) await this.open();
-      await pickDay(widget, each);
+    if (this.finding() === 'same' && first.day?.marked) return;
+    try {
+      for (const each of moments) {
+        await widget.read();
+        if (!(await calendarFor(widget, each))) await this.open();
+        await pickDay(widget, each);
+      }
+    } catch (error) {
+      // Some calendars have no buttons to turn them. Typing is safe only where the form is known.
+      if (!isRefusal(error, 'not_found') || !this.isTypable || !this.form) throw error;
+      return this.type();
     }
     this.isPicked = true;
     await unlessGone(async () => {

@@ -58,17 +58,17 @@ export class Dropdown {
     });
   }
 
-  /** Picks the option that reads as the text that was typed, if one is offered. Says whether it was. */
+  /** Types the text, and picks the option that reads so, if one is offered. Says whether it was. */
   async pickOffered(text: string): Promise<boolean> {
     const { widget, search } = this;
-    search.typed = text;
-    const option = await widget.until(FILTER_MS, async () => optionMeant(await search.look(), text, true));
-    if (option) {
+    return widget.operate(async () => {
+      const option = await search.byTyping(text);
+      if (!option) return false;
       this.chosen = [option];
       await this.click(option);
-    }
-    await unlessGone(() => (option ? this.finish() : widget.close(false)));
-    return option !== undefined;
+      await unlessGone(() => this.finish());
+      return true;
+    });
   }
 
   private async addAll(values: string[]): Promise<void> {
@@ -76,9 +76,16 @@ export class Dropdown {
     try {
       for (const value of values) this.chosen.push(await this.add(value));
     } catch (error) {
-      if (this.search.typed) await unlessGone(() => this.search.type(this.widget.before.value.typed[0] ?? ''));
+      if (this.search.typed) await unlessGone(() => this.takeTextBack());
       throw error;
     }
+  }
+
+  /** Leaving the field then shows what it really holds. */
+  private async takeTextBack(): Promise<void> {
+    await this.search.type(this.widget.before.value.typed[0] ?? '');
+    await this.widget.close();
+    await this.widget.leave();
   }
 
   private async add(value: string): Promise<Labelled> {
@@ -87,7 +94,9 @@ export class Dropdown {
     // Some lists no longer offer what has been chosen, and others would take it back at a second click.
     const held = (backing?.chosen ?? chips.map(({ label }) => label)).map((label) => ({ label }));
     const [already] = optionsMeant(held, value, false);
-    if (already) return already;
+    // A native list stands at its first option while the widget still shows its prompt.
+    const isDrawn = (option: Labelled): boolean => itemsOf(widget.state.value).some((text) => isNamedBy(option, text));
+    if (already && (backing?.multiple || isDrawn(already))) return already;
     await search.open();
     const steps = value.split(PATH_MARK);
     const isOffered = (text: string): boolean => optionsMeant(search.options, text, true).length > 0;
@@ -208,7 +217,8 @@ export class Dropdown {
     const { widget, search } = this;
     await widget.confirm();
     const { typed, chips } = (await widget.read()).value;
-    if (search.typed && chips.length > 0 && typed.includes(search.typed)) await search.type('');
+    const isLeftOver = typed.includes(search.typed) && (chips.length > 0 || this.isMultiple || this.chosen.length > 1);
+    if (search.typed && isLeftOver) await search.type('');
     await widget.close();
     // What was typed and not taken is dropped when the field is left.
     if (search.typed && widget.state.value.typed.some(Boolean)) await widget.leave();
@@ -227,7 +237,12 @@ export class Dropdown {
       ![...chosen, ...path].some((option) => option.label === label || (path.length > 0 && isNamedBy(option, label)));
     const rivals = [...this.search.offered.values()].filter(isRival);
     const multiple = this.isMultiple || chosen.length !== 1;
-    return findingFor(widget.state.value, widget.before.value, { chosen, rivals, multiple });
+    return findingFor(widget.state.value, widget.before.value, {
+      chosen,
+      rivals,
+      multiple,
+      entered: this.search.typed,
+    });
   }
 
   private checkTicks(): Check | undefined {

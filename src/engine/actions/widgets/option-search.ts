@@ -1,12 +1,12 @@
 // Finding one option: among those that are drawn, by the list's search box, or by scrolling through it.
 import { Refusal } from '../../../protocol/refusal.ts';
-import type { Choice, Choices } from '../../../protocol/widget-api.ts';
+import type { Choice } from '../../../protocol/widget-api.ts';
 import { folded } from '../../../text/labels.ts';
 import { optionsText } from '../../../view/element.ts';
 import { quoted, shortened } from '../../../view/line.ts';
 import { closestNames, optionsMeant } from '../../../view/matchers/options.ts';
 import { aimAt } from '../../aim.ts';
-import { replaceByKeys } from '../keystrokes.ts';
+import { charactersOf, replaceByKeys } from '../keystrokes.ts';
 import type { Widget } from './widget.ts';
 
 /** How long a list may take to answer what was typed into its search box, apart from its requests. */
@@ -18,6 +18,9 @@ const DEBOUNCE_MS = 500;
 const SCROLLING_MS = 15_000;
 /** How long a list may take to draw other rows after a scroll. */
 const REDRAW_MS = 120;
+/** Matches the one row of a list that has nothing to offer yet. */
+const SAYS_NONE =
+  /^(no (results?|options?|match|data|items?)|nothing found|(loading|searching)\W*$|(type|start typing) to )/i;
 /** Matches an option that offers to make a new value of the typed text. */
 const CREATES =
   /^\W*(?:create|add|new|use)\b(?: (?:new )?(?:tag|option|item|label))?:? ?["“'‘]?(.+?)["”'’]?(?:…|\.\.\.)?$/i;
@@ -64,7 +67,8 @@ export class OptionSearch {
   constructor(private readonly widget: Widget) {}
 
   async look(): Promise<Choice[]> {
-    const { options, multiple }: Choices = await this.widget.ask('choices');
+    const { options: rows, multiple } = await this.widget.ask('choices');
+    const options = rows.filter(({ label }) => rows.length > 1 || !SAYS_NONE.test(label));
     // A list may answer a search with a note, or an offer to make a new option.
     for (const option of options)
       if (!this.typed || !CREATES.test(option.label)) this.offered.set(option.label, option);
@@ -94,7 +98,8 @@ export class OptionSearch {
     const hadOptions = this.options.length > 0;
     if (this.widget.state.input) {
       const found = await this.byTyping(value);
-      if (found || !hadOptions) return found;
+      // Emptying a field that shows its choice would drop that choice.
+      if (found || !hadOptions || this.widget.before.value.typed.some(Boolean)) return found;
       // A search box may look at something other than the labels.
       await this.type('');
       await this.widget.until(EMPTY_LIST_MS, async () => (await this.look()).length > 1);
@@ -114,9 +119,11 @@ export class OptionSearch {
     return this.options.map(({ label }) => label).join('\n');
   }
 
-  private async byTyping(value: string): Promise<Choice | undefined> {
+  async byTyping(value: string): Promise<Choice | undefined> {
     const { widget } = this;
     const unfiltered = this.drawing;
+    const early = await this.byBeginning(value);
+    if (early) return early;
     await this.type(value);
     const typedAt = performance.now();
     const offerToCreate = (): Choice | undefined => {
@@ -131,6 +138,18 @@ export class OptionSearch {
     });
     if (found) return found;
     return this.drawing === unfiltered ? optionMeant(this.options, value, true) : this.byScrolling(value);
+  }
+
+  /** A field that shows its choice as its text proves the choice only by completing that, so the last letter is kept back. */
+  private async byBeginning(value: string): Promise<Choice | undefined> {
+    const { widget } = this;
+    const { backing, chips, typed } = widget.state.value;
+    const beginning = charactersOf(value).slice(0, -1).join('').trimEnd();
+    if (backing || chips.length > 0 || this.multiple || typed.length === 0 || beginning === '') return undefined;
+    await this.type(beginning);
+    const look = async () =>
+      (await this.look()) && widget.action.tab.activity.isIdle && optionMeant(this.options, value);
+    return widget.until(DEBOUNCE_MS, look);
   }
 
   /** Goes down and then up, since a list opens at its chosen option. */

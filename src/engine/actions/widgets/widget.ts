@@ -109,7 +109,10 @@ export class Widget {
   ): Promise<T | undefined> {
     for (let tries = 0; ; tries++) {
       this.state = await this.ask('markWidget', 'again');
-      await this.click(spot ?? this.state.opener);
+      // A widget that opens at the press may look like another by the release.
+      await this.click(spot ?? this.state.opener).catch(async (error) => {
+        if (!isRefusal(error, 'ref_stale') || !(await this.read()).open) throw error;
+      });
       // A popup that was open before, unknown to us, has been closed by that click.
       const hasClosed = (): boolean => tries === 0 && this.state.shrank && !this.state.open;
       const found = await this.until(ms, async () => (await look()) || (hasClosed() && 'closed'));
