@@ -171,7 +171,7 @@ describe('scroll names what has moved:', () => {
   });
 
   test('the box around a card that only cuts its content off', async () => {
-    await yard.open(`<nav aria-label=Side style="height:300px;overflow:auto">
+    await yard.open(`<nav aria-label=Side style="height:300px;overflow:auto" onscroll="this.firstElementChild.append('Seen')">
       <div style="height:100px;overflow:hidden"><button>Open</button></div><p style="height:900px"></nav>`);
     expect(await scrolled({ scope: 'button', pixels: 50 })).toMatch(
       /^scrolled navigation "Side" .* by 50 px, now at 50 /,

@@ -42,11 +42,12 @@ async function scrollIn(
   by: ScrollDistance,
 ): Promise<ActionResult> {
   const { op, tab } = action;
-  const place = await probed(op, world, () => world.call(op, 'scrollPlace', handle, by.axis));
+  const placeNow = () => world.call(op, 'scrollPlace', handle, by.axis);
+  const place = await probed(op, world, placeNow);
   const [slot] = place.frames;
   const inner = slot && (await tab.frames.inChild(op, world, slot, (child) => scrollIn(action, child, undefined, by)));
   if (inner && (inner.input?.kind !== 'scroll' || inner.input.state?.limit !== 0)) return inner;
-  const turned = await turnWheel(action, world, place, by);
+  const turned = await turnWheel(action, world, place, by, async () => (await placeNow()).position);
   if (turned) return { input: { kind: 'scroll' }, target: turned };
   const state = await action.send(() => world.call(op, 'scroll', handle, { ...by, from: place.position }));
   const target = state?.box && locatedAt(world, state.box);
@@ -59,6 +60,7 @@ async function turnWheel(
   world: World,
   { clippers }: ScrollPlace,
   { axis, amount, unit }: ScrollDistance,
+  outerPosition: () => Promise<number>,
 ): Promise<Located | undefined> {
   const { op, tab } = action;
   const [first] = clippers;
@@ -75,13 +77,15 @@ async function turnWheel(
   const delta = isToTheEnd ? Math.sign(amount) * LONG_TURN_PIXELS : amount * screens;
   const handles = boxes.map(({ handle }) => handle);
   let marks = await world.call(op, 'scrollMarks', handles);
+  const outer = await outerPosition();
   let moved: Located | undefined;
   for (let turn = 0; turn < (isToTheEnd ? MOST_TURNS : 1); turn++) {
     await action.send(() => tab.mouse.wheel(op, axis === 'x' ? delta : 0, axis === 'y' ? delta : 0));
     await world.call(op, 'scrollEnd');
     const now = await world.call(op, 'scrollMarks', handles);
     const box = boxes.find((_, index) => now[index] !== marks[index] && now[index] !== '');
-    if (!box) break;
+    // Where the browser has scrolled the box around them, no script took the wheel, whatever changed meanwhile.
+    if (!box || (await outerPosition().catch(() => outer)) !== outer) break;
     [moved, marks] = [box, now];
   }
   return moved;
