@@ -129,6 +129,11 @@ describe('a click', () => {
       `<style>p:not(:hover) span { opacity: 0; pointer-events: none }</style><p>Pears <span>${buy}</span></p>`,
     ],
     [
+      'that is a day, beside the event in its middle',
+      `<table role=grid onclick="log(event.target.id ? 'buy' : 'event')"><tr>
+       <td id=b role=gridcell style="width:90px;height:90px"><div style="background:#38d">Delivery</div></table>`,
+    ],
+    [
       'that leaves the pointer to the card around it',
       `<div style="padding:90px" onclick="log('buy')"><span id=b style="pointer-events:none">Buy</span></div>`,
     ],

@@ -15,6 +15,7 @@ import { isRendered } from '../rendering/visibility.ts';
 import { listens } from '../semantics/affordance.ts';
 import { CONTROLS, DIALOGS, roleOf } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
+import { isPainted } from '../widgets/anatomy.ts';
 
 const OVERLAY_CLASS = /load|spinner|busy|mask|overlay|backdrop|veil|disabled|block/i;
 const CLOSING_WORDS = [
@@ -34,8 +35,11 @@ export function judgeHit(element: Element, hit: Element | undefined): Hit {
     part === element || (element instanceof HTMLLabelElement && part === element.control);
   // A part that listens and makes up most of the element is where its presses are meant to go.
   const isMinor = (part: Element): boolean => areaOf(rectOf(part)) < areaOf(rectOf(element)) / 2;
+  // What is drawn on a cell, as an event is on its day, is heard by the grid as a thing of its own.
+  const isEntry = (part: Element): boolean =>
+    element.matches('td, [role=gridcell]') && isPainted(styleOf(part).backgroundColor);
   const takesClicks = (part: Element): boolean =>
-    !isOwn(part) && (part.matches(CONTROLS) || (listens(part) && isMinor(part)));
+    !isOwn(part) && (part.matches(CONTROLS) || ((listens(part) || isEntry(part)) && isMinor(part)));
   return between.slice(0, between.indexOf(receiver)).some(takesClicks) ? 'part' : 'element';
 }
 
