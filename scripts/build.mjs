@@ -29,7 +29,6 @@ const BUNDLES = {
   'src/daemon/main.ts': 'daemon.js',
   'src/drivers/chromium/launch/keeper.ts': 'keeper.js',
   'src/programs/runner/main.ts': 'runner.cjs',
-  'src/engine/convert/markdown-worker.ts': 'markdown-worker.cjs',
   'src/engine/convert/pdf-worker.ts': 'pdf-worker.js',
   'src/client/index.ts': 'index.js',
   'src/extension/worker.ts': 'extension/worker.js',

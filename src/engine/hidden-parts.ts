@@ -1,7 +1,8 @@
 // What only the browser can see of a document: closed shadow roots, frames' ids, and listeners.
 import type { ElementId } from '../driver/document.ts';
 import type { Operation } from '../protocol/operation.ts';
-import type { Probing, Progress } from '../protocol/page-api.ts';
+import type { Progress } from '../protocol/page-api.ts';
+import type { Probing } from '../protocol/page-tree.ts';
 import type { World } from './world.ts';
 
 /** Each round can uncover closed roots within those of the last. */

@@ -6,7 +6,15 @@ import { Refusal } from '../protocol/refusal.ts';
 import { sameMeaning } from '../text/meaning.ts';
 import { shortened } from '../text/shorten.ts';
 import { roomIn } from '../view/budget.ts';
-import { compact, controlsOnly, foldFamiliar, toDepth, without, wordingOf } from '../view/passes/filters.ts';
+import {
+  compact,
+  controlsOnly,
+  foldFamiliar,
+  foldOptions,
+  toDepth,
+  without,
+  wordingOf,
+} from '../view/passes/filters.ts';
 import { type Cursor, outOfDate, type SnapshotOptions } from './cursors.ts';
 import { readPage } from './reading.ts';
 import type { Tab } from './tab.ts';
@@ -104,6 +112,8 @@ async function read(
 
 function filtered(tab: Tab, all: PageNode[], options: SnapshotOptions, isBudgeted: boolean): PageNode[] {
   let nodes = isBudgeted ? without(all, 'hidden', 'inert') : all;
+  const isOfOneList = options.scope !== undefined && nodes.length === 1 && nodes[0]?.role === 'combobox';
+  if (isBudgeted && !isOfOneList) nodes = foldOptions(nodes);
   if (options.foldsFamiliar) nodes = foldFamiliar(nodes, tab.lastSnapshot.wasRead);
   if (options.interactive) nodes = controlsOnly(nodes);
   if (options.compact) nodes = compact(nodes);

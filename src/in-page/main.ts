@@ -11,9 +11,9 @@ import { aim, project } from './input/aim.ts';
 import { field, focus, setPicker } from './input/fields.ts';
 import { clickByScript } from './input/scripted-click.ts';
 import { scroll, scrollEnd, scrollIntoView, scrollMarks, scrollPlace } from './input/scroll.ts';
-import { markup } from './reading/markup.ts';
 import { pdf } from './reading/pdf.ts';
 import { property } from './reading/properties.ts';
+import { prose } from './reading/prose.ts';
 import { rows } from './reading/rows.ts';
 import { storage } from './reading/storage.ts';
 import { Describer } from './refs/describe.ts';
@@ -51,7 +51,7 @@ const api: PageApi = {
     return isRendered(surface) ? rectOf(surface) : undefined;
   },
   isVisible: (handle) => isVisible(surfaceOf(elementOf(handle))),
-  markup,
+  prose,
   rows,
   property,
   pdf,

@@ -1,4 +1,5 @@
-import type { FrameSlot, PageNode, Point, Rect } from './page-tree.ts';
+import type { FramePart, PageNode, Point, Probing, Rect } from './page-tree.ts';
+import type { ReadingApi } from './reading-api.ts';
 import type { ElementAddress } from './step.ts';
 import type { Target } from './target.ts';
 import type { WidgetApi } from './widget-api.ts';
@@ -35,22 +36,12 @@ export interface Progress {
   scrolls: number;
 }
 
-/** A result that may be incomplete: it met elements that only the browser can look into. */
-export interface Probing {
-  unprobed: boolean;
-}
-
 export interface Walk extends Probing {
   id: number;
   nodes: PageNode[];
   title: string;
   url: string;
   progress: Progress;
-}
-
-/** One frame's answer to a question that its child frames must be asked too. */
-export interface FramePart extends Probing {
-  frames: FrameSlot[];
 }
 
 export interface Matches extends FramePart {
@@ -173,13 +164,6 @@ interface ScrollState {
   moved: number;
 }
 
-export interface Row {
-  /** Each a column's name and a text. */
-  cells: [string, string][];
-  /** Grows down the list, and stays the same while that scrolls. */
-  place: number;
-}
-
 export interface StorageChange {
   clear?: boolean;
   remove?: string[];
@@ -187,23 +171,14 @@ export interface StorageChange {
 }
 
 /** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
-export interface PageApi extends WidgetApi {
+export interface PageApi extends ReadingApi, WidgetApi {
   walk(options: WalkOptions): Walk;
   /** It matches as if the document held none of its origin's `storedSecrets`, and no password. */
   query(target: Exclude<Target, { kind: 'ref' }>, storedSecrets: string[]): Matches;
   resolve(handle: number): Resolution;
   /** The element that has the focus, or the frame that holds it. */
   focused(): FramePart & { node?: PageNode };
-  /** The text that a person can see in this frame. */
-  visibleText(): FramePart & { text: string };
   boxOf(handle: number): Rect | undefined;
-  /** Plain HTML of what is visible. A child frame stands in it as a comment with its index. */
-  markup(options: {
-    scope?: number;
-    urls?: boolean;
-    whole?: boolean;
-  }): FramePart & { html: string; mainOnly: boolean; title: string };
-  rows(handle: number, options: { urls?: boolean; limit: number }): Row[];
   property(handle: number, kind: 'text' | 'value' | 'attr' | 'html', name?: string): string | null;
   /** The file, if the element or else the document is a PDF. */
   pdf(handle?: number): Promise<{ url: string; base64: string } | undefined>;
@@ -223,7 +198,7 @@ export interface PageApi extends WidgetApi {
   /** Whether the document would have the browser ask before it is left. */
   warnsOnLeaving(): FramePart & { warns: boolean };
   isVisible(handle: number): boolean;
-  addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin'>;
+  addressOf(handle: number): Pick<ElementAddress, 'css' | 'testId' | 'recordCss' | 'twin' | 'name'>;
   frameSelector(owner: number): string;
   origin(): string;
   viewport(): { width: number; height: number; pixelRatio: number };

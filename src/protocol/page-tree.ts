@@ -31,6 +31,8 @@ export interface PageNode {
   floating?: true;
   /** Text that was changing by itself before the action began, as a clock does. */
   ticking?: true;
+  /** On a `row`: its table has headers, so its cells are data whatever they hold. */
+  tabular?: true;
   url?: string;
   /** In the viewport's coordinates. */
   box?: Rect;
@@ -50,6 +52,16 @@ export interface FrameSlot {
   /** Where the frame's origin lies in its parent, and how it is scaled there. */
   origin: Point;
   scale: number;
+}
+
+/** A result that may be incomplete: it met elements that only the browser can look into. */
+export interface Probing {
+  unprobed: boolean;
+}
+
+/** One frame's answer to a question that its child frames must be asked too. */
+export interface FramePart extends Probing {
+  frames: FrameSlot[];
 }
 
 /** How far from the viewport, in pixels, a line still counts as near it. */

@@ -52,6 +52,9 @@ type Note =
   | 'needs screenshot'
   | 'for screen readers'
   | 'read gives its text and file'
+  | 'extract gives its table'
+  | `drawn ${'rows' | 'columns'}=${number}/${number}`
+  | `options=${number}`
   | 'gone'
   | 'empty'
   | `moved to place ${number}`

@@ -19,12 +19,15 @@ export async function chromeControls(page) {
     .map(({ role, name }) => `${role.value} ${JSON.stringify(tidy(name.value))}`);
 }
 
+/** A name that says the same twice counts as saying it once, as a snapshot does. */
+const saidOnce = (line) => line.replace(/ "(.+) \1"$/, ' "$1"');
+
 /** Those of the controls that a snapshot has no line for. */
 export function missingFrom(snapshot, controls) {
   const counts = new Map();
   for (const [, line] of snapshot.matchAll(/^ *- (\w+ "(?:[^"\\]|\\.)*")/gm))
-    counts.set(line, (counts.get(line) ?? 0) + 1);
-  return controls.filter((control) => {
+    counts.set(saidOnce(line), (counts.get(saidOnce(line)) ?? 0) + 1);
+  return controls.map(saidOnce).filter((control) => {
     counts.set(control, (counts.get(control) ?? 0) - 1);
     return counts.get(control) < 0;
   });

@@ -1,7 +1,8 @@
+import path from 'node:path';
 import { z } from 'zod';
 import { type Extraction, extract as extractRows } from '../../engine/actions/extract.ts';
 import { pageInfoOf } from '../../engine/snapshot.ts';
-import type { Row } from '../../protocol/page-api.ts';
+import type { Row } from '../../protocol/reading-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Output, type Rendering, view, warning } from '../../render/outcome.ts';
 import { headerText } from '../../render/page.ts';
@@ -14,7 +15,8 @@ import { type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, output, target } from './common.ts';
 
 const PREVIEW_LINES = 4;
-const format = z.enum(['csv', 'json']);
+const format = z.enum(['csv', 'tsv', 'json']);
+type Format = z.output<typeof format>;
 
 const extract = defineCommand({
   ...looking,
@@ -48,6 +50,7 @@ const extract = defineCommand({
   needs: ({ next, scroll }) => ({ classes: next || scroll ? ['act'] : [] }),
   async run(call, { target, output, format, ...options }) {
     if (options.next && options.scroll) throw new Refusal('invalid_arguments', 'Give next or scroll, not both.');
+    const kind = format ?? formatOf(output);
     const tab = await call.tab();
     const onProgress = (rows: number, pages: number): void =>
       call.progress(`${counted(rows, 'row')} from ${counted(pages, 'page')}`);
@@ -64,7 +67,6 @@ const extract = defineCommand({
     });
     if (sent) tab.lastSnapshot.forget();
     if (!found) return { text: '', refusal };
-    const kind = format ?? (output?.endsWith('.json') ? 'json' : 'csv');
     return {
       text: [
         counted(found.rows.length, 'row') + (options.next ? ` from ${counted(found.pages, 'page')}` : ''),
@@ -77,12 +79,21 @@ const extract = defineCommand({
   },
 });
 
-async function tableOf(rows: Row[], kind: 'csv' | 'json', file: string | undefined, out: Output): Promise<Rendering> {
+/** The format that a file's name asks for. */
+function formatOf(file: string | undefined): Format {
+  const extension = path.extname(file ?? '').slice(1);
+  const named = format.safeParse(/^(txt)?$/i.test(extension) ? 'csv' : extension.toLowerCase());
+  if (named.success) return named.data;
+  const next = 'name a .csv, .tsv or .json file, or give --format';
+  throw new Refusal('invalid_arguments', `Rows cannot be written as a .${extension} file.`, next);
+}
+
+async function tableOf(rows: Row[], kind: Format, file: string | undefined, out: Output): Promise<Rendering> {
   const { columns, records: value } = recordsOf(rows);
-  const lines = kind === 'csv' ? csvLines(columns, value) : value.map((record) => JSON.stringify(record));
+  const lines = kind === 'json' ? value.map((record) => JSON.stringify(record)) : csvLines(columns, value, kind);
   const whole = file ? undefined : inertText(lines.join('\n'));
   if (whole !== undefined && estimateTokens(whole) <= roomIn(out.budget)) return { text: whole, value };
-  const content = kind === 'csv' ? `${lines.join('\r\n')}\r\n` : `[\n${lines.join(',\n')}\n]\n`;
+  const content = kind !== 'json' ? `${lines.join('\r\n')}\r\n` : `[\n${lines.join(',\n')}\n]\n`;
   const saved = await out.save(file ?? { name: `rows.${kind}` }, content);
   const preview = fitted(inertText(lines.slice(0, PREVIEW_LINES).join('\n')), Math.min(400, out.budget / 2));
   return { text: `${preview}\n… ${saved.text}`, value };

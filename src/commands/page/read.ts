@@ -1,15 +1,16 @@
 import { hash } from 'node:crypto';
 import fs from 'node:fs/promises';
 import { z } from 'zod';
-import { markdownOf, textOfPdf } from '../../engine/convert/index.ts';
+import { textOfPdf } from '../../engine/convert/index.ts';
 import { locate } from '../../engine/locate.ts';
-import { markupOf } from '../../engine/prose.ts';
+import { proseOf } from '../../engine/prose.ts';
 import { pageInfoOf } from '../../engine/snapshot.ts';
 import { LIMITS, tooLarge } from '../../protocol/limits.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { type Output, type Part, type Rendering, view } from '../../render/outcome.ts';
 import { headerText } from '../../render/page.ts';
 import { safeFileName } from '../../sessions/files.ts';
+import { markdownOf } from '../../view/markdown.ts';
 import { endOfPart, inertText } from '../../view/prose.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from '../define.ts';
 import { looking, output, target } from './common.ts';
@@ -23,9 +24,6 @@ const readArgs = z.object({
   pdf: z.string().optional().describe('Read this PDF file, such as a download, in place of the page'),
   output,
 });
-
-/** The start of a tag. HTML is masked between these, so that a password such as "table" breaks no markup. */
-const TAG_START = /(<\/?[a-z][\w-]*)/i;
 
 type ReadArgs = z.output<typeof readArgs>;
 
@@ -56,14 +54,12 @@ async function partsFor(call: Call, args: ReadArgs): Promise<{ header: Part[]; b
       body: view(terminal.text, (text, out) => partOf(text, args, out)),
     };
   }
-  const { html, mainOnly } = await markupOf(op, tab, scope, args.urls);
+  const { content, mainOnly } = await proseOf(op, tab, scope, args.urls);
   const hint = mainOnly ? ' (main content; for all: read body)' : '';
-  const pieces = html.split(TAG_START);
-  const body = view(pieces, async (masked, out) => {
-    const maskedHtml = masked.map((piece, index) => (index % 2 === 0 ? piece : pieces[index])).join('');
-    const markdown = await markdownOf(op, maskedHtml);
-    // The converter takes the mask's stars for the page's, and escapes them.
-    return partOf(maskedHtml === html ? markdown : markdown.replaceAll('\\*\\*\\*', '***'), args, out);
+  const body = view(content, (masked, out) => {
+    const markdown = markdownOf(masked);
+    // The mask's stars are taken for the page's, and escaped.
+    return partOf(masked === content ? markdown : markdown.replaceAll('\\*\\*\\*', '***'), args, out);
   });
   return { header: [view(pageInfoOf(tab), (page, out) => headerText(page, out) + hint)], body };
 }

@@ -1,9 +1,9 @@
 // Collecting a table's or a list's rows, over its pages or down its length.
-import type { Row } from '../../protocol/page-api.ts';
+import type { DrawnRows, Row } from '../../protocol/reading-api.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Action } from '../action.ts';
 import { addressOf, type Located, matchesOf } from '../locate.ts';
-import { contentOf, type List, pager, scroller } from './paging.ts';
+import { contentOf, type List, pager, scroller, sweep } from './paging.ts';
 
 export interface ExtractOptions {
   limit: number;
@@ -21,14 +21,10 @@ export interface Extraction {
   stopped?: string;
 }
 
-/** A grid's count of rows takes in its headers and footers. */
-const MOST_HEADER_ROWS = 3;
-
 export async function extract(action: Action, first: Located, options: ExtractOptions): Promise<Extraction> {
   const { op } = action;
   const { limit, next, scroll } = options;
   const list = new LastingList(action, first, (await addressOf(op, first)).css, options);
-  const declared = Number(await first.world.call(op, 'property', first.handle, 'attr', 'aria-rowcount'));
   const scrolling = scroll ? await scroller(action, list) : undefined;
   let page = await list.read();
   if (page.length === 0) {
@@ -67,8 +63,7 @@ export async function extract(action: Action, first: Located, options: ExtractOp
     found.stopped = error.message;
   }
   found.stopped ??= paging?.doubt;
-  if (declared > found.rows.length + MOST_HEADER_ROWS)
-    found.stopped ??= `the grid says that it has ${declared} rows${paging ? '' : '; use --scroll or --next'}.`;
+  found.stopped ??= shortfallOf(list, found.rows.length, options);
   if (found.rows.length <= limit) return found;
   return {
     ...found,
@@ -77,8 +72,44 @@ export async function extract(action: Action, first: Located, options: ExtractOp
   };
 }
 
+/** What a list declares or shows of rows and columns that have not been read. */
+function shortfallOf({ drawn, columns }: LastingList, count: number, { next, scroll }: ExtractOptions) {
+  const { declaredRows = 0, otherRows = 0, declaredColumns = 0, leavesRoom } = drawn;
+  const parts = [
+    declaredRows > count + otherRows ? `${count} of the ${declaredRows - otherRows} rows` : [],
+    declaredColumns > columns.size ? `${columns.size} of the ${declaredColumns} columns` : [],
+  ].flat();
+  const advice = scroll
+    ? '; it may have pages, or hidden columns'
+    : next
+      ? '; try --scroll'
+      : '; use --scroll or --next';
+  if (parts.length > 0) return `these are ${parts.join(' and ')} that the grid says it has${advice}.`;
+  const isOpenEnded = declaredRows < 0 || (leavesRoom && declaredRows === 0);
+  return isOpenEnded && !scroll && !next ? 'the list draws only the rows that are in view; use --scroll.' : undefined;
+}
+
+/** The rows of several readings of the same screen, each with the cells of all. */
+function joined(readings: Row[][]): Row[] {
+  const byPlace = new Map<number, Map<number | undefined, Row['cells'][number]>>();
+  for (const { place, cells } of readings.flat()) {
+    const known = byPlace.get(place) ?? new Map();
+    for (const cell of cells) if (!known.get(cell[2])?.[1]) known.set(cell[2], cell);
+    byPlace.set(place, known);
+  }
+  return [...byPlace].map(([place, cells]) => ({
+    place,
+    cells: [...cells.values()].sort(([, , a = 0], [, , b = 0]) => a - b),
+  }));
+}
+
 /** An element through re-renders and navigations. Only reading follows from this, so its place in the page will do. */
 class LastingList implements List {
+  /** The last reading that found rows. */
+  drawn: DrawnRows = { rows: [] };
+  /** The columns that have been read. */
+  readonly columns = new Set<number>();
+
   constructor(
     private readonly action: Action,
     private element: Located,
@@ -86,11 +117,24 @@ class LastingList implements List {
     private readonly options: ExtractOptions,
   ) {}
 
-  /** One row more than the limit shows that there are more. */
+  /** The rows that are drawn. Where the list may be scrolled, they have the columns that are not drawn too. */
   async read(): Promise<Row[]> {
+    const rows = await this.readDrawn();
+    const { declaredColumns = 0, columns = [] } = this.drawn;
+    if (!this.options.scroll || rows.length === 0 || columns.length >= declaredColumns) return rows;
+    return joined([rows, ...(await sweep(this.action, this, () => this.readDrawn()))]);
+  }
+
+  /** One row more than the limit shows that there are more. */
+  private async readDrawn(): Promise<Row[]> {
     const { urls, limit } = this.options;
     const element = await this.find();
-    return (await element?.world.call(this.action.op, 'rows', element.handle, { urls, limit: limit + 1 })) ?? [];
+    const drawn = await element?.world.call(this.action.op, 'rows', element.handle, { urls, limit: limit + 1 });
+    if (!drawn?.rows.length) return [];
+    // Headers may scroll away, and still count among the rows that a grid declares.
+    this.drawn = { ...drawn, otherRows: Math.max(drawn.otherRows ?? 0, this.drawn.otherRows ?? 0) };
+    for (const column of drawn.columns ?? []) this.columns.add(column);
+    return drawn.rows;
   }
 
   async find(): Promise<Located | undefined> {

@@ -2,8 +2,8 @@
 // throws a refusal that says why there may be more.
 
 import { parseTarget } from '../../parsers/target.ts';
-import type { Row } from '../../protocol/page-api.ts';
 import { hasState } from '../../protocol/page-tree.ts';
+import type { Row } from '../../protocol/reading-api.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
 import { eventText } from '../../view/events.ts';
 import { plain, quoted, shortened } from '../../view/line.ts';
@@ -34,6 +34,9 @@ const END_MS = { control: 600, scroll: 1500 };
 
 /** How long a screen in the middle of a list may load. What takes longer may be a request that is meant to stay open. */
 const SCREEN_MS = 10_000;
+
+const SWEEP_PAGES = 0.75;
+const MOST_SWEEP_STEPS = 200;
 
 export const contentOf = (rows: Row[]): string => JSON.stringify(rows.map(({ cells }) => cells));
 
@@ -219,4 +222,25 @@ export async function scroller(action: Action, list: List): Promise<Paging> {
   loading.begin();
   await scrollBy(-1e6);
   return paging;
+}
+
+/** Scrolls a grid from its left edge to its right, and reads it at each stop. */
+export async function sweep(action: Action, list: List, read: () => Promise<Row[]>): Promise<Row[][]> {
+  const element = await list.find();
+  if (!element) return [];
+  const { world, handle } = element;
+  const scrollBy = (amount: number) =>
+    action.sendDirect((op) => world.call(op, 'scroll', handle, { axis: 'x', amount, unit: 'pages' }));
+  const readings: Row[][] = [];
+  const step = async (amount: number): Promise<boolean> => {
+    if ((await scrollBy(amount)).moved === 0) return false;
+    await world.call(action.op, 'nextFrame');
+    await settle(action.op, action.tab, { lingers: false, world });
+    readings.push(await read());
+    return true;
+  };
+  // Pinned columns hide a part of each screen, so the steps overlap.
+  await step(-1e6);
+  while (readings.length < MOST_SWEEP_STEPS && (await step(SWEEP_PAGES)));
+  return readings;
 }

@@ -1,5 +1,6 @@
 import { parseTarget } from '../../parsers/target.ts';
 import { isRefusal, Refusal } from '../../protocol/refusal.ts';
+import { folded } from '../../text/labels.ts';
 import { matchesText } from '../../text/match.ts';
 import type { Action } from '../action.ts';
 import { evaluate } from '../evaluate.ts';
@@ -49,8 +50,12 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
 
 export async function showsText(action: Action, text: string): Promise<boolean> {
   const { op, tab } = action;
-  const parts = await askAll(op, tab.frames, (world) => world.call(op, 'visibleText'));
-  return parts.some(({ answer }) => matchesText({ text, exact: false }, action.masked(answer.text)));
+  const ask = (around?: string) => askAll(op, tab.frames, (world) => world.call(op, 'visibleText', around));
+  const shows = ({ answer }: { answer: { text: string } }): boolean =>
+    matchesText({ text, exact: false }, action.masked(answer.text));
+  const [longestWord] = (folded(text).match(/[\p{L}\p{N}]+/gu) ?? []).sort((a, b) => b.length - a.length);
+  const parts = await ask(longestWord);
+  return parts.some(shows) || (parts.some(({ answer }) => answer.isPart) && (await ask()).some(shows));
 }
 
 /** A part of the address, a glob with `*`, or `/regex/`. */

@@ -7,10 +7,6 @@ import { Refusal } from '../../protocol/refusal.ts';
 
 const resourceLimits = { maxOldGenerationSizeMb: 1024 };
 
-export function markdownOf(op: Operation, html: string): Promise<string> {
-  return convert(op, 'markdown-worker.cjs', 'The page', html);
-}
-
 export function textOfPdf(op: Operation, bytes: Uint8Array): Promise<string> {
   return convert(op, 'pdf-worker.js', 'The PDF', bytes);
 }

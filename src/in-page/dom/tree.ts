@@ -1,5 +1,6 @@
 // The flat tree: the DOM as it is rendered, through shadow roots and slots.
 // Attributes are read with getAttribute throughout, since a form's fields shadow its properties (`form.id`).
+import { labelsFor } from './label-index.ts';
 
 /** The closed shadow roots that the browser has handed over. A host keeps its root for good. */
 const closedRoots = new WeakMap<Element, ShadowRoot>();
@@ -118,11 +119,15 @@ export function referencedBy(element: Element, attribute: string): Element[] {
   return ids.split(/\s+/).flatMap((id) => root.getElementById?.(id) ?? []);
 }
 
+/** A field's labels. Its own `labels` would search the whole document, once for each field. */
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  // Reading `labels` searches the whole document, and only an id or a label around the element can give it one.
-  if (!element.hasAttribute('id') && !element.closest('label')) return [];
-  const { labels } = element as Partial<HTMLInputElement>;
-  return labels instanceof NodeList ? [...labels] : [];
+  const id = element.getAttribute('id');
+  const labels = new Set(id ? labelsFor(element.getRootNode(), id) : []);
+  for (let around = element.closest('label'); around; around = around.parentElement?.closest('label') ?? null)
+    labels.add(around);
+  return [...labels]
+    .filter((label) => label.control === element)
+    .sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
 }
 
 export function classOf(element: Element): string {

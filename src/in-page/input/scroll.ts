@@ -45,10 +45,21 @@ function wheelPlace(axis: Axis): Element | undefined {
   return others.sort((a, b) => shownArea(b) - shownArea(a))[0] ?? centre;
 }
 
+/** The boxes around a grid's cells, which come after its headers. Its widest row is outside any pinned columns. */
+function aroundCells(grid: Element): Element[] {
+  const rows = [...grid.querySelectorAll('[role=row]:has(> [role=gridcell], > [role=cell])')].slice(0, 200);
+  const [widest] = rows.sort((a, b) => b.childElementCount - a.childElementCount);
+  const isGrid =
+    grid.matches('[role=grid], [role=treegrid], [role=table]') ||
+    (widest && areaOf(rectOf(widest.closest('[role$=grid], [role=table]') ?? widest)) > areaOf(rectOf(grid)) / 2);
+  return widest && isGrid ? selfAndAncestors(widest).filter((box) => grid.contains(box)) : [];
+}
+
 /** The box that the browser scrolls at an element, with the elements on the way there. */
 function boxToScroll(handle: number | undefined, axis: Axis): { box: Element; within: Element[] } {
   const start = handle === undefined ? wheelPlace(axis) : elementOf(handle);
-  const inner = start && handle !== undefined ? [...start.querySelectorAll('*')].slice(0, 30) : [];
+  const inner =
+    start && handle !== undefined ? [...aroundCells(start), ...[...start.querySelectorAll('*')].slice(0, 30)] : [];
   const ancestors = start ? selfAndAncestors(start) : [];
   const order = [...ancestors.slice(0, 1), ...inner, ...ancestors.slice(1)];
   const index = order.findIndex((box) => scrollsAlong(box, axis));

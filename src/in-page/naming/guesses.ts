@@ -4,11 +4,14 @@ import { FIELD_ROLES, type OwnState, type Role, roleSet } from '../../protocol/r
 import { shortened } from '../../text/shorten.ts';
 import { tidy } from '../dom/text.ts';
 import { classOf, isElement, isText, parentOf, selfAndAncestors } from '../dom/tree.ts';
+import type { Box } from '../rendering/box.ts';
 import { isRendered } from '../rendering/visibility.ts';
+import { columnNameOf } from '../tables/headers.ts';
 import { rootOf } from '../widgets/anatomy.ts';
 import type { ConnectorReader } from './connectors.ts';
 import { wordsIn } from './names.ts';
 
+const CELLS = 'td, th, [role=cell], [role=gridcell]';
 const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox], [role=textbox]';
 /** Fields whose label usually follows them. */
 const LABELLED_AFTER_ROLES = roleSet('checkbox', 'radio', 'switch');
@@ -30,10 +33,11 @@ const NAMING_ATTRIBUTES = [
 const FILLER =
   /^(btn|button|icon|ico|img|image|link|input|field|txt|ui|js|el|ctl\d*|html?|php|aspx?|svg|png|jpe?g|gif|webp)$/;
 
-export function guessName(element: Element, role: Role, connectors: ConnectorReader): string {
+export function guessName(box: Box, role: Role, connectors: ConnectorReader): string {
+  const { element } = box;
   if (FIELD_ROLES.has(role))
     return (
-      textBeside(role === 'combobox' || role === 'textbox' ? rootOf(element) : element, role) ||
+      textBeside(role === 'combobox' || role === 'textbox' ? rootOf(element) : element, role, columnNameOf(box) ?? '') ||
       attributeName(element) ||
       identifier(element, 'name', 'id')
     );
@@ -134,20 +138,24 @@ function addressName(element: Element): string {
   return element.pathname === '/' ? 'home' : wordsOfCode(element.pathname.split('/').findLast(Boolean) ?? '');
 }
 
-/** The nearest words before a field, or after a tick box, that no other field stands between. */
-function textBeside(field: Element, role: Role): string {
+/**
+ * The nearest words before a field, or after a tick box, that no other field stands between. Under a column's header,
+ * the cells beside its own are values and no labels, so the header is its name.
+ */
+function textBeside(field: Element, role: Role, header: string): string {
   const sides = LABELLED_AFTER_ROLES.has(role)
     ? (['nextSibling', 'previousSibling'] as const)
     : (['previousSibling'] as const);
   let step: Element | undefined = field;
   for (let level = 0; step && step !== document.body && level < 4; level++, step = parentOf(step)) {
     const from = step;
+    if (from.matches(CELLS) && (header || from.role === 'gridcell')) break;
     const text = firstOf(sides, (side) => textOnSide(from, side));
     if (text) return text.length > 80 ? '' : text.replace(/\s*[:*]+$/, '');
     const rivals = [...(from.parentElement?.querySelectorAll(FIELDS) ?? [])].slice(0, 6);
     if (rivals.some((rival) => !from.contains(rival) && isStandalone(rival))) break;
   }
-  return '';
+  return shortened(header, 80);
 }
 
 /** Whether a field shows by itself. A native one that a widget has replaced is still there, a pixel wide. */
@@ -159,7 +167,7 @@ function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): str
     if (!isElement(node) || !isRendered(node)) continue;
     const field = node.matches(FIELDS) ? node : node.querySelector(FIELDS);
     if (field && isStandalone(field)) return '';
-    const text = field || node.matches('button, a[href], [role=alert]') ? '' : wordsIn(node);
+    const text = field || node.matches('button, a[href], [role=alert]') ? '' : wordsIn(node, undefined, 'uncropped');
     if (/[\p{L}\p{N}]/u.test(text)) return text;
   }
   return '';

@@ -56,6 +56,15 @@ export function nameOf(element: Element, role: Role, layout = new Layout()): str
   );
 }
 
+/** A name without the echo of a picture that is labelled like the words beside it: `Insert` for `Insert Insert`. */
+export function saidOnce(name: string, element: Element): string {
+  const half = name.slice(0, name.length >> 1);
+  if (name !== `${half} ${half}` || !element.firstElementChild || element.hasAttribute('aria-label')) return name;
+  return tidy(element.textContent ?? '').toLowerCase() === name.toLowerCase() && !element.querySelector('svg title')
+    ? name
+    : half;
+}
+
 /** The words in an element, with those that its pictures and fields stand for. */
 export function wordsIn(element: Element, layout = new Layout(), level: Level = 'rendered'): string {
   const reading = { subject: element, layout, level, followsLabelledBy: false, includesAriaHidden: true };

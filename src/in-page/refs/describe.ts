@@ -5,7 +5,7 @@ import { rectOf, viewport } from '../dom/geometry.ts';
 import { activeElement } from '../dom/tree.ts';
 import { ConnectorReader } from '../naming/connectors.ts';
 import { guessName, guessStates } from '../naming/guesses.ts';
-import { nameOf, wordsIn } from '../naming/names.ts';
+import { nameOf, saidOnce, wordsIn } from '../naming/names.ts';
 import { Layout } from '../rendering/box.ts';
 import { CONTROLS, roleOf } from '../semantics/roles.ts';
 import { statesOf } from '../semantics/states.ts';
@@ -48,7 +48,7 @@ export class Describer {
       nameOf(element, role, this.layout);
     const isContainer = !name && (wordy || words !== '' || RECORD_ROLES.has(role));
     const mayGuess = !name && !isContainer && !isPane && (CONTROL_ROLES.has(role) || isGeneric || role === 'img');
-    if (mayGuess) name = guessName(element, role, this.connectors);
+    if (mayGuess) name = guessName(this.layout.boxOf(element), role, this.connectors);
     const record = isContainer && !isPane ? this.records.asRecord(element) : this.records.recordOf(element);
     return { role, name, record, guessed: mayGuess && name !== '' };
   }
@@ -59,7 +59,7 @@ export class Describer {
     role: Role = roleOf(element) ?? 'generic',
     naming = this.identify(element, role),
   ): PageNode {
-    const record = this.records.labelled(naming.record, naming.name)?.label;
+    const record = this.records.labelled(element, naming.record, naming.name)?.label;
     const node: PageNode = {
       key: doc.keys.of(element),
       role,
@@ -73,7 +73,7 @@ export class Describer {
       states.push('focused');
     states.push(...guessed);
     if (naming.guessed || guessed.length > 0) states.push('guessed');
-    if (naming.name) node.name = naming.name;
+    if (naming.name) node.name = saidOnce(naming.name, element);
     if (value && (value !== naming.name || role !== 'combobox')) node.value = value;
     if (states.length > 0) node.states = states;
     if (record) node.record = record;

@@ -28,11 +28,18 @@ export function identifyingTexts(record: Box, limit: number): string[] {
   return reader.texts;
 }
 
+/** A text of a record, with the box that holds it. */
+export interface Piece {
+  text: string;
+  holder: Box;
+}
+
 /** The visible text by which a person would name a record: the first that tells which it is, or else the very first. */
-export function leadingText(record: Box, limit: number): string {
-  const reader = new PieceReader('visible', (texts) => texts.length >= limit || isTelling(texts.at(-1) ?? ''));
+export function leadingText(record: Box, limit: number, isPassedOver: (piece: Piece) => boolean): Piece | undefined {
+  const isEnough = (texts: string[]): boolean => texts.length >= limit || isTelling(texts.at(-1) ?? '');
+  const reader = new PieceReader('visible', isEnough, isPassedOver);
   reader.read(record);
-  return reader.texts.find(isTelling) ?? reader.texts[0] ?? '';
+  return reader.pieces.find(({ text }) => isTelling(text)) ?? reader.pieces[0];
 }
 
 /** Whether a text can tell which record it is in. A row number or a bullet only says where that is. */
@@ -41,12 +48,14 @@ export const isTelling = (text: string): boolean => /\p{L}|\d{3}|\d:\d/u.test(te
 /** Collects the pieces of text in a box, until it has enough. */
 class PieceReader {
   readonly texts: string[] = [];
+  readonly pieces: Piece[] = [];
   /** Whether a mutation would tell of any change to them. A field or a component can change without one. */
   isObserved = true;
 
   constructor(
     private readonly level: Level,
     private readonly isEnough: (texts: string[]) => boolean,
+    private readonly isPassedOver?: (piece: Piece) => boolean,
   ) {}
 
   read(box: Box): void {
@@ -60,27 +69,34 @@ class PieceReader {
         run += child.data;
         continue;
       }
-      this.add(run);
+      this.add(run, box);
       run = '';
       if (!this.isEnough(this.texts)) this.readChild(child);
       if (this.isEnough(this.texts)) return;
     }
-    this.add(run);
+    this.add(run, box);
   }
 
   private readChild(box: Box): void {
     const { element } = box;
     if (element instanceof HTMLInputElement) {
       this.isObserved = false;
-      this.add(steadyValueOf(element), box);
-    } else if (element instanceof HTMLImageElement) this.add(element.alt, box);
+      this.addStandIn(steadyValueOf(element), box);
+    } else if (element instanceof HTMLImageElement) this.addStandIn(element.alt, box);
     else this.read(box);
   }
 
-  /** `source` is the field or picture that the text stands for. */
-  private add(text: string, source?: Box): void {
-    if (!/\S/.test(text) || (source && !showsBox(source, this.level))) return;
-    this.texts.push(tidy(text).slice(0, LONGEST_PIECE));
+  /** Adds the text that a field or a picture stands for. */
+  private addStandIn(text: string, source: Box): void {
+    if (text && showsBox(source, this.level)) this.add(text, source);
+  }
+
+  private add(text: string, holder: Box): void {
+    if (!/\S/.test(text)) return;
+    const piece = { text: tidy(text).slice(0, LONGEST_PIECE), holder };
+    if (this.isPassedOver?.(piece)) return;
+    this.texts.push(piece.text);
+    this.pieces.push(piece);
   }
 }
 

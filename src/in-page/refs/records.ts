@@ -3,12 +3,14 @@
 import { isAriaRole, roleSet } from '../../protocol/roles.ts';
 import { isTimeOfDay, meaningOf, sameLabel, sameMeaning } from '../../text/meaning.ts';
 import { tidy } from '../dom/text.ts';
-import { childElementsOf, classOf, parentOf, shadowOf } from '../dom/tree.ts';
-import { boxOf, Layout } from '../rendering/box.ts';
+import { childElementsOf, classOf, contains, parentOf, selfAndAncestors, shadowOf } from '../dom/tree.ts';
+import { type Box, boxOf, Layout } from '../rendering/box.ts';
 import { DIALOGS } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
 import type { RecordReading } from '../state/handle-table.ts';
-import { identifyingTexts, isTelling, leadingText } from './record-texts.ts';
+import { columnNameOf } from '../tables/headers.ts';
+import { isCell } from '../tables/table.ts';
+import { identifyingTexts, isTelling, leadingText, type Piece } from './record-texts.ts';
 
 export interface LiveRecord extends RecordReading {
   element: Element;
@@ -24,6 +26,7 @@ const PART_TAGS = /^(section|form|fieldset|aside)$/;
 const PART_CLASS = /(?:^|[\s_-])(?:card|panel|pane|details?|modal|drawer)(?:\s|$)/;
 const NEVER_ITEMS = /^(td|th|tbody|thead|tfoot|body|html|main|nav|button|label|span|code|em|strong|b|i|svg|slot)$/;
 const TITLES = 'h1, h2, h3, h4, h5, h6, legend, [role=heading]';
+const COMMANDS = 'a, button, [role=button], [role=link]';
 const LONGEST_LABEL = 40;
 
 /** Reads records once each, so it is good for one moment only. */
@@ -31,7 +34,7 @@ export class RecordReader {
   private readonly around = new Map<Element, LiveRecord | undefined>();
   private readonly texts = new Map<Element, string[]>();
   private readonly siblings = new Map<Node | null, string[][]>();
-  private readonly leads = new Map<Element, string>();
+  private readonly leads = new Map<Element, Piece | undefined>();
 
   constructor(private readonly layout = new Layout()) {}
 
@@ -54,12 +57,18 @@ export class RecordReader {
   }
 
   /** The innermost record whose visible text says more about an element than its own name does, with that text. */
-  labelled(innermost: LiveRecord | undefined, ownName: string): { element: Element; label: string } | undefined {
+  labelled(
+    subject: Element,
+    innermost: LiveRecord | undefined,
+    ownName: string,
+  ): { element: Element; label: string } | undefined {
     for (let record = innermost; record && !record.titled; record = record.outer) {
       const { element } = record;
-      const lead = this.leads.get(element) ?? leadingText(this.layout.boxOf(element), textLimitFor(element));
+      const lead = this.leads.get(element) ?? this.leadOf(element);
       this.leads.set(element, lead);
-      if (!ownName.includes(lead)) return { element, label: lead.slice(0, LONGEST_LABEL) };
+      if (!lead || ownName.includes(lead.text)) continue;
+      const isList = isPeer(lead.holder, subject, element) && !this.isInNeighbour(element, ownName);
+      if (!isList) return { element, label: lead.text.slice(0, LONGEST_LABEL) };
     }
     return undefined;
   }
@@ -72,6 +81,21 @@ export class RecordReader {
       if (this.readsTheSame(seen, record, strict) && this.isSame(seen.outer, record.outer, strict)) return true;
     }
     return false;
+  }
+
+  /** A command that every row has, such as "Edit", tells none of them from the others. */
+  private leadOf(record: Element): Piece | undefined {
+    const isCommand = ({ text, holder }: Piece): boolean => {
+      const control = holder.element.closest(COMMANDS);
+      if (!control || control === record || !record.contains(control)) return false;
+      return neighboursOf(record).length > 0 ? this.isInNeighbour(record, text) : columnNameOf(holder) === '';
+    };
+    return leadingText(this.layout.boxOf(record), textLimitFor(record), isCommand);
+  }
+
+  private isInNeighbour(record: Element, text: string): boolean {
+    const neighbours = neighboursOf(record);
+    return neighbours.length > 0 && neighbours.every((neighbour) => this.textsOf(neighbour).includes(text));
   }
 
   private readsTheSame(seen: RecordReading, now: LiveRecord, strict: boolean): boolean {
@@ -131,6 +155,27 @@ export class RecordReader {
 /** How many pieces of a record's text are read. A row has many cells, where a card leads with its title. */
 const textLimitFor = (element: Element): number =>
   element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10;
+
+/** The like records before and after one. A row of headers is none. */
+function neighboursOf(record: Element): Element[] {
+  return [record.previousElementSibling, record.nextElementSibling].filter(
+    (other): other is Element =>
+      other?.localName === record.localName &&
+      other.firstElementChild?.localName === record.firstElementChild?.localName,
+  );
+}
+
+/** Whether a record's leading text is only the first of several like things, of which the subject is another. */
+function isPeer(lead: Box, subject: Element, record: Element): boolean {
+  let branch = lead;
+  while (branch.parent && branch.element !== record && !contains(branch.parent.element, subject))
+    branch = branch.parent;
+  const { element, parent, layout } = branch;
+  const own = selfAndAncestors(subject).find((step) => parentOf(step) === parent?.element);
+  if (!own || own === element || element === record || isCell(branch) || (parent?.childElementCount ?? 0) < 3)
+    return false;
+  return shapeOf(own) === shapeOf(element) && layout.boxOf(subject).style.cursor === lead.style.cursor;
+}
 
 function isItem(element: Element): boolean {
   const declared = element.getAttribute('role') ?? '';

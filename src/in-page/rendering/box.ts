@@ -38,6 +38,12 @@ export const boxOf = (element: Element): Box => new Layout().boxOf(element);
 
 /** An element as it is styled and laid out. Each fact is read when it is first asked for, since most never are. */
 export class Box {
+  /** How many levels a traversal has descended to reach it. */
+  depth = 0;
+  /** Set on a box so deep that the traversal gives its child boxes beside it, and not in it. */
+  isFlattened = false;
+  private knownStruck: boolean | undefined;
+  private knownCount: number | undefined;
   private knownStyle: CSSStyleDeclaration | undefined;
   private knownDisplay: string | undefined;
   private knownPaints: boolean | undefined;
@@ -99,7 +105,27 @@ export class Box {
 
   /** The box in whose lines its text flows: the nearest one that is not inline. */
   get block(): Box {
-    return (this.isInline && this.element instanceof HTMLElement && this.parent?.block) || this;
+    let box: Box = this;
+    while (box.isInline && box.element instanceof HTMLElement && box.parent) box = box.parent;
+    return box;
+  }
+
+  /** The element's own property counts anew at each reading. */
+  get childElementCount(): number {
+    this.knownCount ??= this.element.childElementCount;
+    return this.knownCount;
+  }
+
+  /** Whether a line is drawn through its text. That reaches down from ancestors, but not into a box out of the flow. */
+  get isStruck(): boolean {
+    if (this.knownStruck === undefined) {
+      for (const box of this.lineage((step) => step.knownStruck === undefined)) {
+        const inherits =
+          box.parent?.knownStruck && !/^inline-/.test(box.display) && !/abs|fix/.test(box.style.position);
+        box.knownStruck = inherits || box.style.textDecorationLine.includes('line-through');
+      }
+    }
+    return this.knownStruck === true;
   }
 
   /** Where the element is. */
@@ -128,7 +154,17 @@ export class Box {
   }
 
   private get placement(): Placement {
-    this.knownPlacement ??= placementOf(this, this.parent?.inside ?? this.layout.rootPlace);
-    return this.knownPlacement;
+    if (!this.knownPlacement) {
+      for (const box of this.lineage((step) => !step.knownPlacement))
+        box.knownPlacement = placementOf(box, box.parent?.inside ?? this.layout.rootPlace);
+    }
+    return this.knownPlacement as Placement;
+  }
+
+  /** This box and its ancestors while they pass the test, outermost first. Recursion would overflow on a deep page. */
+  private lineage(test: (box: Box) => boolean): Box[] {
+    const boxes: Box[] = [];
+    for (let box: Box | undefined = this; box && test(box); box = box.parent) boxes.push(box);
+    return boxes.reverse();
   }
 }

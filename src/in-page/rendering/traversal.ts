@@ -1,6 +1,6 @@
 // The one traversal of the page, which snapshots, names, records, Markdown, rows and searches all use.
 // It follows the flat tree, through shadow roots and slots.
-import { isElement, isText } from '../dom/tree.ts';
+import { childNodesOf, isElement, isText } from '../dom/tree.ts';
 import { Box } from './box.ts';
 import { type Level, showsText } from './visibility.ts';
 
@@ -13,6 +13,12 @@ const NON_CONTENT_TAGS = new Set([
 /** Elements that draw themselves. Their children are a fallback or a default value. */
 const REPLACED_TAGS = new Set(['textarea', 'iframe', 'canvas', 'video', 'audio', 'progress', 'meter']);
 
+/** Readers recurse, so at this depth a branch with more than `TALL` further levels is given as a flat list. */
+const DEEPEST = 200;
+const TALL = 30;
+
+type Admits = (node: Text | Element) => boolean;
+
 export type Child = Text | Box;
 
 export const isBox = (child: Child): child is Box => child instanceof Box;
@@ -21,17 +27,44 @@ export const isBox = (child: Child): child is Box => child instanceof Box;
  * A box's children at this level, in reading order. A box that cannot be seen is given too, since its children may be:
  * `showsBox` tells. `admits` is asked before a child's style is read, so that passing one over costs next to nothing.
  */
-export function childrenOf(parent: Box, level: Level, admits?: (node: Text | Element) => boolean): Iterable<Child> {
+export function childrenOf(parent: Box, level: Level, admits?: Admits): Iterable<Child> {
+  if (parent.isFlattened) return childrenAmong(parent.childNodes.filter(isText), parent, level, admits);
+  if (parent.depth > 0 && parent.depth % DEEPEST === 0) return flattened(parent, level, admits);
   return childrenAmong(parent.childNodes, parent, level, admits);
 }
 
+/** A box's children, with those of each tall one after it. That one keeps only its own texts. */
+function* flattened(parent: Box, level: Level, admits?: Admits): Iterable<Child> {
+  const tall = tallElementsIn(parent.element);
+  const open = [childrenAmong(parent.childNodes, parent, level, admits)[Symbol.iterator]()];
+  while (open.length > 0) {
+    const next = (open.at(-1) as Iterator<Child>).next();
+    if (next.done) {
+      open.pop();
+      continue;
+    }
+    const child = next.value;
+    if (isBox(child)) Object.assign(child, { depth: parent.depth + 1, isFlattened: tall.has(child.element) });
+    yield child;
+    if (isBox(child) && child.isFlattened)
+      open.push(childrenAmong(child.childNodes.filter(isElement), child, level, admits)[Symbol.iterator]());
+  }
+}
+
+function tallElementsIn(root: Element): Set<Element> {
+  const entries = [{ element: root, parent: -1, height: 0 }];
+  for (const [parent, { element }] of entries.entries())
+    for (const child of childNodesOf(element))
+      if (isElement(child)) entries.push({ element: child, parent, height: 0 });
+  for (const { parent, height } of entries.toReversed()) {
+    const above = entries[parent];
+    if (above) above.height = Math.max(above.height, height + 1);
+  }
+  return new Set(entries.filter(({ height }) => height > TALL).map(({ element }) => element));
+}
+
 /** The same for some of a box's children, such as those of one section. */
-export function* childrenAmong(
-  nodes: Node[],
-  parent: Box,
-  level: Level,
-  admits?: (node: Text | Element) => boolean,
-): Iterable<Child> {
+export function* childrenAmong(nodes: Node[], parent: Box, level: Level, admits?: Admits): Iterable<Child> {
   const tag = parent.element.localName;
   if (nodes.length === 0 || REPLACED_TAGS.has(tag)) return;
   const heedsStyle = level !== 'dom';
@@ -43,6 +76,7 @@ export function* childrenAmong(
       if (showsText(parent, node, level) && (!admits || admits(node))) yield node;
     } else if (isElement(node) && !NON_CONTENT_TAGS.has(node.localName) && (!admits || admits(node))) {
       const box = parent.layout.boxOf(node, parent);
+      box.depth = parent.depth + 1;
       if (!heedsStyle || box.display !== 'none') yield box;
     }
   }

@@ -10,7 +10,7 @@ import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { closest, elementsWhere, labelsOf, referencedBy, selectAll } from '../dom/tree.ts';
 import { framesInDocument } from '../frames/slots.ts';
-import { wordsIn } from '../naming/names.ts';
+import { saidOnce, wordsIn } from '../naming/names.ts';
 import { wordingsAround, wordingsOf } from '../naming/phrases.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
@@ -151,6 +151,8 @@ function byRole(role: string, name: Search | undefined, describer: Describer): E
   return elementsWhere(document, (element) => {
     const own = roleOf(element);
     if (own !== role) return false;
-    return !name || isNamed(element, describer.identify(element, own).name || wordsIn(element), name);
+    if (!name) return true;
+    const whole = describer.identify(element, own).name || wordsIn(element);
+    return [...new Set([whole, saidOnce(whole, element)])].some((spelling) => isNamed(element, spelling, name));
   });
 }

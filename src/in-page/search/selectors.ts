@@ -2,7 +2,7 @@
 
 import type { PageApi } from '../../protocol/page-api.ts';
 import { childElementsOf, classOf } from '../dom/tree.ts';
-import { nameOf } from '../naming/names.ts';
+import { nameOf, saidOnce } from '../naming/names.ts';
 import { elementOf } from '../refs/handles.ts';
 import { RecordReader } from '../refs/records.ts';
 import { isRendered } from '../rendering/visibility.ts';
@@ -15,7 +15,7 @@ export const addressOf: PageApi['addressOf'] = (handle) => {
   const element = elementOf(handle);
   const { name = '', role = 'generic' } = doc.handles.get(handle) ?? {};
   const records = new RecordReader();
-  const record = records.labelled(records.recordOf(element), name)?.element;
+  const record = records.labelled(element, records.recordOf(element), name)?.element;
   const root = element.getRootNode() as Document | ShadowRoot;
   const testId = element.getAttribute('data-testid');
   const isOwnId = testId && root.querySelectorAll(`[data-testid="${CSS.escape(testId)}"]`).length === 1;
@@ -29,6 +29,8 @@ export const addressOf: PageApi['addressOf'] = (handle) => {
     testId: isOwnId ? testId : undefined,
     recordCss: record && kindOf(record),
     twin: twin || undefined,
+    // Other tools go by the browser's name, where a snapshot says a doubled one once.
+    ...(saidOnce(name, element) !== name && { name: nameOf(element, role) }),
   };
 };
 

@@ -1,29 +1,61 @@
-import type { PageApi } from '../../protocol/page-api.ts';
+import type { ReadingApi } from '../../protocol/reading-api.ts';
+import { folded } from '../../text/labels.ts';
+import { eachElement, isElement, shadowOf } from '../dom/tree.ts';
 import { framesInDocument } from '../frames/slots.ts';
-import { type Box, boxOf } from '../rendering/box.ts';
+import { type Box, Layout } from '../rendering/box.ts';
 import { childrenOf, isBox } from '../rendering/traversal.ts';
-import { showsBox } from '../rendering/visibility.ts';
+import { isRendered, showsBox } from '../rendering/visibility.ts';
 import { doc } from '../state/document-state.ts';
 
-/** All text that a person can see in this frame, with a line break at each edge of a block. */
-export const visibleText: PageApi['visibleText'] = () => {
-  const parts: string[] = [];
-  const read = (box: Box): void => {
-    if (box.element instanceof HTMLSelectElement) {
-      if (showsBox(box, 'visible')) parts.push(box.element.innerText);
-      return;
-    }
-    for (const child of childrenOf(box, 'visible')) {
-      if (!isBox(child)) {
-        parts.push(child.data);
-        continue;
-      }
-      const flowsOn = child.element.localName !== 'br' && (child.isInline || child.display.startsWith('inline'));
-      if (!flowsOn) parts.push('\n');
-      read(child);
-      if (!flowsOn) parts.push('\n');
-    }
-  };
-  if (document.documentElement) read(boxOf(document.documentElement));
-  return { text: parts.join(''), frames: framesInDocument(), unprobed: doc.probes.pending };
+/** How many of the places that hold a word are read before the whole page is. */
+const MOST_PLACES = 10;
+
+/** Reading styles is what takes the time, so a word is first looked for in the plain DOM, which rules most pages out. */
+export const visibleText: ReadingApi['visibleText'] = (around) => {
+  const frames = framesInDocument();
+  const root = document.documentElement;
+  const layout = new Layout();
+  const holders = root && around && !hasShadowRoots() ? holdersOf(around, root) : undefined;
+  const boxes = holders?.map((holder) => layout.boxOf(holder).block) ?? (root ? [layout.boxOf(root)] : []);
+  const text = [...new Set(boxes)].map(textIn).join('\0');
+  return { text, isPart: Boolean(holders?.length), frames, unprobed: doc.probes.pending };
 };
+
+function hasShadowRoots(): boolean {
+  let found = false;
+  eachElement(document, (element) => {
+    found ||= shadowOf(element) !== undefined;
+  });
+  return found;
+}
+
+/** The first rendered elements that hold the word in their own text, or spread over their children. */
+function holdersOf(word: string, root: Element): Element[] {
+  const holders: Element[] = [];
+  const holds = (text: string | null): boolean => folded(text ?? '').includes(word);
+  const waiting = holds(root.textContent) ? [root] : [];
+  for (let element = waiting.pop(); element && holders.length < MOST_PLACES; element = waiting.pop()) {
+    let rest = '';
+    for (let child = element.firstChild; child; child = child.nextSibling) {
+      const text = child.nodeType === Node.COMMENT_NODE ? '' : child.textContent;
+      if (isElement(child) && child.localName !== 'option' && holds(text)) waiting.push(child);
+      else rest += text;
+    }
+    const shown = element.closest('select') ?? element;
+    if (holds(rest) && isRendered(shown)) holders.push(shown);
+  }
+  return holders;
+}
+
+/** All text that a person can see in a box, with a line break at each edge of a block. */
+function textIn(box: Box): string {
+  if (box.element instanceof HTMLSelectElement) return showsBox(box, 'visible') ? box.element.innerText : '';
+  let text = '';
+  for (const child of childrenOf(box, 'visible')) {
+    if (!isBox(child)) text += child.data;
+    else if (child.element.localName !== 'br' && (child.isInline || child.display.startsWith('inline')))
+      text += textIn(child);
+    else text += `\n${textIn(child)}\n`;
+  }
+  return text;
+}

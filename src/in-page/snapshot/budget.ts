@@ -127,11 +127,10 @@ export class WalkBudget {
 const boundsOf = (node: Node): Rect => (isElement(node) ? rectOf(node) : contentRectOf(node));
 
 /** Whether a box is a row or a paragraph, which is taken whole or not at all. */
-function isOnePiece({ element, block, scrolls, display }: Box): boolean {
+function isOnePiece({ block, scrolls, display, childElementCount }: Box): boolean {
   const height = heightOf(block.rect);
   const isShort = display === 'table-row' ? height <= 400 : height > 0 && height <= 150;
-  // Counting the children takes as long as there are of them, so it comes last.
-  return isShort && !scrolls && element.childElementCount <= LONG_LIST;
+  return isShort && !scrolls && childElementCount <= LONG_LIST;
 }
 
 /**

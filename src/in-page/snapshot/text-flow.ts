@@ -1,7 +1,9 @@
 import { heightOf } from '../../geometry/rects.ts';
 import type { PageNode, Rect } from '../../protocol/page-tree.ts';
 import { tidy } from '../dom/text.ts';
+import type { Box } from '../rendering/box.ts';
 import { doc } from '../state/document-state.ts';
+import { TextRun } from '../text/text-run.ts';
 
 /** How a piece of text appears. Pieces that appear differently never share a line. */
 export interface Appearance {
@@ -15,20 +17,18 @@ export interface Appearance {
 /** Collects one parent's lines, joining text that a person reads as one. */
 export class TextFlow {
   private readonly lines: PageNode[] = [];
-  private run: { first: Text; text: string; appearance: Appearance; top: number } | undefined;
+  private run: { first: Text; text: TextRun; appearance: Appearance; top: number } | undefined;
   private afterBlock = false;
   private fold: { node: PageNode; first: Node; last: Node } | undefined;
 
   constructor(private readonly onText: (first: Text, length: number) => void) {}
 
-  text(source: Text, appearance: Appearance): void {
-    const { run } = this;
-    if (run && this.continues(run.appearance, run.top, appearance)) {
-      run.text += this.afterBlock ? ` ${source.data}` : source.data;
-    } else {
+  text(source: Text, parent: Box, appearance: Appearance): void {
+    if (!this.run || !this.continues(this.run.appearance, this.run.top, appearance)) {
       this.endRun();
-      this.run = { first: source, text: source.data, appearance, top: appearance.rect.top };
-    }
+      this.run = { first: source, text: new TextRun(), appearance, top: appearance.rect.top };
+    } else if (this.afterBlock) this.run.text.addSpace();
+    this.run.text.add(source, parent);
     this.afterBlock = false;
   }
 
@@ -40,7 +40,7 @@ export class TextFlow {
   }
 
   space(data: string): void {
-    if (this.run) this.run.text += data;
+    this.run?.text.addSpace(data);
   }
 
   /** Notes the edge of a block, which ends the line unless the next block stands beside this one. */
@@ -49,7 +49,7 @@ export class TextFlow {
   }
 
   lineBreak(): void {
-    if (this.run?.appearance.preformatted) this.run.text += '\n';
+    if (this.run?.appearance.preformatted) this.run.text.addSpace('\n');
     else this.endRun();
   }
 
@@ -87,7 +87,8 @@ export class TextFlow {
 
   private endRun(): void {
     if (!this.run) return;
-    const { first, text, appearance } = this.run;
+    const { first, appearance } = this.run;
+    const text = this.run.text.take();
     this.run = undefined;
     const value = appearance.preformatted ? text.replace(/^\s*\n|\s+$/g, '') : tidy(text);
     // Punctuation between two links says nothing.

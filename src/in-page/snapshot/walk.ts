@@ -27,6 +27,7 @@ import { dayOf, isTargetCell } from '../widgets/cells.ts';
 import { rootsWithValues } from '../widgets/committed.ts';
 import { type Admission, WalkBudget } from './budget.ts';
 import { noteFingerprint } from './freshness.ts';
+import { addMarkedWords, addStructure } from './structure.ts';
 import { type Appearance, TextFlow } from './text-flow.ts';
 
 /** An element on the way down, with what its children need to know. */
@@ -142,7 +143,7 @@ class Walker {
       preformatted: style.whiteSpaceCollapse === 'preserve',
     });
     if (textRect) parent.appearance ??= appearanceAt(textRect);
-    flow.text(text, parent.appearance ?? appearanceAt(contentRectOf(text)));
+    flow.text(text, parent.box, parent.appearance ?? appearanceAt(contentRectOf(text)));
   }
 
   private element(box: Box, parent: Step, admission: Admission, flow: TextFlow): void {
@@ -236,6 +237,8 @@ class Walker {
       const children = this.finish(flow, step.box.inside);
       if (children.length > 0) node.children = children;
     }
+    addStructure(node, step.box);
+    if (saysItsWords) addMarkedWords(node, step.box);
     return this.placed(node, areaOf(step.box.rect) > 0 ? step.box.rect : boundsWithParts(element), step.box.place);
   }
 

@@ -55,6 +55,17 @@ function closed(node: PageNode, state: State): PageNode {
   return { ...node, states: [...(node.states ?? []), state], children: undefined };
 }
 
+/** Gives each closed native list the count of its options in place of their lines. Its value is the chosen one. */
+export function foldOptions(nodes: PageNode[]): PageNode[] {
+  return rewritten(nodes, (node, children) => [withOptionsCounted(withChildren(node, children))]);
+}
+
+function withOptionsCounted(node: PageNode): PageNode {
+  const [first] = node.children ?? [];
+  const isClosedList = node.role === 'combobox' && first?.role === 'option' && first.handle === undefined;
+  return isClosedList ? closed(node, `options=${node.children?.length ?? 0}`) : node;
+}
+
 /** What a line says, whichever page it is on and whichever of a menu's links is the current one. */
 export function wordingOf({ role, name, value }: PageNode): string {
   return lineOf({ key: 0, role, name, value });
@@ -77,7 +88,9 @@ export function foldFamiliar(nodes: PageNode[], wasRead: (wording: string) => bo
 /** What two looks at a page are compared by: neither what is out of sight, nor how far each walk went. */
 export function comparable(nodes: PageNode[]): PageNode[] {
   return rewritten(nodes, (node, children) =>
-    node.role === 'fold' || hasState(node, 'hidden') ? children : [{ ...node, children: node.children && children }],
+    node.role === 'fold' || hasState(node, 'hidden')
+      ? children
+      : [withOptionsCounted({ ...node, children: node.children && children })],
   );
 }
 

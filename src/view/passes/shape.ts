@@ -1,6 +1,7 @@
 import { hasState, isControl, type PageNode } from '../../protocol/page-tree.ts';
 import { CELL_ROLES, roleSet } from '../../protocol/roles.ts';
 import { estimateTokens } from '../../text/tokens.ts';
+import { foldRow } from './rows.ts';
 
 /** Rewrites one list of siblings, whose own children have been rewritten already. */
 type Pass = (siblings: PageNode[], parent: PageNode | undefined) => PageNode[];
@@ -9,8 +10,6 @@ const PASSES: Pass[] = [dropRepeatedText, foldRows, leadListItems, dropWrappers,
 
 /** Controls that carry their own words, where a field takes those of the text beside it. */
 const SELF_LABELLED_ROLES = roleSet('button', 'link');
-/** Roles that show a cell to be part of a layout. */
-const LAYOUT_ROLES = roleSet('table', 'row', 'heading', 'iframe', 'form', 'fold');
 /** Lines whose first words become their value. */
 const LED_BY_TEXT_ROLES = roleSet('listitem', 'alert', 'status');
 /** Lines that say something even without a name or children. */
@@ -44,32 +43,10 @@ function dropRepeatedText(siblings: PageNode[], parent: PageNode | undefined): P
   });
 }
 
-/** Whether a cell holds a whole layout, which is no value to put on a row's line. */
-function isLayoutCell(cell: PageNode): boolean {
-  const children = cell.children ?? [];
-  return children.length > 12 || children.some(({ role }) => LAYOUT_ROLES.has(role));
-}
-
-/** Makes a row's cells its line, `a | b | c`, with the controls that were in them underneath. */
+/** Makes a row's cells its line, with the controls that were in them underneath. */
 function foldRows(siblings: PageNode[]): PageNode[] {
   for (const row of siblings) {
-    if (row.role !== 'row' || !row.children) continue;
-    const cells = row.children;
-    if (cells.some(isLayoutCell)) continue;
-    const texts: string[] = [];
-    const rest: PageNode[] = [];
-    for (const cell of cells) {
-      const isPlainCell = CELL_ROLES.has(cell.role) && cell.handle === undefined;
-      const words: string[] = [];
-      for (const part of isPlainCell ? (cell.children ?? []) : [cell]) {
-        if (isText(part) && sameVisibility(part, row)) words.push(part.value ?? '');
-        else rest.push(part);
-      }
-      texts.push(words.join(' ').replaceAll('|', '\\|'));
-    }
-    while (texts.at(-1) === '') texts.pop();
-    row.value = texts.join(' | ').replace(/ {2}/g, ' ').trim() || undefined;
-    row.children = rest;
+    if (row.role === 'row' && row.children && !foldRow(row)) row.children = dropWrappers(row.children);
   }
   return siblings;
 }
@@ -87,17 +64,18 @@ function leadListItems(siblings: PageNode[]): PageNode[] {
 
 function isWrapper(node: PageNode): boolean {
   const children = node.children ?? [];
-  if (node.value || isControl(node)) return false;
+  if (isControl(node)) return false;
   if (CELL_ROLES.has(node.role)) return node.handle === undefined;
+  if (node.value) return false;
   if (node.role === 'listitem') return children.length < 2 || children.every(({ role }) => role === 'link');
   if (node.role === 'row')
     return children.length < 2 || children.some(({ role }) => role === 'table' || role === 'row');
   return children.length === 0 && !node.name && !STANDALONE_ROLES.has(node.role);
 }
 
-/** Replaces each line that would say nothing of its own with its children. */
-function dropWrappers(siblings: PageNode[]): PageNode[] {
-  if (!siblings.some(isWrapper)) return siblings;
+/** Replaces each line that would say nothing of its own with its children. A row's cells stay until it is folded. */
+function dropWrappers(siblings: PageNode[], parent?: PageNode): PageNode[] {
+  if (parent?.role === 'row' || !siblings.some(isWrapper)) return siblings;
   return siblings.flatMap((node) => (isWrapper(node) ? (node.children ?? []) : node));
 }
 

@@ -13,6 +13,7 @@ export interface FindOptions {
   refOf: RefOf;
 }
 
+const MOST_GRIDS = 3;
 const EXCERPT_LENGTH = 240;
 const wordsOf = ({ name, value }: PageNode): string => (name && value ? `${name} ${value}` : (name ?? value ?? ''));
 const isProse = (line: Line | undefined): line is Line => line?.node.role === 'text' || line?.node.role === 'link';
@@ -25,7 +26,8 @@ export async function renderHits(nodes: PageNode[], options: FindOptions): Promi
   const headings = lines.filter(({ node }) => node.role === 'heading');
   const printed = new Set<Line>();
   const output: string[] = [];
-  let room = roomIn(options.budget) - 30;
+  const doubts = undrawnIn(lines, options.refOf);
+  let room = roomIn(options.budget) - 30 - estimateTokens(doubts.join('\n'));
   let lastSection = '';
   let shown = 0;
   for (const hit of [...hits.keys()].slice(0, options.limit)) {
@@ -52,7 +54,19 @@ export async function renderHits(nodes: PageNode[], options: FindOptions): Promi
   const bound = shown === options.limit ? '--limit' : 'the budget';
   const footer =
     shown < hits.size ? [`… ${counted(hits.size - shown, 'more hit')}: narrow the search, or raise ${bound}`] : [];
-  return { text: [total, ...output, ...footer].join('\n'), count: hits.size };
+  return { text: [total, ...output, ...footer, ...doubts].join('\n'), count: hits.size };
+}
+
+/** A line for each grid of which only a part is in the page, and so was searched. */
+function undrawnIn(lines: Line[], refOf: RefOf): string[] {
+  const partsOf = ({ node }: Line): string[] => node.states?.filter((state) => state.startsWith('drawn ')) ?? [];
+  return lines
+    .filter((line) => partsOf(line).length > 0)
+    .slice(0, MOST_GRIDS)
+    .map(
+      (line) =>
+        `… only a part of ${mention(line.node, refOf)} was searched (${partsOf(line).join(', ')}): extract it with --scroll`,
+    );
 }
 
 /** Each matching line with the place of its match. A sentence that a link cuts in pieces is also searched whole. */
@@ -80,6 +94,7 @@ function groupAround(hit: Line, lines: Line[]): Line[] {
   const record = [...ancestorsOf(hit), hit].findLast(({ node }) => RECORD_ROLES.has(node.role));
   if (record)
     return record.end - record.index <= 12 ? lines.slice(record.index, record.end) : [...new Set([record, hit])];
+  if (hit.node.role === 'option' && hit.parent?.node.role === 'combobox') return [hit.parent, hit];
   const group = [hit];
   const before = lines[hit.index - 1];
   const leads = before?.node.role === 'text' && hit.node.record && before.node.value?.includes(hit.node.record);
