@@ -5,10 +5,12 @@ import type { Change } from '../view/diff/diff.ts';
 import { focusGainedIn } from '../view/diff/significance.ts';
 import { mention } from '../view/line.ts';
 import { onlyLines, without, wordingOf } from '../view/passes/filters.ts';
+import { foldAddedRuns } from '../view/passes/runs.ts';
 import { doubtListeners } from './hidden-parts.ts';
 import type { Comparison } from './last-snapshot.ts';
 import { type PageInfo, pageInfoOf, type Snapshot, takeSnapshot, WHOLE_PAGE } from './snapshot.ts';
 import type { Tab } from './tab.ts';
+import { messagesIn, Untold, withholdsChanges } from './untold.ts';
 
 /** What the page did by itself before an action. */
 export type EarlierChanges = { kind: 'navigated'; page: PageInfo } | { kind: 'changes'; news: Change[] };
@@ -22,6 +24,8 @@ export interface ChangedLines {
   revealed: PageNode[];
   /** The element that took the focus, where no changed line shows that. */
   focused?: PageNode;
+  /** There are more, which a later reply tells. */
+  withheld?: boolean;
 }
 
 export type PageChanges = ChangedLines | { kind: 'new page'; snapshot: Snapshot };
@@ -31,14 +35,15 @@ const LEAST_LINES_OF_A_NEW_PAGE = 20;
 const allowanceFor = (budget: number): number => Math.min(budget, WHOLE_PAGE);
 const linesIn = (nodes: PageNode[]): number => nodesWhere(nodes, () => true).length;
 
-export const isEmpty = ({ page, news, revealed }: ChangedLines): boolean =>
-  !page && news.length + revealed.length === 0;
+export const isEmpty = ({ page, news, revealed, withheld }: ChangedLines): boolean =>
+  !page && !withheld && news.length + revealed.length === 0;
 
 /** What the page did by itself since the last receipt. It also marks the start of an action in every frame. */
 export async function changesBefore(op: Operation, tab: Tab, budget: number): Promise<EarlierChanges | undefined> {
   const { lastSnapshot } = tab;
   if (!lastSnapshot.isCurrent) {
     const wasSeen = lastSnapshot.url !== '';
+    if (lastSnapshot.untold) lastSnapshot.untold = new Untold();
     await lastSnapshot.rebase(op);
     lastSnapshot.url = tab.state.url;
     await beginEverywhere(op, tab);
@@ -47,10 +52,11 @@ export async function changesBefore(op: Operation, tab: Tab, budget: number): Pr
   if (!(await beginEverywhere(op, tab)) && !lastSnapshot.hasLostFrame) return undefined;
   const comparison = await lastSnapshot.compare(op, allowanceFor(budget), true);
   if (comparison?.scrolled) await lastSnapshot.rebase(op);
-  if (!comparison?.news.length) return undefined;
-  lastSnapshot.noteReported(comparison.news);
+  const news = lastSnapshot.untold?.add(comparison?.news ?? []) ?? comparison?.news;
+  if (!news?.length) return undefined;
+  lastSnapshot.noteReported(news);
   // A copy, since reading a field back writes its new value into the last snapshot's lines.
-  return { kind: 'changes', news: structuredClone(comparison.news) };
+  return { kind: 'changes', news: structuredClone(news) };
 }
 
 /** Says whether any frame has changed since the baseline. A frame that is hung or gone is left to the next reading. */
@@ -67,23 +73,61 @@ export async function changesSince(op: Operation, tab: Tab, budget: number): Pro
   const { lastSnapshot, state } = tab;
   for (const world of lastSnapshot.worlds) doubtListeners(world);
   const comparison = await lastSnapshot.compare(op, allowanceFor(budget), false);
-  if (!comparison || isNewPage(comparison)) {
-    tab.cursors.clear();
-    return { kind: 'new page', snapshot: await takeSnapshot(op, tab, budget, { foldsFamiliar: true }) };
-  }
-  const { news, changes, scrolled } = comparison;
+  const isNew = !comparison || isNewPage(comparison);
+  if (isNew || comparison.news.length > 0) tab.cursors.clear();
+  if (isNew) return withholdsChanges(op) ? passedPage(op, tab, budget) : newPage(op, tab, budget);
+  const { changes, scrolled, before } = comparison;
   const navigated = state.url !== lastSnapshot.url;
   lastSnapshot.url = state.url;
   if (navigated) state.title = lastSnapshot.title;
-  if (news.length > 0) tab.cursors.clear();
+  const own = { page: navigated ? pageInfoOf(tab) : undefined, focused: focusGainedIn(changes) };
+  if (withholdsChanges(op)) {
+    lastSnapshot.untold ??= new Untold(before);
+    const news = lastSnapshot.untold.add(comparison.news);
+    if (scrolled) await lastSnapshot.rebase(op);
+    return { kind: 'changes', ...own, news, revealed: [], withheld: scrolled || comparison.news.length > 0 };
+  }
+  lastSnapshot.untold?.note(comparison.news);
+  const sum = await untoldChanges(op, tab, budget, scrolled);
+  if (sum) return sum.kind === 'changes' ? { ...sum, ...own, withheld: comparison.news.length > 0 } : sum;
+  lastSnapshot.noteReported(comparison.news);
+  const revealed = scrolled ? await revealedSince(op, tab, before) : [];
+  return { kind: 'changes', ...own, news: foldAddedRuns(comparison.news), revealed };
+}
+
+/** The sum of the changes that have been withheld, if any have. */
+export async function untoldChanges(
+  op: Operation,
+  tab: Tab,
+  budget: number,
+  scrolled = false,
+): Promise<PageChanges | undefined> {
+  const { lastSnapshot } = tab;
+  const { untold, nodes: after } = lastSnapshot;
+  if (!untold) return undefined;
+  lastSnapshot.untold = undefined;
+  const { before } = untold;
+  if (!before || !lastSnapshot.isCurrent) return newPage(op, tab, budget);
+  const news = untold.newsUpTo(after);
+  if (isNewPage({ news, before, after })) return newPage(op, tab, budget);
   lastSnapshot.noteReported(news);
-  const page = navigated ? pageInfoOf(tab) : undefined;
-  const revealed = scrolled ? await revealedSince(op, tab, comparison.before) : [];
-  return { kind: 'changes', page, news, revealed, focused: focusGainedIn(changes) };
+  const revealed = scrolled || untold.hasScrolled ? await revealedSince(op, tab, before) : [];
+  return { kind: 'changes', news: foldAddedRuns(news), revealed };
+}
+
+async function newPage(op: Operation, tab: Tab, budget: number): Promise<PageChanges> {
+  return { kind: 'new page', snapshot: await takeSnapshot(op, tab, budget, { foldsFamiliar: true }) };
+}
+
+/** A page in the middle of a batch is told by its name and its messages. */
+async function passedPage(op: Operation, tab: Tab, budget: number): Promise<PageChanges> {
+  const { page, nodes } = await takeSnapshot(op, tab, budget);
+  tab.lastSnapshot.untold = new Untold();
+  return { kind: 'changes', page, news: messagesIn(nodes), revealed: [] };
 }
 
 /** An app that swaps most of its content has gone to another page, though the document stays. */
-function isNewPage({ news, before, after }: Comparison): boolean {
+function isNewPage({ news, before, after }: Pick<Comparison, 'news' | 'before' | 'after'>): boolean {
   const count = (pick: (change: Change) => PageNode | false): number => linesIn(news.flatMap((c) => pick(c) || []));
   const added = count((change) => change.kind === 'added' && change.node);
   const removed = count((change) => change.kind === 'removed' && change.before);

@@ -9,7 +9,7 @@ export interface SnapshotOptions {
   depth?: number;
   urls?: boolean;
   boxes?: boolean;
-  /** Fold the site's menus and footers, where they were read on an earlier page. */
+  /** Fold the site's menus and footers, where they were read on an earlier page, and runs that seldom matter. */
   foldsFamiliar?: boolean;
 }
 

@@ -3,11 +3,13 @@ import type { Progress } from '../protocol/page-api.ts';
 import { eachNode, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
 import { shortened } from '../text/shorten.ts';
 import { type Change, diffTrees } from '../view/diff/diff.ts';
-import { isSignificant, isTick } from '../view/diff/significance.ts';
+import { newsAmong } from '../view/diff/significance.ts';
 import { comparable, wordingOf } from '../view/passes/filters.ts';
+import { pairOf } from '../view/passes/runs.ts';
 import type { Frames } from './frames.ts';
 import { type Reading, readPage } from './reading.ts';
 import { stillHolds } from './stillness.ts';
+import type { Untold } from './untold.ts';
 import { DocumentGone, type World } from './world.ts';
 
 /** A page of this size is compared whole. Of a larger one, what is near the screen and what changes. */
@@ -31,6 +33,8 @@ export class LastSnapshot {
   private reusable: { reading: Reading; allowance: number } | undefined;
   /** The address as of then. */
   url = '';
+  /** What the steps of a batch have changed, and no reply has told yet. */
+  untold: Untold | undefined;
   /** What was printed for each key of the present document. */
   private readonly printed = new Map<number, string>();
   private readonly wordings = new Set<string>();
@@ -91,6 +95,7 @@ export class LastSnapshot {
   async rebase(op: Operation): Promise<Reading> {
     const reading = await readPage(op, this.frames, { allowance: REBASE_TOKENS, remember: true });
     this.adopt(reading);
+    if (this.untold) this.untold.hasScrolled = true;
     return reading;
   }
 
@@ -104,9 +109,7 @@ export class LastSnapshot {
     const allowanceBefore = this.reusable?.allowance;
     this.adopt(reading);
     const changes = diffTrees(earlier.nodes, this.nodes);
-    const isClock = (change: Change): boolean =>
-      isTick(change) && (unprompted || (change.kind === 'changed' && change.node.ticking === true));
-    const news = changes.filter((change) => isSignificant(change) && !isClock(change));
+    const news = newsAmong(changes, unprompted);
     const scrolled = [...reading.walks].some(
       ([world, { progress }]) => progress.scrolls !== (earlier.walks.get(world)?.progress ?? progress).scrolls,
     );
@@ -119,16 +122,20 @@ export class LastSnapshot {
 
   /** The receipt's first line says that the field has this value, so its list of changes need not. */
   acknowledge({ key, value }: PageNode): void {
-    for (const node of nodesWhere(this.nodes, (line) => line.key === key)) node.value = value;
+    for (const node of nodesWhere([...this.nodes, ...(this.untold?.before ?? [])], (line) => line.key === key))
+      node.value = value;
   }
 
   notePrinted(nodes: PageNode[]): void {
     if (this.printed.size > MOST_REMEMBERED) this.printed.clear();
     if (this.wordings.size > MOST_REMEMBERED) this.wordings.clear();
-    for (const node of nodes) {
+    for (const [index, node] of nodes.entries()) {
       const wording = wordingOf(node);
       this.printed.set(node.key, wording);
-      if (wording.length < 300 && !hasState(node, 'unchanged')) this.wordings.add(wording);
+      if (wording.length >= 300 || hasState(node, 'unchanged')) continue;
+      this.wordings.add(wording);
+      const before = nodes[index - 1];
+      if (before) this.wordings.add(pairOf(before, node).slice(0, 600));
     }
   }
 

@@ -1,7 +1,14 @@
 // One tree from all of a tab's documents.
 import type { Operation } from '../protocol/operation.ts';
 import type { Progress, WalkOptions } from '../protocol/page-api.ts';
-import { eachNode, type FramePart, type FrameSlot, hasState, nodesWhere, type PageNode } from '../protocol/page-tree.ts';
+import {
+  eachNode,
+  type FramePart,
+  type FrameSlot,
+  hasState,
+  nodesWhere,
+  type PageNode,
+} from '../protocol/page-tree.ts';
 import { shape } from '../view/passes/shape.ts';
 import type { Frames } from './frames.ts';
 import { probed, withListeners } from './hidden-parts.ts';

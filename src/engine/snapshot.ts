@@ -15,6 +15,7 @@ import {
   without,
   wordingOf,
 } from '../view/passes/filters.ts';
+import { foldFamiliarRuns, foldMinorRuns } from '../view/passes/runs.ts';
 import { type Cursor, outOfDate, type SnapshotOptions } from './cursors.ts';
 import { readPage } from './reading.ts';
 import type { Tab } from './tab.ts';
@@ -56,6 +57,7 @@ export async function takeSnapshot(
     if (!known) tab.lastSnapshot.adopt(reading, isPlain ? allowance : undefined);
     tab.state.title = shortened(reading.title, 500);
     tab.lastSnapshot.url = tab.state.url;
+    tab.lastSnapshot.untold = undefined;
   }
   const nodes = filtered(tab, reading.nodes, options, isBudgeted);
   return {
@@ -114,7 +116,10 @@ function filtered(tab: Tab, all: PageNode[], options: SnapshotOptions, isBudgete
   let nodes = isBudgeted ? without(all, 'hidden', 'inert') : all;
   const isOfOneList = options.scope !== undefined && nodes.length === 1 && nodes[0]?.role === 'combobox';
   if (isBudgeted && !isOfOneList) nodes = foldOptions(nodes);
-  if (options.foldsFamiliar) nodes = foldFamiliar(nodes, tab.lastSnapshot.wasRead);
+  if (options.foldsFamiliar) {
+    const { wasRead } = tab.lastSnapshot;
+    nodes = foldMinorRuns(foldFamiliarRuns(foldFamiliar(nodes, wasRead), wasRead));
+  }
   if (options.interactive) nodes = controlsOnly(nodes);
   if (options.compact) nodes = compact(nodes);
   return options.depth ? toDepth(nodes, options.depth) : nodes;
@@ -122,6 +127,6 @@ function filtered(tab: Tab, all: PageNode[], options: SnapshotOptions, isBudgete
 
 /** Opens the cursor by which a snapshot goes on after the lines that were `shown`. */
 export function openCursor(tab: Tab, { cursor }: Snapshot, shown: PageNode[]): void {
-  for (const node of shown) cursor.printed.set(node.key, wordingOf(node));
+  for (const node of shown) if (node.key !== 0) cursor.printed.set(node.key, wordingOf(node));
   tab.cursors.add(cursor);
 }

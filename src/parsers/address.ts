@@ -3,6 +3,8 @@ import { Refusal } from '../protocol/refusal.ts';
 const SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 /** Hosts that seldom have a certificate: the machine itself, addresses, and names of a local network. */
 const LOCAL_HOST = /^(?:[^.]+|[\d.]+|.+\.(?:localhost|local|test|internal|lan))$/;
+const FOR_A_FILE =
+  'serve its folder on localhost and open that; a file:// URL opens only if the person has put "file" in policy.allowedSchemes';
 
 /** The URL that a person means by what they would type into an address bar. */
 export function addressFrom(typed: string): string {
@@ -10,7 +12,7 @@ export function addressFrom(typed: string): string {
   const isPath = /^(?:\.{0,2}\/(?!\/)|~|[a-z]:[\\/])/i.test(text);
   const url = SCHEME.test(text) ? text : `https://${text.replace(/^\/\//, '')}`;
   if (isPath || !URL.canParse(url)) {
-    const next = isPath ? 'for a file, give its file:// URL' : 'give one such as https://example.com or localhost:3000';
+    const next = isPath ? FOR_A_FILE : 'give one such as https://example.com or localhost:3000';
     throw new Refusal('invalid_arguments', `${JSON.stringify(withoutLogin(text).slice(0, 100))} is no address.`, next);
   }
   const { hostname, port, href } = new URL(url);

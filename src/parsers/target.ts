@@ -51,6 +51,11 @@ function parseSelector(text: string): Target {
     if (!wanted || wanted.includes(' >> ')) throw unsupported(text);
     return { kind: 'text', text: { text: wanted, exact: false } };
   }
+  const [, kind, words] = /^(label|placeholder)=\s*(\S.*)$/s.exec(text) ?? [];
+  if (words && !words.includes(' >> ')) {
+    const match = WHOLE_LITERAL.test(words) ? textMatch(words, true) : { text: words, exact: false };
+    return kind === 'label' ? { kind, text: match } : { kind: 'placeholder', text: match };
+  }
   const selector = text.replace(/^css=\s*/, '');
   if (!selector || PLAYWRIGHT_SELECTOR.test(selector.replace(new RegExp(STRING, 'g'), '""'))) throw unsupported(text);
   return { kind: 'css', selector };

@@ -166,6 +166,12 @@ describe('extract', () => {
     expect(text).toMatch(new RegExp(`there may be more: .*${cause}`));
   });
 
+  test('takes no control for the end that is disabled as the time runs out', async () => {
+    await yard.open(paged(`draw(page); $('n').disabled = true`));
+    const { ok, partial } = await yard.call('extract', { target: 'table', next: '#n' }, { timeout: 850 });
+    expect(!ok || partial).toBe(true);
+  });
+
   test('takes no wrongly named control for the end', async () => {
     await yard.open(paged('draw(page)'));
     expect((await yard.call('extract', { target: 'table', next: 'text=Next' })).refusal.next).toContain('"Next page"');

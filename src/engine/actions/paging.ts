@@ -10,6 +10,7 @@ import { plain, quoted, shortened } from '../../view/line.ts';
 import type { Action } from '../action.ts';
 import { type Located, locate, matchesOf, NoMatch, PartMatch, relocate } from '../locate.ts';
 import { type SettleOptions, settle } from '../settle.ts';
+import { REPLY_MARGIN_MS } from '../state.ts';
 import { sendClick } from './pointer.ts';
 
 /** What holds the rows, through re-renders and navigations. */
@@ -43,6 +44,7 @@ export const contentOf = (rows: Row[]): string => JSON.stringify(rows.map(({ cel
 /** Rows that stand in for those to come are one line, or all alike. */
 const looksLoaded = (rows: Row[]): boolean => new Set(rows.map((row) => contentOf([row]))).size > 1;
 
+const TIME_IS_UP = 'the time is up; raise --timeout.';
 const stop = (cause: string): Refusal => new Refusal('timeout', cause);
 
 /** Follows what one step starts, for as long as the call's time allows. */
@@ -68,7 +70,7 @@ class Loading {
 
   begin(): void {
     const { tab } = this.action;
-    if (this.leftMs <= 0) throw stop('the time is up; raise --timeout.');
+    if (this.leftMs <= 0) throw stop(TIME_IS_UP);
     this.failedBefore = tab.failedRequest;
     this.documentBefore = tab.state.navigations;
     tab.activity.beginAction();
@@ -80,7 +82,9 @@ class Loading {
    */
   async finished(options: SettleOptions, isEnough?: () => Promise<boolean>): Promise<void> {
     const { op, tab } = this.action;
-    while (!(await op.attempt(Math.max(1, this.leftMs), (inner) => settle(inner, tab, options)))) {
+    // Settling keeps a margin of its own, without which an idle page would seem to load once little time is left.
+    const allowedMs = (): number => Math.max(1, Math.min(this.leftMs + 3 * REPLY_MARGIN_MS, op.remainingMs * 0.9));
+    while (!(await op.attempt(allowedMs(), (inner) => settle(inner, tab, options)))) {
       if (this.leftMs <= 0) throw stop('the next rows were still loading when the time was up; raise --timeout.');
       if (!tab.state.pending && (await isEnough?.())) break;
       await op.pause(10);
@@ -90,6 +94,14 @@ class Loading {
     if (state.failure && state.navigations > this.documentBefore)
       throw stop(`the next page failed: ${plain(shortened(state.failure, 80))}.`);
     if (!tab.lastSnapshot.isCurrent) await tab.lastSnapshot.rebase(op);
+  }
+
+  /** Waits for a sign that the list goes on. Only a wait of the whole `ms` shows that it does not. */
+  async unlessEnded<T>(ms: number, ask: () => Promise<T | undefined>): Promise<T | undefined> {
+    const hasTime = this.leftMs >= ms;
+    const answer = await this.until(ms, ask);
+    if (answer === undefined && !hasTime) throw stop(TIME_IS_UP);
+    return answer;
   }
 
   /** Asks until there is an answer, for `ms` and the time that a navigation takes. */
@@ -142,7 +154,7 @@ export async function pager(action: Action, list: List, written: string): Promis
   let hasGrown = false;
   const paging: Paging = {
     async advance(drawn) {
-      const next = await loading.until(END_MS.control, usable);
+      const next = await loading.unlessEnded(END_MS.control, usable);
       if (!next) return undefined;
       control = next;
       loading.begin();
@@ -213,7 +225,7 @@ export async function scroller(action: Action, list: List): Promise<Paging> {
         const rows = await list.read();
         return moved || contentOf(rows) !== contentOf(drawn) ? rows : undefined;
       };
-      const rows = await loading.until(END_MS.scroll, more);
+      const rows = await loading.unlessEnded(END_MS.scroll, more);
       const failure = loading.failure ?? earlierFailure;
       if (!rows && failure) throw stop(`the next rows failed: ${failure}.`);
       return rows;

@@ -29,6 +29,13 @@ export function isTick(change: Change): boolean {
   return (/\d:\d\d|\d{13}/.test(now) ? sameMeaning : sameAgeAside)(before, now);
 }
 
+/** The changes that are worth telling. `unprompted`: no action came between the two looks. */
+export function newsAmong(changes: Change[], unprompted: boolean): Change[] {
+  const isClock = (change: Change): boolean =>
+    isTick(change) && (unprompted || (change.kind === 'changed' && change.node.ticking === true));
+  return changes.filter((change) => isSignificant(change) && !isClock(change));
+}
+
 /** The element that has gained the focus, unless its line has changed in other ways too. */
 export function focusGainedIn(changes: Change[]): PageNode | undefined {
   const gained = changes.find(

@@ -38,7 +38,8 @@ export function foldRow(row: PageNode): boolean {
     parts
       .flatMap((part) => {
         if (isWords(part)) return part.value ?? '';
-        const isNamed = namesElements || (hasWords && part.role !== 'button' && !FIELD_ROLES.has(part.role) && part.name);
+        const isNamed =
+          namesElements || (hasWords && part.role !== 'button' && !FIELD_ROLES.has(part.role) && part.name);
         return row.tabular && isElement(part) && isNamed ? standInFor(part) : [];
       })
       .join(' ')
