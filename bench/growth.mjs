@@ -15,7 +15,8 @@ const PAGES = {
   Paragraphs: [2000, (size) => filled(repeat(size, (i) => `<p>Line ${i}</p>`))],
   'Table rows': [
     1000,
-    (size) => filled(`<table><tr><th>Id<th>State<th>Sum${repeat(size, (i) => `<tr><td>Line ${i}<td><td>${i}`)}</table>`),
+    (size) =>
+      filled(`<table><tr><th>Id<th>State<th>Sum${repeat(size, (i) => `<tr><td>Line ${i}<td><td>${i}`)}</table>`),
   ],
   'Rows with spans': [
     1000,

@@ -45,7 +45,7 @@ class CostTable {
   }
 }
 
-const loadEstimator = () => evaluate("export * from './src/protocol/tokens.ts';");
+const loadEstimator = () => evaluate("export * from './src/text/tokens.ts';");
 const { sumOverCharacters, SLOT_BITS, BLOCK_SHIFT, BLOCK_SCALE, CONTEXT_SCALE } = await loadEstimator();
 
 const blocks = new CostTable(0x10000 >> BLOCK_SHIFT, BLOCK_SCALE);

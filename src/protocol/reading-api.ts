@@ -43,6 +43,6 @@ export interface ReadingApi {
     whole?: boolean;
   }): FramePart & { content: Prose[]; mainOnly: boolean; title: string };
   rows(handle: number, options: { urls?: boolean; limit: number }): DrawnRows;
-  /** All visible text, or with `around` only some blocks that hold that word. `isPart` says that others may matter. */
-  visibleText(around?: string): FramePart & { text: string; isPart: boolean };
+  /** All visible text, or with `around` only some blocks that hold those words. `isPart`: others may matter. */
+  visibleText(around?: string[]): FramePart & { text: string; isPart: boolean };
 }

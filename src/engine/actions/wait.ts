@@ -50,11 +50,10 @@ export async function waitFor(action: Action, conditions: Condition[], limitMs: 
 
 export async function showsText(action: Action, text: string): Promise<boolean> {
   const { op, tab } = action;
-  const ask = (around?: string) => askAll(op, tab.frames, (world) => world.call(op, 'visibleText', around));
+  const ask = (around?: string[]) => askAll(op, tab.frames, (world) => world.call(op, 'visibleText', around));
   const shows = ({ answer }: { answer: { text: string } }): boolean =>
     matchesText({ text, exact: false }, action.masked(answer.text));
-  const [longestWord] = (folded(text).match(/[\p{L}\p{N}]+/gu) ?? []).sort((a, b) => b.length - a.length);
-  const parts = await ask(longestWord);
+  const parts = await ask(folded(text).match(/[\p{L}\p{N}]+/gu) ?? []);
   return parts.some(shows) || (parts.some(({ answer }) => answer.isPart) && (await ask()).some(shows));
 }
 

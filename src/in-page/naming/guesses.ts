@@ -37,7 +37,11 @@ export function guessName(box: Box, role: Role, connectors: ConnectorReader): st
   const { element } = box;
   if (FIELD_ROLES.has(role))
     return (
-      textBeside(role === 'combobox' || role === 'textbox' ? rootOf(element) : element, role, columnNameOf(box) ?? '') ||
+      textBeside(
+        role === 'combobox' || role === 'textbox' ? rootOf(element) : element,
+        role,
+        columnNameOf(box) ?? '',
+      ) ||
       attributeName(element) ||
       identifier(element, 'name', 'id')
     );

@@ -7,15 +7,15 @@ import { childrenOf, isBox } from '../rendering/traversal.ts';
 import { isRendered, showsBox } from '../rendering/visibility.ts';
 import { doc } from '../state/document-state.ts';
 
-/** How many of the places that hold a word are read before the whole page is. */
+/** How many of the places that hold the words are read before the whole page is. */
 const MOST_PLACES = 10;
 
-/** Reading styles is what takes the time, so a word is first looked for in the plain DOM, which rules most pages out. */
+/** Reading styles is what takes the time, so words are first looked for in the plain DOM, which rules most pages out. */
 export const visibleText: ReadingApi['visibleText'] = (around) => {
   const frames = framesInDocument();
   const root = document.documentElement;
   const layout = new Layout();
-  const holders = root && around && !hasShadowRoots() ? holdersOf(around, root) : undefined;
+  const holders = root && around?.length && !hasShadowRoots() ? holdersOf(around, root) : undefined;
   const boxes = holders?.map((holder) => layout.boxOf(holder).block) ?? (root ? [layout.boxOf(root)] : []);
   const text = [...new Set(boxes)].map(textIn).join('\0');
   return { text, isPart: Boolean(holders?.length), frames, unprobed: doc.probes.pending };
@@ -29,20 +29,25 @@ function hasShadowRoots(): boolean {
   return found;
 }
 
-/** The first rendered elements that hold the word in their own text, or spread over their children. */
-function holdersOf(word: string, root: Element): Element[] {
+/** The first rendered elements that hold the words in their own text, or spread over their children. */
+function holdersOf(words: string[], root: Element): Element[] {
   const holders: Element[] = [];
-  const holds = (text: string | null): boolean => folded(text ?? '').includes(word);
+  const holds = (text: string | null): boolean => {
+    const plain = folded(text ?? '');
+    return words.every((word) => plain.includes(word));
+  };
   const waiting = holds(root.textContent) ? [root] : [];
   for (let element = waiting.pop(); element && holders.length < MOST_PLACES; element = waiting.pop()) {
+    const inner: Element[] = [];
     let rest = '';
     for (let child = element.firstChild; child; child = child.nextSibling) {
       const text = child.nodeType === Node.COMMENT_NODE ? '' : child.textContent;
-      if (isElement(child) && child.localName !== 'option' && holds(text)) waiting.push(child);
+      if (isElement(child) && child.localName !== 'option' && holds(text)) inner.push(child);
       else rest += text;
     }
     const shown = element.closest('select') ?? element;
     if (holds(rest) && isRendered(shown)) holders.push(shown);
+    for (const next of inner.reverse()) waiting.push(next);
   }
   return holders;
 }

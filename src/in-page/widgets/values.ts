@@ -1,6 +1,7 @@
 import { type Role, roleSet } from '../../protocol/roles.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
+import { labelsOf } from '../dom/tree.ts';
 import { screenOf } from '../rendering/surface.ts';
 import { doc } from '../state/document-state.ts';
 import { SEARCH_BOXES } from './anatomy.ts';
@@ -20,12 +21,12 @@ export function isSecret(element: Element): boolean {
 }
 
 function looksSecret(field: HTMLInputElement): boolean {
-  const { type, autocomplete, name, id, placeholder, ariaLabel, labels } = field;
+  const { type, autocomplete, name, id, placeholder, ariaLabel } = field;
   if (type === 'password' || /current-password|cc-number|cc-csc/.test(autocomplete)) return true;
   // Sites put this on any field, to keep the browser's suggestions away from it.
   if (
     autocomplete.includes('new-password') &&
-    PASSWORD_WORDS.test([name, id, placeholder, ariaLabel, labels?.[0]?.textContent].join(' '))
+    PASSWORD_WORDS.test([name, id, placeholder, ariaLabel, labelsOf(field)[0]?.textContent].join(' '))
   )
     return true;
   return /disc|circle|square/.test(styleOf(field).getPropertyValue('-webkit-text-security'));
