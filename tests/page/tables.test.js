@@ -214,6 +214,14 @@ describe('context', () => {
 });
 
 describe('few lines', () => {
+  test('a picture that its caption names has none, and no field takes another’s label', async () => {
+    const { text } =
+      await yard.open(`<p><img alt=New> New</p><input type=checkbox id=all><label for=all>Check all</label>
+      <select name=action><option>Drop</select>`);
+    expect(bare(text)).toMatch(/\n- text: New\n- checkbox "Check all"\n- combobox "action"/);
+    expect(text).not.toContain('img');
+  });
+
   test('a closed list gives its count and its choice, and its options on request', async () => {
     const { text } = await yard.open(
       '<select aria-label=Size><option>Small<option selected>Large<option>Huge</select>',

@@ -20,7 +20,7 @@ export async function chromeControls(page) {
 }
 
 /** A name that says the same twice counts as saying it once, as a snapshot does. */
-const saidOnce = (line) => line.replace(/ "(.+) \1"$/, ' "$1"');
+const saidOnce = (line) => line.replace(/ "(.+) \1(?=[ "])/, ' "$1');
 
 /** Those of the controls that a snapshot has no line for. */
 export function missingFrom(snapshot, controls) {

@@ -169,6 +169,8 @@ function textOnSide(from: Element, side: 'nextSibling' | 'previousSibling'): str
   for (let node = from[side]; node; node = node[side]) {
     if (isText(node) && tidy(node.data)) return tidy(node.data);
     if (!isElement(node) || !isRendered(node)) continue;
+    if (node instanceof HTMLLabelElement && node.control && !from.contains(node.control) && isStandalone(node.control))
+      return '';
     const field = node.matches(FIELDS) ? node : node.querySelector(FIELDS);
     if (field && isStandalone(field)) return '';
     const text = field || node.matches('button, a[href], [role=alert]') ? '' : wordsIn(node, undefined, 'uncropped');

@@ -32,6 +32,9 @@ const CLOSED_ROLES = roleSet(
 );
 /** Roles that add their value to an ancestor's name, in place of their own name. */
 const VALUE_ROLES = roleSet('textbox', 'searchbox', 'combobox', 'listbox', 'slider', 'spinbutton');
+/** Matches a name that begins with the same words twice. */
+const ECHO = /^(\p{L}.*) \1(?= |$)/u;
+const LONGEST_ECHOED_NAME = 200;
 const DEFAULT_CAPTIONS: Record<string, string> = { submit: 'Submit', reset: 'Reset', image: 'Submit' };
 const CAPTION_TAGS = new Map([
   ['fieldset', 'legend'],
@@ -58,11 +61,12 @@ export function nameOf(element: Element, role: Role, layout = new Layout()): str
 
 /** A name without the echo of a picture that is labelled like the words beside it: `Insert` for `Insert Insert`. */
 export function saidOnce(name: string, element: Element): string {
-  const half = name.slice(0, name.length >> 1);
-  if (name !== `${half} ${half}` || !element.firstElementChild || element.hasAttribute('aria-label')) return name;
-  return tidy(element.textContent ?? '').toLowerCase() === name.toLowerCase() && !element.querySelector('svg title')
-    ? name
-    : half;
+  const [, echo] = (name.length <= LONGEST_ECHOED_NAME && element.firstElementChild && ECHO.exec(name)) || [];
+  if (!echo || element.hasAttribute('aria-label')) return name;
+  const isWritten = tidy(element.textContent ?? '')
+    .toLowerCase()
+    .includes(`${echo} ${echo}`.toLowerCase());
+  return isWritten && !element.querySelector('svg title') ? name : name.slice(echo.length + 1);
 }
 
 /** The words in an element, with those that its pictures and fields stand for. */

@@ -39,6 +39,9 @@ function dropRepeatedText(siblings: PageNode[], parent: PageNode | undefined): P
     // A button or link named like the text beside it is a coincidence, and both are on the page.
     const named = (other: PageNode | undefined): boolean =>
       repeats(other) && other?.role !== 'img' && (node.role === 'img' || !SELF_LABELLED_ROLES.has(other?.role));
+    const isCaptioned = (other: PageNode | undefined): boolean =>
+      node.role === 'img' && isText(other) && other.value === words && sameVisibility(node, other);
+    if (isCaptioned(siblings[index + 1]) || isCaptioned(siblings[index - 1])) return false;
     return !(repeats(parent) || named(siblings[index + 1]) || named(siblings[index - 1]));
   });
 }
