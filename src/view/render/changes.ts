@@ -7,7 +7,9 @@ import { lastingStates } from '../diff/significance.ts';
 import { anyRef, counted, mention, type RefOf } from '../line.ts';
 import { dashAt, linesOf, Printer } from './layout.ts';
 
-const MOST_REMOVALS = 6;
+const MOST_REMOVALS = 7;
+/** Where more lines than that are gone, a panel has closed, and its first lines say which. */
+const REMOVALS_OF_MANY = 2;
 
 /** One printed line. The lines of things that are gone carry no ref. */
 interface Entry {
@@ -38,7 +40,7 @@ function listed(changes: Change[], budget: number, refOf: RefOf): ChangeList {
   if (changes.length === 0) return { text: '', complete: true };
   const printer = new Printer(budget, refOf);
   const removals = changes.filter(({ kind }) => kind === 'removed');
-  const skipped = new Set(removals.length > MOST_REMOVALS + 1 ? removals.slice(MOST_REMOVALS) : []);
+  const skipped = new Set(removals.length > MOST_REMOVALS ? removals.slice(REMOVALS_OF_MANY) : []);
   const entries = entriesFor(urgentFirst(changes.filter((change) => !skipped.has(change))));
   let room = roomIn(budget) - 30;
   const cut = entries.findIndex(({ node, prefix }) => {
