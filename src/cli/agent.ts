@@ -10,8 +10,8 @@ import { confirm, hasPerson } from './terminal.ts';
 
 export async function runAgentCommand(args: Record<string, unknown>, options: SharedOptions): Promise<Receipt> {
   const { task, schema, ...flags } = args as Omit<AgentOptions, 'schema'> & { task: string; schema?: string };
-  if (options.tab !== undefined || options.requestId !== undefined) {
-    throw new Refusal('invalid_arguments', 'A task is many calls, so it takes neither --tab nor --request-id.');
+  if (options.tab !== undefined || options.requestId !== undefined || options.once !== undefined) {
+    throw new Refusal('invalid_arguments', 'A task is many calls, so it takes no --tab, --request-id or --once.');
   }
   const { runAgent } = await import('../agent/index.ts');
   const interrupt = new AbortController();

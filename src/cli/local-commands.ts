@@ -14,6 +14,26 @@ export const LOCAL_COMMANDS: CommandEntry[] = [
     args: { type: 'object', properties: MCP_FLAGS },
   },
   {
+    name: 'serve',
+    topic,
+    summary: 'Serve the commands over HTTP in the foreground, as for a container',
+    details:
+      'It logs to its output, and closes the browser on SIGTERM. The token is TABYARD_TOKEN, or else is printed.',
+    examples: ['serve --port 8931', 'serve --host 0.0.0.0 --port 8931 --allowed-host tabyard'],
+    args: {
+      type: 'object',
+      properties: {
+        port: { type: 'integer', description: 'Default: that of http start, or any' },
+        host: { type: 'string', description: 'The address to listen on (default: 127.0.0.1)' },
+        allowedHost: {
+          type: 'array',
+          items: { type: 'string' },
+          description: 'A further NAME or NAME:PORT by which clients may call it',
+        },
+      },
+    },
+  },
+  {
     name: 'agent',
     topic,
     summary: 'Have a model carry out a whole task, and print its answer',

@@ -33,6 +33,7 @@ async function run(): Promise<Receipt | undefined> {
   if (command === 'setup') return localReceipt(await (await import('./setup/index.ts')).setup(args, options));
   if (command === 'doctor') return localReceipt(await (await import('./setup/index.ts')).doctor(options));
   if (command === 'completions') return localReceipt((await import('./completions.ts')).completions(args, commands));
+  if (command === 'serve') return (await import('./serve.ts')).serve(args, options);
   if (command === 'agent') {
     const given = { ...args, ...(await inputArgument(command, args, options)) };
     return (await import('./agent.ts')).runAgentCommand(given, options);
@@ -48,14 +49,14 @@ async function run(): Promise<Receipt | undefined> {
 }
 
 async function call(command: string, args: Args, options: SharedOptions): Promise<Receipt> {
-  const { session = namedSession, tab, timeout, budget, requestId } = options;
+  const { session = namedSession, tab, timeout, budget, requestId, once } = options;
   const client = new Client(connectOptions(options));
   const interrupt = new AbortController();
   process.once('SIGINT', () => interrupt.abort());
   const send: Send = (request) => client.call(request, { signal: interrupt.signal });
   try {
     for (;;) {
-      const receipt = await send({ command, args, session, tab, timeout, budget, requestId });
+      const receipt = await send({ command, args, session, tab, timeout, budget, requestId, once });
       const ask = receipt.refusal?.ask;
       if (!ask || options.json || !(await isApproved(ask))) return receipt;
       const final = await approve(send, ask, receipt);

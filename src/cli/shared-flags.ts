@@ -29,6 +29,7 @@ export const SHARED_FLAGS: Record<keyof SharedOptions, JsonSchema> = {
     default: DEFAULT_BUDGET_TOKENS,
   },
   requestId: { type: 'string', description: 'A call in a session that is repeated under one id runs only once' },
+  once: { type: 'string', description: 'A call that is repeated under one key, in any session, runs only once' },
   browser: { type: 'string', description: 'The name or executable of the browser, should one have to be started' },
   headed: { type: 'boolean', description: 'Start the browser with a window' },
   headless: { type: 'boolean', description: 'Start the browser without a window' },

@@ -1,7 +1,7 @@
 import { dial } from '../platform/channel.ts';
 import { errorCode, errorMessage } from '../platform/errors.ts';
 import { type Lineage, ownLineage } from '../platform/lineage.ts';
-import { type Environment, type ProfilePaths, profileIn } from '../platform/paths.ts';
+import { type Environment, HOME_ADVICE, lacksHome, type ProfilePaths, profileIn } from '../platform/paths.ts';
 import { newRequestId } from '../protocol/identity.ts';
 import { assertShallow } from '../protocol/limits.ts';
 import { Operation } from '../protocol/operation.ts';
@@ -17,17 +17,17 @@ import type { ConnectOptions } from './options.ts';
 export interface CallRequest extends CallOptions {
   /** A command's name (`click`, `tab new`) or an MCP tool's (`browser_click`). */
   command: string;
-  args?: Record<string, unknown>;
-  cwd?: string;
+  args?: Record<string, unknown> | undefined;
+  cwd?: string | undefined;
   /** @internal */
-  preset?: Preset;
+  preset?: Preset | undefined;
 }
 
 export interface CallControls {
   /** Stops the work in the browser, and not only the wait for it. */
-  signal?: AbortSignal;
+  signal?: AbortSignal | undefined;
   /** Hears how far a long call has come. */
-  onProgress?: (message: string) => void;
+  onProgress?: ((message: string) => void) | undefined;
 }
 
 /** The daemon keeps a call's deadline. Ours is for a daemon that hangs, and leaves room for starting one. */
@@ -72,7 +72,7 @@ export class Client {
       );
     } catch (error) {
       const cancelled = signal?.aborted && new Refusal('cancelled', 'The call was cancelled.', `receipt ${requestId}`);
-      return refusedReceipt(requestId, session, cancelled || refusalFor(error));
+      return refusedReceipt(requestId, session, cancelled || refusalFor(error, this.env));
     }
   }
 
@@ -133,9 +133,10 @@ export class Client {
   }
 }
 
-function refusalFor(error: unknown): Refusal {
+function refusalFor(error: unknown, env: Environment): Refusal {
   if (error instanceof Refusal || errorCode(error) === undefined) return Refusal.from(error);
   const cause = `tabyard cannot reach or start its daemon (${errorMessage(error)}).`;
+  if (lacksHome(env)) return new Refusal('browser_unavailable', `${cause} This user has no home folder.`, HOME_ADVICE);
   if (!['EPERM', 'EACCES', 'EROFS'].includes(errorCode(error) ?? '')) {
     return new Refusal('browser_unavailable', cause, 'check that TABYARD_HOME names a folder that you can write to');
   }

@@ -3,19 +3,19 @@ import type { RemoteOptions } from './remote.ts';
 
 export interface ConnectOptions extends RemoteOptions {
   /** Default: `TABYARD_PROFILE`, or else `default`. */
-  profile?: string;
+  profile?: string | undefined;
   /** A browser's name or executable, should one have to be started. Default: `TABYARD_BROWSER`. */
-  browser?: string;
+  browser?: string | undefined;
   /** Default: `TABYARD_HEADLESS`. */
-  headless?: boolean;
+  headless?: boolean | undefined;
   /** The session of calls that name none. Default: `TABYARD_SESSION`, or else `bindSession`, or else `default`. */
-  session?: string;
+  session?: string | undefined;
   /** Gives every session that this client starts throw-away cookies of its own. */
-  isolated?: boolean;
+  isolated?: boolean | undefined;
   /** The name of a session that ends when this client closes or its process dies. */
-  bindSession?: string;
+  bindSession?: string | undefined;
   /** Default: `process.env`. */
-  env?: Environment;
+  env?: Environment | undefined;
   /** The folder against which relative paths are resolved. Default: the working folder. */
-  cwd?: string;
+  cwd?: string | undefined;
 }

@@ -4,11 +4,11 @@ import type { Remote } from '../protocol/wire.ts';
 
 export interface RemoteOptions {
   /** A DevTools endpoint to attach to: a port, or an HTTP or WebSocket URL. Default: `TABYARD_CDP`. */
-  cdp?: string | number;
+  cdp?: string | number | undefined;
   /** Headers for that endpoint, each as `Name: value`. Default: the lines of `TABYARD_CDP_HEADERS`. */
-  cdpHeader?: string[];
+  cdpHeader?: string[] | undefined;
   /** The URL of a Selenium Grid that gives each session a browser. Default: `TABYARD_GRID`. */
-  grid?: string;
+  grid?: string | undefined;
 }
 
 const HEADER = /^([\w!#$%&'*+.^`|~-]+):[ \t]*([\t -~]*)$/;

@@ -8,7 +8,7 @@ import { Refusal } from '../protocol/refusal.ts';
 import type { StartReport } from '../protocol/wire.ts';
 
 /** V8's default lets the young generation grow by tens of megabytes, which an idle daemon would then hold. */
-const NODE_FLAGS = ['--max-semi-space-size=2'];
+export const DAEMON_NODE_FLAGS = ['--max-semi-space-size=2'];
 
 interface Start {
   script: string;
@@ -30,7 +30,7 @@ export function startDaemon(op: Operation, paths: ProfilePaths, { script, env, c
     const running = await dial(paths.daemonSocket);
     if (running) return { socket: running, standalone: false };
 
-    const args = [...NODE_FLAGS, script, `--home=${paths.home}`, `--profile=${paths.name}`, `--for=${command}`];
+    const args = [...DAEMON_NODE_FLAGS, script, `--home=${paths.home}`, `--profile=${paths.name}`, `--for=${command}`];
     const { child, channel } = spawnDetached(args, env);
     channel.unref();
     const report = await op.race(

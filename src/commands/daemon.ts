@@ -3,12 +3,13 @@ import type { BrowserFacts } from '../driver/browser.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { type Attachment, attachmentText, hasExpired, isConsent } from '../sessions/attachment.ts';
 import { type DownloadTotal, downloadsOf } from '../sessions/files.ts';
+import { type GridFacts, type GridPlace, surveyGrids } from '../sessions/grid-survey.ts';
 import { type KeptTab, keptRefusal, tabsToKeep } from '../sessions/kept-tabs.ts';
 import type { Profile } from '../sessions/profile.ts';
 import { sizeText } from '../view/events.ts';
-import { counted } from '../view/line.ts';
+import { counted, plain, quoted } from '../view/line.ts';
 import { type CommandSet, defineCommand, type Runtime } from './define.ts';
-import { summaryOf } from './sessions.ts';
+import { summaryOf, summarySchema } from './sessions.ts';
 
 const ASK_LIMIT_MS = 10_000;
 
@@ -23,12 +24,26 @@ const status = defineCommand({
   blockedByDialog: false,
   paths: {},
   runs: 'standalone',
+  result: z.object({
+    daemon: z.object({ pid: z.number().nullable(), version: z.string() }),
+    browser: z.object({
+      pid: z.number().nullable(),
+      link: z.string().optional(),
+      product: z.string().optional(),
+      headless: z.boolean().optional(),
+      sandboxed: z.boolean().optional(),
+    }),
+    sessions: z.array(summarySchema.extend({ node: z.string().optional(), queued: z.boolean().optional() })),
+    downloads: z.object({ files: z.number(), bytes: z.number(), folders: z.array(z.string()) }),
+    grids: z.array(z.object({ url: z.string(), queue: z.number().optional() })),
+  }),
   async run({ op, runtime: { profile, session, wishes } }) {
     const attachment = wishes.remote ?? profile.attachmentOf(session);
     const browser = await profile.describe(op, attachment);
     const isAttached = attachment && (browser || attachment !== wishes.remote || attachment.kind === 'grid');
     const pid = profile.isDaemon ? process.pid : null;
-    const sessions = profile.sessions.live.map(summaryOf);
+    const { grids, places } = await surveyGrids(op, profile);
+    const sessions = profile.sessions.live.map((each) => ({ ...summaryOf(each), ...places.get(each) }));
     const tabs = sessions.reduce((sum, session) => sum + session.tabs, 0);
     const downloads = await op.race(downloadsOf(profile.paths));
     const lines = [
@@ -37,10 +52,12 @@ const status = defineCommand({
       `browser: ${browser ? browserText(browser) : absenceText(profile, attachment)}`,
       ...(isAttached ? [`attached to ${attachmentText(attachment)}${grantText(attachment)}`] : []),
       `${counted(sessions.length, 'session')}, ${counted(tabs, 'tab')}`,
+      ...grids.map(gridText),
+      ...sessions.flatMap(placeText),
       ...(downloads.files > 0 ? [downloadsText(downloads)] : []),
     ];
     const daemon = { pid, version: VERSION };
-    return { text: lines.join('\n'), value: { daemon, browser: browser ?? { pid: null }, sessions, downloads } };
+    return { text: lines.join('\n'), value: { daemon, browser: browser ?? { pid: null }, sessions, downloads, grids } };
   },
 });
 
@@ -80,6 +97,15 @@ async function othersWork(op: Operation, { profile, session: own, lineage = [] }
   return kept.filter(
     ({ id, session }) => session !== own || own.tab(id).claimed || own.callers.isAnothers(lineage, id),
   );
+}
+
+function gridText({ url, queue }: GridFacts): string {
+  return `grid ${url}: ${queue === undefined ? 'its queue cannot be read' : `${counted(queue, 'request')} in its queue`}`;
+}
+
+function placeText({ name, node, queued }: { name: string } & GridPlace): string[] {
+  if (queued) return [`- ${quoted(name)} waits for a slot`];
+  return node ? [`- ${quoted(name)} is on ${plain(node)}`] : [];
 }
 
 function downloadsText({ files, bytes, folders }: DownloadTotal): string {

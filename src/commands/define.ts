@@ -37,7 +37,7 @@ export interface Call {
   /** Runs an action on a tab, waits for the page to settle, and gives what was done and what came of it. */
   perform<Value = never>(tab: Tab, style: ActionStyle, work: Work<Value>): Promise<Performed<Value>>;
   /** Runs a Playwright program on the session's tabs. Only a command of the class `program` can. */
-  runProgram(code: string): Promise<Outcome>;
+  runProgram(code: string, args?: Record<string, unknown>): Promise<Outcome<unknown>>;
   /** Runs another command as part of this call, through the same stages. A refusal is in the reply, and is not thrown. */
   invoke(invocation: Invocation, budget?: number): Promise<Reply>;
   /** Reads a command line as the CLI would. */
@@ -120,7 +120,7 @@ type Safety = SafetyClass | 'manage';
 type ArgName<Args extends z.ZodObject> = keyof z.output<Args> & string;
 
 /** The one declaration from which a command's CLI form, help, tool and reference entry are made. */
-export interface Command<Args extends z.ZodObject = z.ZodObject, Class extends Safety = Safety>
+export interface Command<Args extends z.ZodObject = z.ZodObject, Class extends Safety = Safety, Value = unknown>
   extends Syntax<ArgName<Args>> {
   name: string;
   /** Its heading in the help and the reference. */
@@ -129,6 +129,8 @@ export interface Command<Args extends z.ZodObject = z.ZodObject, Class extends S
   details?: string;
   examples: string[];
   args: Args;
+  /** The receipt's `value`, where the command is done. Without it, there is none. */
+  result?: z.ZodType<Value>;
   /**
    * The kind of power that it uses. `manage` is for the person's own commands: no policy refuses them, no tool,
    * batch or program reaches them, and an HTTP call reaches only those that read.
@@ -156,7 +158,7 @@ export interface Command<Args extends z.ZodObject = z.ZodObject, Class extends S
    * A `standalone` one also starts no daemon: where there is none, a process answers it and exits.
    */
   runs?: 'at once' | 'standalone';
-  run(call: Class extends 'manage' ? ManageCall : Call, args: z.output<Args>): Promise<Outcome>;
+  run(call: Class extends 'manage' ? ManageCall : Call, args: z.output<Args>): Promise<Outcome<NoInfer<Value>>>;
 }
 
 /** An MCP tool: a name and a shape of arguments, mapped onto a command. */
@@ -176,7 +178,9 @@ export interface CommandSet {
   tools: Tool[];
 }
 
-export function defineCommand<Args extends z.ZodObject, Class extends Safety>(command: Command<Args, Class>): Command {
+export function defineCommand<Args extends z.ZodObject, Class extends Safety, Value = never>(
+  command: Command<Args, Class, Value>,
+): Command {
   return command as unknown as Command;
 }
 

@@ -29,6 +29,7 @@ const dashboard = defineCommand({
   safety: 'manage',
   readOnly: false,
   runs: 'at once',
+  result: z.object({ url: z.string() }),
   async run({ op, runtime }, options) {
     const url = await op.race(runtime.endpoint.dashboard.open(options));
     return { text: url, value: { url } };
@@ -46,6 +47,7 @@ const show = defineCommand({
     minutes: z.number().positive().max(MAX_LINK_MINUTES).default(LINK_MINUTES).describe('How long the link holds'),
   }),
   awaitsPerson: true,
+  result: z.object({ url: z.string(), expires: z.string(), raised: z.boolean() }),
   async run({ op, runtime }, { link: onlyLink, minutes }) {
     const owned = await runtime.owned();
     const { url, expires } = await op.race(runtime.endpoint.dashboard.linkTo(owned, minutes));
@@ -56,6 +58,8 @@ const show = defineCommand({
 });
 
 const message = z.string().trim().max(MAX_NOTE_LENGTH).optional();
+
+const handoffResult = z.object({ state: z.enum(['waiting', 'done', 'none']), url: z.string().optional() });
 
 const handoff = defineCommand({
   ...linking,
@@ -70,6 +74,7 @@ const handoff = defineCommand({
   positionals: ['message'],
   timeoutMs: WAIT_LIMIT_MS,
   awaitsPerson: true,
+  result: handoffResult,
   async run(call, args) {
     const { runtime, op } = call;
     const { supervision } = runtime;
@@ -83,12 +88,12 @@ const handoff = defineCommand({
     const text = `asked for help in tab ${owned.tab.id}. Give the person this link: ${link.url}`;
     return {
       text: `${text}\nnext: handoff, with no message, to wait for Done`,
-      value: { state: 'waiting', url: link.url },
+      value: { state: 'waiting' as const, url: link.url },
     };
   },
 });
 
-async function waitForPerson(call: Call, supervision: Supervision): Promise<Outcome> {
+async function waitForPerson(call: Call, supervision: Supervision): Promise<Outcome<z.output<typeof handoffResult>>> {
   const { op } = call;
   if (supervision.isFree && !supervision.handoff) {
     return { text: 'no request for help is open, and no person holds the session', value: { state: 'none' } };

@@ -6,8 +6,17 @@ import type { Session } from '../sessions/session.ts';
 import { tabText } from '../view/events.ts';
 import { counted, quoted } from '../view/line.ts';
 import { type CommandSet, defineCommand } from './define.ts';
+import { listedTabSchema } from './receipt-schema.ts';
 
 const common = { topic: 'Sessions', blockedByDialog: false, paths: {} };
+
+export const summarySchema = z.object({
+  name: z.string(),
+  tabs: z.number(),
+  isolated: z.boolean(),
+  busy: z.boolean(),
+  idleSeconds: z.number(),
+});
 
 /** What any session may know of another: nothing of its pages. */
 export function summaryOf({ name, tabs, remembered, isolated, lastUsed, queue }: Session) {
@@ -24,6 +33,7 @@ const list = defineCommand({
   safety: 'read',
   readOnly: true,
   runs: 'standalone',
+  result: z.array(summarySchema),
   async run({ runtime: { profile } }) {
     const value = profile.sessions.live.map(summaryOf);
     const lines = value.map(({ name, tabs, isolated, busy, idleSeconds }) => {
@@ -44,6 +54,7 @@ const rename = defineCommand({
   positionals: ['name'],
   safety: 'act',
   readOnly: false,
+  result: z.object({ name: z.string() }),
   async run({ runtime: { profile, session } }, { name }) {
     profile.sessions.rename(session, name);
     profile.runningFor(session)?.pages.renamed(session);
@@ -61,6 +72,7 @@ const fork = defineCommand({
   positionals: ['name'],
   safety: 'act',
   readOnly: false,
+  result: z.object({ name: z.string(), tabs: z.array(listedTabSchema) }),
   async run({ op, runtime }, { name }) {
     const tabs = await runtime.tabs();
     const heir = runtime.profile.sessions.fresh(name);
@@ -120,6 +132,7 @@ const receipt = defineCommand({
   safety: 'read',
   readOnly: true,
   runs: 'at once',
+  result: z.unknown(),
   async run({ op, runtime: { session } }, { id = session.once.latest }) {
     if (id === undefined) throw new Refusal('not_found', 'This session has made no changing call.');
     return { text: '', replay: await session.once.receiptOf(op, id) };

@@ -8,6 +8,7 @@ import type { ListedTab } from '../sessions/tabs.ts';
 import { tabText } from '../view/events.ts';
 import { counted } from '../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool, type Invocation } from './define.ts';
+import { listedTabSchema, tabSchema } from './receipt-schema.ts';
 
 const common = { topic: 'Tabs', blockedByDialog: false, paths: {} };
 const tabId = z.string().describe('A tab’s id, or its position in the list from 0');
@@ -20,6 +21,7 @@ const list = defineCommand({
   args: z.object({ all: z.boolean().optional().describe('Also list the tabs that nobody owns, which can be claimed') }),
   safety: 'read',
   readOnly: true,
+  result: z.array(listedTabSchema),
   async run({ op, runtime }, { all }) {
     const tabs = await runtime.tabs();
     const own = await tabs.list(op, runtime.session);
@@ -53,6 +55,7 @@ const open = defineCommand({
   opens: ({ url }) => (url === undefined ? undefined : addressFrom(url)),
   safety: 'act',
   readOnly: false,
+  result: tabSchema,
   async run(call, { url, context }) {
     const { runtime } = call;
     const { tab } = await (await runtime.tabs()).open(call.op, runtime.session, context);
@@ -71,6 +74,7 @@ const select = defineCommand({
   positionals: ['id'],
   safety: 'read',
   readOnly: true,
+  result: tabSchema,
   async run(call, { id }) {
     const { session, tab } = await ownedBy(call, id);
     session.select(tab.id);
@@ -118,6 +122,7 @@ const claim = defineCommand({
   positionals: ['id'],
   safety: 'claim',
   readOnly: false,
+  result: tabSchema,
   async run(call, { id }) {
     await (await call.runtime.tabs()).claim(call.op, call.runtime.session, id);
     return lookAt(call, id, 'claimed');
@@ -134,6 +139,7 @@ const release = defineCommand({
   positionals: ['id'],
   safety: 'act',
   readOnly: false,
+  result: z.object({ id: z.string() }),
   async run(call, { id }) {
     const owned = await ownedBy(call, id);
     const listedAs = await (await call.runtime.tabs()).release(call.op, owned);

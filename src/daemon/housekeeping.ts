@@ -65,6 +65,7 @@ function untilExpiry(attachment: Attachment | undefined): number {
 function pauseFor(settings: Settings): number {
   const minutes = Math.min(
     settings['sessions.idleMinutes'],
+    settings['sessions.unclaimedMinutes'],
     settings['claims.idleMinutes'],
     settings['daemon.idleMinutes'],
     settings['grid.idleMinutes'],

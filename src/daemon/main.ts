@@ -1,5 +1,6 @@
 // The daemon's entry point. Clients start it, naming with --for the command that they want it for; a service
-// manager starts it with --service.
+// manager starts it with --service, and `tabyard serve` with --foreground.
+import { once } from 'node:events';
 import net from 'node:net';
 import { parseArgs } from 'node:util';
 import { linksOf } from '../drivers/links.ts';
@@ -8,9 +9,11 @@ import { writeMessage } from '../platform/channel.ts';
 import { errorMessage } from '../platform/errors.ts';
 import { makePrivateFolder } from '../platform/files.ts';
 import { listenExclusively } from '../platform/listen.ts';
-import { homeFolder, ProfilePaths } from '../platform/paths.ts';
+import { logTo, logToOutput } from '../platform/log.ts';
+import { HOME_ADVICE, homeFolder, lacksHome, ProfilePaths } from '../platform/paths.ts';
 import { Operation } from '../protocol/operation.ts';
-import { STARTER_FD, type StartReport } from '../protocol/wire.ts';
+import { Refusal, refusalText } from '../protocol/refusal.ts';
+import { type ServeOrder, STARTER_FD, type StartReport } from '../protocol/wire.ts';
 import { Profile } from '../sessions/profile.ts';
 import { Daemon } from './daemon.ts';
 import { startHousekeeping } from './housekeeping.ts';
@@ -23,6 +26,7 @@ const { values: options } = parseArgs({
     profile: { type: 'string', default: 'default' },
     for: { type: 'string' },
     service: { type: 'boolean', default: false },
+    foreground: { type: 'boolean', default: false },
   },
 });
 const starter = options.for === undefined ? undefined : new net.Socket({ fd: STARTER_FD }).on('error', () => {});
@@ -33,7 +37,8 @@ function report(message: StartReport): Promise<void> {
 }
 
 function profileAt(paths: ProfilePaths, isDaemon: boolean): Profile {
-  const profile = new Profile(paths, isDaemon, linksOf(paths));
+  const log = options.foreground ? logToOutput : logTo(paths.log);
+  const profile = new Profile(paths, isDaemon, linksOf(paths, log), log);
   // One page's oddity must not take down every other session. What matters is on disk in any case.
   process.on('uncaughtException', (error) => profile.logFault(error));
   return profile;
@@ -47,9 +52,14 @@ async function answerOnce(paths: ProfilePaths, channel: net.Socket): Promise<voi
 }
 
 async function serve(paths: ProfilePaths): Promise<void> {
+  const [order]: ServeOrder[] = options.foreground ? await once(process, 'message') : [];
   makePrivateFolder(paths.folder);
   const limits = { timeoutMs: LISTEN_LIMIT_MS };
   const server = await Operation.run(limits, (op) => listenExclusively(op, paths.daemonSocket, paths.lock('daemon')));
+  if (!server && order) {
+    const next = 'tabyard stop first, or add --profile NAME; or http start, which has that daemon listen';
+    throw new Refusal('browser_unavailable', `A daemon of profile ${paths.name} is running already.`, next);
+  }
   if (!server) {
     await report({ type: 'listening' });
     process.exit();
@@ -59,9 +69,9 @@ async function serve(paths: ProfilePaths): Promise<void> {
   for (const signal of ['SIGTERM', 'SIGINT']) process.on(signal, () => daemon.stop());
 
   const resumed = daemon.endpoint
-    .resume()
+    .resume(order)
     .then(() => profile.resume())
-    .catch((error) => profile.logFault(error));
+    .catch((error) => (order && !daemon.endpoint.isOpen ? fail(error) : profile.logFault(error)));
   server.on('connection', (socket) => {
     socket.on('error', () => {});
     void resumed.then(() => daemon.serve(socket));
@@ -70,7 +80,9 @@ async function serve(paths: ProfilePaths): Promise<void> {
   await report({ type: 'listening' });
   starter?.destroy();
   await resumed;
-  startHousekeeping(daemon, { exitWhenIdle: !options.service });
+  if (order && process.connected) process.on('disconnect', () => daemon.stop());
+  else if (order) daemon.stop();
+  startHousekeeping(daemon, { exitWhenIdle: !options.service && !order });
 }
 
 async function main(): Promise<void> {
@@ -79,7 +91,11 @@ async function main(): Promise<void> {
   await (starter && standalone ? answerOnce(paths, starter) : serve(paths));
 }
 
-main().catch(async (error) => {
-  await report({ type: 'failed', message: errorMessage(error) });
+async function fail(error: unknown): Promise<never> {
+  const advice = lacksHome(process.env) ? `\nnext: ${HOME_ADVICE}` : '';
+  const message = !starter && error instanceof Refusal ? refusalText(error) : errorMessage(error) + advice;
+  await report({ type: 'failed', message });
   process.exit(1);
-});
+}
+
+main().catch(fail);

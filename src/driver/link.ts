@@ -12,7 +12,15 @@ export interface PersonalBrowser {
 /** Makes the link to a browser, or without one to the profile's own. `slotFile` is where a grid's slot is noted. */
 export type LinkFactory = (to: Remote | PersonalBrowser | undefined, slotFile: () => string) => BrowserLink;
 
+/** What a grid says of itself. What it does not tell is left out. */
+export interface GridState {
+  queue?: number;
+  /** The address of each slot's node, by the slot's id. */
+  nodes: Map<string, string>;
+}
+
 export interface BrowserLink {
+  readonly grid?: { slotId(): string | undefined; state(op: Operation): Promise<GridState> };
   readonly traits: Traits;
   /** How long `start` may take, and what it waits for meanwhile. */
   readonly wait: { limitMs: number; reason: string };

@@ -107,6 +107,8 @@ export interface Navigation {
   /** For an error page, the address that failed. */
   url: string;
   isErrorPage: boolean;
+  /** Unknown where its response was not seen. */
+  status?: number;
   /** What went wrong: an HTTP status, or the browser's name for a network error. */
   failure?: string;
   /** Unknown where its request was not seen. */

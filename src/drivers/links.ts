@@ -1,6 +1,6 @@
 // Which driver serves which browser.
 import type { LinkFactory } from '../driver/link.ts';
-import { logTo } from '../platform/log.ts';
+import type { Log } from '../platform/log.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { ExtensionLink } from './chromium/links/bridge/link.ts';
 import { EndpointLink } from './chromium/links/endpoint.ts';
@@ -8,8 +8,7 @@ import { GridLink } from './chromium/links/grid.ts';
 import { LaunchedLink } from './chromium/links/launched.ts';
 import { SwitchLink } from './chromium/links/switch.ts';
 
-export function linksOf(paths: ProfilePaths): LinkFactory {
-  const log = logTo(paths.log);
+export function linksOf(paths: ProfilePaths, log: Log): LinkFactory {
   return (to, slotFile) => {
     switch (to?.kind) {
       case undefined:

@@ -53,6 +53,11 @@ export class Activity {
     return [...this.requests].find(([id]) => this.awaited.has(id))?.[1];
   }
 
+  /** Whether the action waits for a request that changes something on the server. */
+  get isSubmitting(): boolean {
+    return [...this.requests].some(([id, { method }]) => method !== 'GET' && this.awaited.has(id));
+  }
+
   beginAction(): void {
     this.awaited.clear();
     this.actionCalls = new Map();

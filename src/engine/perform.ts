@@ -83,6 +83,7 @@ export async function perform<Value>(
   work: Work<Value>,
 ): Promise<Performed<Value>> {
   const { op, budget } = context;
+  const isPatient = context.timeout !== undefined;
   const known = tab.lastSnapshot.nodes;
   const earlier = style.catchesUp === false ? undefined : await catchUp(op, tab, budget);
   if (earlier instanceof Refusal) return { sent: false, done: [], steps: [], refusal: earlier.details() };
@@ -93,7 +94,7 @@ export async function perform<Value>(
     const acted = await tab.page.withFocus(op, () => runParts(action, style, work));
     if (!isObserved(action, style, acted)) return { ...(await withoutObserving(action, acted)), earlier };
 
-    const settled = !action.hung && (await settle(op, tab, settleOptions(action, style, acted)));
+    const settled = !action.hung && (await settle(op, tab, { ...settleOptions(action, style, acted), isPatient }));
     const checked = await recheck(action, style, acted);
     const effect = await observe(action, known, budget);
     if (await hasStalled(action, settled, effect))

@@ -12,6 +12,8 @@ export interface SettleOptions {
   expectsChange?: boolean;
   /** The frame that was acted in. */
   world?: World;
+  /** The caller has named a time-out, and so a submit or a navigation may take all of it. */
+  isPatient?: boolean;
 }
 
 const CAP_MS = 2000;
@@ -24,9 +26,21 @@ const PARSING_CAP_MS = 3000;
 const NEXT_SCRIPT_MS = 1000;
 /** Pages that redirect by script each get a fresh cap, up to this many. */
 const MOST_DOCUMENTS = 4;
+/** A page that sends one slow request after another is polling. */
+const MOST_SLOW_SUBMITS = 3;
 
 /** Says whether the page came to rest. */
 export async function settle(op: Operation, tab: Tab, options: SettleOptions): Promise<boolean> {
+  const { state, activity } = tab;
+  const isAnswered = (): boolean => state.isHeld || (!state.pending && !activity.isSubmitting);
+  for (let submits = 0; !(await settleWithinCaps(op, tab, options)); submits++) {
+    if (!options.isPatient || isAnswered() || submits >= MOST_SLOW_SUBMITS) return false;
+    if (!(await state.within(op, op.remainingMs - 3 * REPLY_MARGIN_MS, isAnswered))) return false;
+  }
+  return true;
+}
+
+async function settleWithinCaps(op: Operation, tab: Tab, options: SettleOptions): Promise<boolean> {
   const { state, activity } = tab;
   const lastMoment = performance.now() + op.remainingMs - 3 * REPLY_MARGIN_MS;
   const capped = (ms: number): number => Math.min(performance.now() + ms, lastMoment);

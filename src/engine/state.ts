@@ -31,6 +31,8 @@ export class TabState extends Conditions {
   parsed = true;
   /** Whether the document is the answer to a form, which a reload sends again. Unknown of one that was there before us. */
   wasPosted: boolean | undefined;
+  /** The document's HTTP status, where its response was seen. */
+  status: number | undefined;
   /** What went wrong with the document: an HTTP status, or the browser's name for a network error. */
   failure: string | undefined;
 
@@ -98,8 +100,8 @@ export class TabState extends Conditions {
     const { page } = this;
     page.on('navigationStarted', (url) => this.set({ pending: { url: withoutLogin(url) } }));
     page.on('navigationAborted', () => this.endNavigation({}));
-    page.on('navigated', ({ url, failure, wasPosted, isRestored }) =>
-      this.endNavigation({ url, title: '', failure, parsed: isRestored, wasPosted, crashed: false }),
+    page.on('navigated', ({ url, status, failure, wasPosted, isRestored }) =>
+      this.endNavigation({ url, title: '', status, failure, parsed: isRestored, wasPosted, crashed: false }),
     );
     page.on('navigatedWithinDocument', (url) => this.set({ url, navigations: this.navigations + 1 }));
     page.on('parsed', () => this.set({ parsed: true }));

@@ -10,6 +10,7 @@ const OPTION_TYPES = {
   session: 'string',
   budget: 'number',
   requestId: 'string',
+  once: 'string',
   timeout: 'number',
   tab: 'string',
 } as const;

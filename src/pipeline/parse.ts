@@ -25,19 +25,24 @@ export interface Step {
   passedOver?: string[];
 }
 
-const requestSchema = z.object({
+const label = z.string().refine((text) => /^[^\p{Cc}]{1,200}$/u.test(text), 'expected 1 to 200 printable characters');
+
+/** What every command accepts beside its own arguments. */
+export const optionsSchema = z.object({
+  session: z.string().optional(),
+  tab: z.string().max(100).optional(),
+  timeout: z.number().positive().max(MAX_TIMEOUT_MS).optional().describe('In milliseconds'),
+  budget: z.number().nonnegative().optional().describe('Tokens that the text may take, or 0 for no limit'),
+  requestId: label.optional().describe('A call that is repeated in a session under one id runs only once'),
+  once: label.optional().describe('The same under one key, in any session'),
+  isolated: z.boolean().optional().describe('Give a new session throw-away cookies of its own'),
+});
+
+const requestSchema = optionsSchema.extend({
   command: z.string().max(100),
   args: z.custom(isArgs, 'expected an object'),
   session: z.string(),
   cwd: z.string().refine(path.isAbsolute, 'expected an absolute path'),
-  tab: z.string().max(100).optional(),
-  timeout: z.number().positive().max(MAX_TIMEOUT_MS).optional(),
-  budget: z.number().nonnegative().optional(),
-  requestId: z
-    .string()
-    .regex(/^[^\p{Cc}]{1,200}$/u, 'expected 1 to 200 printable characters')
-    .optional(),
-  isolated: z.boolean().optional(),
   lineage: z.array(z.string().max(50)).max(LONGEST_LINEAGE).optional(),
   sharesOnPurpose: z.boolean().optional(),
 });

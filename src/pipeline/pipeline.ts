@@ -30,10 +30,7 @@ import { pause, queue, recall } from './turn.ts';
 export async function dispatch(services: Services, request: Request, caller: Caller): Promise<Receipt> {
   const began = performance.now();
   const id = request.requestId ?? caller.spareId;
-  const receipt = await passRequest(services, request, caller).catch((error) => {
-    const refusal = refusalOf(error, services.profile, request.session);
-    return refusedReceipt(id, request.session, namingRequest(refusal, id));
-  });
+  const receipt = await passRequest(services, request, caller).catch((error) => refused(services, request, id, error));
   const { command } = request;
   // The person's own commands are no part of any agent's work, and can print a token or a secret.
   if (typeof command === 'string' && commandNamed(command)?.safety !== 'manage') {
@@ -47,13 +44,20 @@ async function passRequest(services: Services, request: Request, caller: Caller)
   const timeoutMs = request.timeout ?? step.command.timeoutMs ?? DEFAULT_TIMEOUT_MS;
   return Operation.run({ timeoutMs, signal: caller.control.signal }, (op) => {
     const call = new RunningCall(op, services, caller, request);
-    return recall(call, step, (journal) =>
-      queue(call, step, async () => {
-        const draft = new ReceiptDraft(call, step, journal);
-        return draft.finish(await passStep(call, step, () => draft.begin()));
-      }),
-    );
+    return recall(call, step, async (journal) => {
+      const draft = new ReceiptDraft(call, step, journal);
+      try {
+        return await queue(call, step, async () => draft.finish(await passStep(call, step, () => draft.begin())));
+      } catch (error) {
+        if (draft.hasBegun) throw error;
+        return refused(services, request, call.id, error, false);
+      }
+    });
   });
+}
+
+function refused({ profile }: Services, { session }: Request, id: string, error: unknown, sent?: boolean): Receipt {
+  return refusedReceipt(id, session, namingRequest(refusalOf(error, profile, session), id), sent);
 }
 
 /** A command that another one invokes, such as a step of a batch. It shares its call's turn and journal entry. */
@@ -76,7 +80,7 @@ async function passStep(call: RunningCall, parsed: Step, journal: () => Promise<
   const reply = outputs.around(step.writes, async () => {
     const outcome = await run(call, step, { budget, outputs, invoke });
     const { mask } = call.policy;
-    const masked = maskedOutcome(mask, outcome);
+    const masked = maskedOutcome(mask, outcome, step.command.result);
     return render(masked, { budget, mask, writer: outputs });
   });
   return reply.catch((error) => call.refusedReply(error));

@@ -31,6 +31,8 @@ const PASSED_OVER: Part<Set<string>> = {
 
 /** A request's receipt in the making: its command's reply, amid what else the session has to be told. */
 export class ReceiptDraft {
+  /** Until then, the call has certainly sent nothing. */
+  hasBegun = false;
   private readonly budget: number;
   private text: ReceiptText;
   /** The events from before the call. */
@@ -54,8 +56,10 @@ export class ReceiptDraft {
     const { session, request } = this.call;
     if (request.isolated || request.preset?.storageState) isolate(session);
     session.touch();
+    session.isUnclaimed = request.isSessionMadeUp === true;
     tellOfPassedOver(session, this.step.passedOver);
     await this.journal?.();
+    this.hasBegun = true;
     this.earlier = this.takeEvents();
     this.text = new ReceiptText(this.budget, this.earlier);
     this.handedBack = await reportHandBacks(
@@ -74,7 +78,8 @@ export class ReceiptDraft {
     const text = [this.handedBack, reply.text, after].filter(Boolean).join('\n');
     const receipt = this.assemble({ ...reply, text }, this.takeEvents());
     call.session.touch();
-    const info = call.subject?.tab.info;
+    const tab = call.subject?.tab;
+    const info = tab && { ...tab.info, status: tab.state.status };
     return { ...receipt, tab: maskedTab(call.policy.mask, info && disclosed(info, call.profile.rules)) };
   }
 

@@ -37,10 +37,10 @@ interface Usage {
 /** With these a handler may break off after it has changed something. With the rest it refuses beforehand. */
 const LATE_CODES = new Set<RefusalCode>(['value_mismatch', 'page_unresponsive', 'script_error']);
 
-export async function run(call: RunningCall, step: AllowedStep, scope: StepScope): Promise<Outcome> {
+export async function run(call: RunningCall, step: AllowedStep, scope: StepScope): Promise<Outcome<unknown>> {
   const { command } = step;
   const usage: Usage = { hadTab: false, hasDelegated: false };
-  const handle = async (): Promise<Outcome> => {
+  const handle = async (): Promise<Outcome<unknown>> => {
     try {
       const outcome = await command.run(handlerCall(call, step, scope, usage), step.args);
       call.sent ||= !command.readOnly && !usage.hasDelegated;
@@ -64,7 +64,7 @@ export async function run(call: RunningCall, step: AllowedStep, scope: StepScope
 }
 
 /** Runs a handler while the tabs that it is given are checked against people and against the session's other callers. */
-async function attending(call: RunningCall, { command, opens }: AllowedStep, handle: () => Promise<Outcome>) {
+async function attending(call: RunningCall, { command, opens }: AllowedStep, handle: () => Promise<Outcome<unknown>>) {
   const { lineage, session, subject, namesTab, onReach } = call;
   const turn = lineage && new SharedTurn(lineage, session, subject, namesTab);
   call.onReach = (owned) => {
@@ -134,9 +134,9 @@ function handlerCall(call: RunningCall, step: AllowedStep, scope: StepScope, usa
       return text;
     },
     loginSecret: async (name, origin) => policy.secret(name, origin),
-    runProgram(code) {
+    runProgram(code, args = {}) {
       if (command.safety !== 'program') throw new Error(`${command.name} runs a program, and is not of that class.`);
-      return runProgram(programCall(call, step, scope), code, async () => give(await call.ownedOrNew()));
+      return runProgram(programCall(call, step, scope), { code, args }, async () => give(await call.ownedOrNew()));
     },
   };
 }

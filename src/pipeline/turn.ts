@@ -7,6 +7,8 @@ import type { Profile } from '../sessions/profile.ts';
 import type { RunningCall } from './call.ts';
 import type { Step } from './parse.ts';
 
+const REF = /(?<=[\s"'=])@?e\d+\b/g;
+
 /** Notes in the session's journal that a changing call begins. */
 export type Journal = () => Promise<void>;
 
@@ -21,7 +23,7 @@ export async function recall(
   if (session.ended) assertRoom(call.profile);
   session.calls.add(caller.control);
   try {
-    if (!step.command.readOnly) return await session.once.run(op, attemptOf(call, step), next);
+    if (!step.command.readOnly) return await atMostOnce(call, step, next);
     // A call that only reads is journaled where somebody may ask for it by its id.
     const isNamed = call.request.requestId !== undefined;
     const known = isNamed && session.once.recall(op, attemptOf(call, step));
@@ -47,6 +49,25 @@ export async function pause(call: RunningCall, { command, depth }: Step): Promis
   if (command.runs) return;
   if (depth > 0) call.supervision.admit(command);
   else await call.supervision.begin(call.op, { command, call, control: call.caller.control });
+}
+
+function atMostOnce(call: RunningCall, step: Step, next: (journal: Journal) => Promise<Receipt>): Promise<Receipt> {
+  const { op, id, session, profile } = call;
+  const { once: key } = call.request;
+  const attempt = attemptOf(call, step);
+  if (key === undefined) return session.once.run(op, attempt, next);
+  // Another session has other refs for the same elements.
+  const args = JSON.stringify(step.args).replace(REF, 'ref');
+  const use = {
+    key,
+    id,
+    session: session.name,
+    command: attempt.command,
+    digest: profile.digestOf([attempt.command, args]),
+  };
+  return profile.onceKeys.run(op, use, (useKey) =>
+    session.once.run(op, { ...attempt, named: true }, (journal) => next(() => journal().then(useKey))),
+  );
 }
 
 function attemptOf({ id, caller, request, profile }: RunningCall, { command, args }: Step): Attempt {

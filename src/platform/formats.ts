@@ -219,6 +219,20 @@ export const FORMATS = {
     migrations: [],
     ifDamaged: 'ignore',
   },
+  /** `once/*.json`: the call that has used a `--once` key, and its receipt once it has ended. */
+  onceKey: {
+    version: 1,
+    schema: z.object({
+      key,
+      id: z.string(),
+      session: z.string(),
+      command: z.string(),
+      digest: z.string(),
+      receipt: receipt.optional(),
+    }),
+    migrations: [],
+    ifDamaged: 'refuse',
+  },
   /** A line of a session's `steps.jsonl`, from which `export` works. */
   step: { version: 1, schema: step, migrations: [], ifDamaged: 'ignore' },
   /** A line of an agent's transcript, of which the first names the version. tabyard only writes them. */

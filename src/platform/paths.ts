@@ -18,7 +18,18 @@ export function homeFolder(env: Environment): string {
 }
 
 export function userFolder(env: Environment): string {
-  return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || process.getBuiltinModule('node:os').homedir();
+  try {
+    return (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || process.getBuiltinModule('node:os').homedir();
+  } catch {
+    throw new Refusal('browser_unavailable', 'This user has no home folder.', HOME_ADVICE);
+  }
+}
+
+export const HOME_ADVICE = 'set TABYARD_HOME to a folder that this user can write to';
+
+/** Whether the state would go into a home folder that does not exist, as a service account's often does not. */
+export function lacksHome(env: Environment): boolean {
+  return !env.TABYARD_HOME && !process.getBuiltinModule('node:fs').existsSync(userFolder(env));
 }
 
 /** The profile of that name, or the one that the environment chooses. */

@@ -30,6 +30,7 @@ export const settingsSchema = z.strictObject({
   'files.folder': absolutePath.optional(),
   'files.keepDays': z.number().positive().default(7),
   'sessions.idleMinutes': z.number().positive().default(1440),
+  'sessions.unclaimedMinutes': z.number().positive().default(2),
   'claims.idleMinutes': z.number().positive().default(10),
   'programs.idleMinutes': z.number().positive().default(10),
   'daemon.idleMinutes': z.number().positive().default(30),

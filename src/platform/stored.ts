@@ -4,7 +4,7 @@ import { isRefusal, Refusal } from '../protocol/refusal.ts';
 import { readIfPresent } from './files.ts';
 import { FORMATS, type Format, type FormatName, type Stored } from './formats.ts';
 import { decodeText } from './text.ts';
-import { writeAtomically } from './write.ts';
+import { type WriteOptions, writeAtomically } from './write.ts';
 
 /** The content of a JSON file, in the format's current version. Undefined if there is none. */
 export function readStored<Name extends FormatName>(file: string, name: Name): Stored<Name> | undefined {
@@ -12,8 +12,13 @@ export function readStored<Name extends FormatName>(file: string, name: Name): S
   return bytes && parse(file, name, () => decodeText(bytes, file), 'version');
 }
 
-export function writeStored<Name extends FormatName>(file: string, name: Name, content: Stored<Name>): void {
-  writeAtomically(file, `${JSON.stringify({ version: FORMATS[name].version, ...content }, null, 2)}\n`);
+export function writeStored<Name extends FormatName>(
+  file: string,
+  name: Name,
+  content: Stored<Name>,
+  options?: WriteOptions,
+): void {
+  writeAtomically(file, `${JSON.stringify({ version: FORMATS[name].version, ...content }, null, 2)}\n`, options);
 }
 
 /** The content of one line of `file`, which `storedLine` made. */

@@ -11,16 +11,26 @@ import { makePrivateFolder, PRIVATE_FILE } from './files.ts';
 /** On Windows a rename fails while a virus scanner or an indexer has the file open. */
 const RETRY = { timeout: 1000 };
 
+export interface WriteOptions {
+  mode?: number | undefined;
+  /** Waits until the content is on the disk. */
+  flush?: boolean;
+}
+
 /**
  * Replaces a file in one step, so that a killed process or a full disk leaves either the old content or the new.
  * A symbolic link is followed, since people link settings from a folder of their own.
  */
-export function writeAtomically(file: string, content: string | Buffer, mode = PRIVATE_FILE): void {
+export function writeAtomically(
+  file: string,
+  content: string | Buffer,
+  { mode = PRIVATE_FILE, flush = false }: WriteOptions = {},
+): void {
   const real = fs.existsSync(file) ? fs.realpathSync(file) : file;
   const draft = `${real}.${process.pid}.tmp`;
   makePrivateFolder(path.dirname(real));
   try {
-    fs.writeFileSync(draft, content, { mode });
+    fs.writeFileSync(draft, content, { mode, flush });
     stubborn.retry.renameSync(RETRY)(draft, real);
   } catch (error) {
     fs.rmSync(draft, { force: true });

@@ -21,6 +21,7 @@ export interface CdpCall {
 
 export interface Order {
   code: string;
+  args: Record<string, unknown>;
   /** As JSON. Absent if the runner has it already. */
   state?: string;
   /** The target that becomes `page`. */

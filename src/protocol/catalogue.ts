@@ -55,3 +55,8 @@ export interface Catalogue {
   commands: CommandEntry[];
   tools: ToolEntry[];
 }
+
+/** A command's name in the library and in the OpenAPI document: `tab new` is `tabNew`. */
+export function methodName(command: string): string {
+  return command.replace(/[ -](\w)/g, (_, letter) => letter.toUpperCase());
+}

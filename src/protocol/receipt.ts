@@ -4,6 +4,8 @@ export interface TabInfo {
   id: string;
   url: string;
   title: string;
+  /** The HTTP status of its document. A receipt's own `tab` has it, where it is known. */
+  status?: number;
 }
 
 export type DialogKind = 'alert' | 'confirm' | 'prompt' | 'beforeunload';
@@ -43,6 +45,8 @@ export interface Receipt {
   settled?: boolean;
   /** Of an action that sets a value: false if that could not be read back. */
   verified?: boolean;
+  /** This is the receipt of an earlier call, and nothing was done now. */
+  replayed?: true;
   tab?: TabInfo;
   events: Event[];
   /** Absolute paths of the files that this command wrote. */
@@ -69,7 +73,17 @@ export function refusedReceipt(
   requestId: string,
   session: string,
   { code, message, next, ask }: RefusalDetails,
+  sent = mayFollowInput(code),
 ): Receipt {
-  const refusal = { code, message, next, ...(ask && { ask }), sent: mayFollowInput(code) };
+  const refusal = { code, message, next, ...(ask && { ask }), sent };
   return { ok: false, requestId, session, text: refusalText(refusal), events: [], files: [], refusal };
+}
+
+/** Whether it is certain that the call did nothing, so that it has used up neither its id nor its key. */
+export function isUnsent({ refusal }: Receipt): boolean {
+  return refusal?.sent === false;
+}
+
+export function withNotice(receipt: Receipt, text: string): Receipt {
+  return { ...receipt, text: `${receipt.text}\n! ${text}`, events: [...receipt.events, { type: 'notice', text }] };
 }

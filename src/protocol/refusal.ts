@@ -1,48 +1,51 @@
 import type { Ask } from './safety.ts';
 
 /** Why a command was not done. The set is closed, so callers may switch on it. */
-export type RefusalCode =
+export const REFUSAL_CODES = [
   // The target
-  | 'ref_stale'
-  | 'not_found'
-  | 'ambiguous'
-  | 'not_visible'
-  | 'not_stable'
-  | 'covered'
-  | 'disabled'
-  | 'not_editable'
-  | 'unsupported'
-  | 'value_mismatch'
+  'ref_stale',
+  'not_found',
+  'ambiguous',
+  'not_visible',
+  'not_stable',
+  'covered',
+  'disabled',
+  'not_editable',
+  'unsupported',
+  'value_mismatch',
   // The tab
-  | 'cursor_stale'
-  | 'dialog_open'
-  | 'navigation_failed'
-  | 'script_error'
-  | 'page_unresponsive'
-  | 'tab_gone'
-  | 'not_owner'
-  | 'paused'
+  'cursor_stale',
+  'dialog_open',
+  'navigation_failed',
+  'script_error',
+  'page_unresponsive',
+  'tab_gone',
+  'not_owner',
+  'paused',
   // The call
-  | 'timeout'
-  | 'cancelled'
-  | 'outcome_unknown'
-  | 'denied'
-  | 'needs_approval'
-  | 'too_large'
-  | 'browser_unavailable'
-  | 'invalid_arguments'
+  'timeout',
+  'cancelled',
+  'outcome_unknown',
+  'denied',
+  'needs_approval',
+  'too_large',
+  'browser_unavailable',
+  'invalid_arguments',
   // The built-in agent stopped short of an answer
-  | 'not_done'
-  | 'internal';
+  'not_done',
+  'internal',
+] as const;
+
+export type RefusalCode = (typeof REFUSAL_CODES)[number];
 
 export interface RefusalDetails {
   code: RefusalCode;
   /** The cause, as one or more sentences. */
   message: string;
   /** The next thing to try. */
-  next?: string;
+  next?: string | undefined;
   /** With `needs_approval`: what a person would have to agree to. */
-  ask?: Ask;
+  ask?: Ask | undefined;
 }
 
 /** Thrown where the cause is known, and turned into a failed receipt at the boundary. */

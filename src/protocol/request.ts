@@ -9,17 +9,19 @@ export const MAX_TIMEOUT_MS = 86_400_000;
 
 /** What every command accepts beside its own arguments. */
 export interface CallOptions {
-  session?: string;
+  session?: string | undefined;
   /** The tab to act on, in place of the session's current one. */
-  tab?: string;
+  tab?: string | undefined;
   /** In milliseconds. */
-  timeout?: number;
+  timeout?: number | undefined;
   /** In tokens; 0 means no limit. */
-  budget?: number;
+  budget?: number | undefined;
   /** A changing command runs at most once under one id. */
-  requestId?: string;
+  requestId?: string | undefined;
+  /** The same under one key in the whole profile, whichever session makes the call. */
+  once?: string | undefined;
   /** Gives a session that has no tabs yet throw-away cookies of its own, until it ends. */
-  isolated?: boolean;
+  isolated?: boolean | undefined;
 }
 
 export interface Request extends CallOptions {
@@ -34,6 +36,8 @@ export interface Request extends CallOptions {
   lineage?: string[];
   /** Whether the caller has named `default`, and so accepts the pages that others put there. */
   sharesOnPurpose?: boolean;
+  /** Whether the front end has made up the session's name, which the caller may never use again. */
+  isSessionMadeUp?: boolean;
 }
 
 /** A command by name, with its arguments still unchecked. */

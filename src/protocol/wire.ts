@@ -59,6 +59,18 @@ export interface ProgressMessage {
 }
 
 /** What a new daemon process tells the client that started it. */
+/** What `tabyard serve` tells the daemon that it has started. */
+export interface ServeOrder {
+  cwd: string;
+  wishes: LaunchWishes;
+  port?: number;
+  /** The address to listen on, if it is not loopback. */
+  host?: string;
+  /** Values of the Host header that are accepted beside the loopback names. */
+  allowedHosts?: string[];
+  token?: string;
+}
+
 export type StartReport =
   | { type: 'listening' }
   /** The command needs no daemon, so the process will answer it on the starter's own channel and then exit. */

@@ -1,4 +1,5 @@
 // Masks the parts of a receipt that can hold a page's words. Codes, ids and paths stay, since callers go by them.
+import { z } from 'zod';
 import type { Mask } from '../policy/mask.ts';
 import type { Event, TabInfo } from '../protocol/receipt.ts';
 import type { RefusalDetails } from '../protocol/refusal.ts';
@@ -8,7 +9,8 @@ const OUR_OWN_FIELDS = new Set(['type', 'kind', 'state', 'path', 'mimeType', 'me
 /** The fields of a view's data by which a renderer tells cases apart. Their words are ours, whatever a password is. */
 const DISCRIMINANTS = new Set(['type', 'kind', 'role', 'states', 'result', 'reason', 'action']);
 
-export function maskedOutcome(mask: Mask | undefined, outcome: Outcome): Outcome {
+/** `result` is the declared type of the outcome's value. */
+export function maskedOutcome(mask: Mask | undefined, outcome: Outcome<unknown>, result?: z.ZodType): Outcome<unknown> {
   if (!mask) return outcome;
   const masked = (part: Part): Part =>
     typeof part === 'string'
@@ -21,9 +23,20 @@ export function maskedOutcome(mask: Mask | undefined, outcome: Outcome): Outcome
     ...outcome,
     text: parts,
     wasMasked: mask.hits > hits,
-    value: mask.value(value),
+    value: maskedValue(mask, value, result),
     refusal: refusal && maskedRefusal(mask, refusal),
   };
+}
+
+/** Declared field names, choices and numbers are tabyard's own, and stay, so that the value keeps its type. */
+function maskedValue(mask: Mask, value: unknown, type: z.core.$ZodType | undefined): unknown {
+  if (value === undefined || value === null) return value;
+  if (type instanceof z.ZodOptional || type instanceof z.ZodNullable) return maskedValue(mask, value, type.unwrap());
+  if (type instanceof z.ZodNumber || type instanceof z.ZodEnum) return value;
+  if (type instanceof z.ZodArray) return (value as unknown[]).map((item) => maskedValue(mask, item, type.element));
+  if (!(type instanceof z.ZodObject)) return mask.value(value);
+  const fields = Object.entries(value).map(([name, field]) => [name, maskedValue(mask, field, type.shape[name])]);
+  return Object.fromEntries(fields);
 }
 
 export function maskedRefusal(mask: Mask | undefined, refusal: RefusalDetails): RefusalDetails {

@@ -36,7 +36,8 @@ export interface View<Data = unknown> {
 /** Lines of a reply: a sentence of our own, or a view of the page's data. */
 export type Part = string | View;
 
-export interface Outcome extends Omit<Reply, 'text' | 'warnings'> {
+export interface Outcome<Value = never> extends Omit<Reply, 'text' | 'value' | 'warnings'> {
+  value?: Value;
   /** Each part begins a new line, and an empty one is left out. */
   text: Part | Part[];
   /** What was done, in terms that outlast the page, for `export`. */

@@ -44,11 +44,12 @@ export interface LogOptions {
 export function logView<Entry>(entries: Entry[], lineOf: (entry: Entry) => string, options: LogOptions): View {
   const { empty, file, gap, isPrivate } = options;
   const head = gap ? [`… ${gap}`] : [];
+  const partial = gap ? true : undefined;
   return view(entries, async (masked, out) => {
     const lines = masked.map(lineOf);
     if (file) {
       const saved = await out.save(file, [...head, ...lines].map((line) => `${line}\n`).join(''), { isPrivate });
-      return [...head, saved.text].join('\n');
+      return { text: [...head, saved.text].join('\n'), partial };
     }
     const { budget } = out;
     const shown = lines.map((line) => fitted(line, Math.max(20, budget / 4)));
@@ -58,6 +59,6 @@ export function logView<Entry>(entries: Entry[], lineOf: (entry: Entry) => strin
       return room < 0;
     });
     const note = cut < 0 ? [] : [`… ${counted(cut + 1, 'earlier line')}: raise the budget, or write them to a file`];
-    return [...head, ...note, ...shown.slice(cut + 1)].join('\n') || empty;
+    return { text: [...head, ...note, ...shown.slice(cut + 1)].join('\n') || empty, partial };
   });
 }

@@ -1,5 +1,5 @@
 import type { Operation } from '../protocol/operation.ts';
-import { type Receipt, refusedReceipt } from '../protocol/receipt.ts';
+import { isUnsent, type Receipt, refusedReceipt, withNotice } from '../protocol/receipt.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Journal, JournaledCall } from './journal.ts';
 
@@ -58,7 +58,8 @@ export class AtMostOnce {
 
   /** The receipt under this call's id, if the id has been used. */
   recall(op: Operation, { id, digest }: JournaledCall): Promise<Receipt> | undefined {
-    const known = this.flights.get(id) ?? this.journal.find(id);
+    const entry = this.journal.find(id);
+    const known = this.flights.get(id) ?? (entry?.isUnsent ? undefined : entry);
     if (!known) return undefined;
     if (known.digest === digest) return this.receiptOf(op, id);
     const message = `Request ${id} was another call (${known.command}, with its own arguments). Nothing was sent.`;
@@ -71,7 +72,7 @@ export class AtMostOnce {
     if (flight) op.waitingFor(`${flight.command} (request ${id}), which is still running`);
     const receipt = flight ? await op.race(flight.receipt) : (this.journal.receiptOf(id) ?? this.interrupted(id));
     if (this.unresolved?.id === id) this.noteHeard(receipt);
-    return receipt;
+    return { ...receipt, replayed: true };
   }
 
   private async fly(attempt: Attempt, perform: Perform): Promise<Receipt> {
@@ -119,8 +120,7 @@ export class AtMostOnce {
         refusedReceipt(twin, this.session.name, { ...Refusal.from(error).details(), next: `receipt ${twin}` }),
       );
       const wayOut = leavesDoubt(receipt) ? ' To run it anew, take a snapshot first, or give a new request id.' : '';
-      const text = `This repeated the unresolved request ${twin}, and was not run again.${wayOut}`;
-      return { ...receipt, text: `${receipt.text}\n! ${text}`, events: [...receipt.events, { type: 'notice', text }] };
+      return withNotice(receipt, `This repeated the unresolved request ${twin}, and was not run again.${wayOut}`);
     };
   }
 
@@ -134,8 +134,9 @@ export class AtMostOnce {
   }
 }
 
-function leavesDoubt({ refusal }: Receipt): boolean {
-  return refusal?.code === 'outcome_unknown' || refusal?.code === 'timeout';
+function leavesDoubt(receipt: Receipt): boolean {
+  const code = receipt.refusal?.code;
+  return (code === 'outcome_unknown' || code === 'timeout') && !isUnsent(receipt);
 }
 
 /** `cause` is a clause, such as "The browser died during click". */

@@ -2,15 +2,16 @@ import type { Browser } from '../driver/browser.ts';
 import type { BrowserLink } from '../driver/link.ts';
 import { FLEETING_CAUSE, FLEETING_REMEDY, isInFleetingSandbox } from '../platform/sandbox.ts';
 import { Operation } from '../protocol/operation.ts';
+import { Refusal } from '../protocol/refusal.ts';
 import type { LaunchWishes } from '../protocol/wire.ts';
-import { seedLogin } from './seed.ts';
+import { seedLogin, slotLostText } from './seed.ts';
 import type { Session } from './session.ts';
 import { Tabs, type TabsOptions } from './tabs.ts';
 
 const CLEAR_LIMIT_MS = 10_000;
+const REPLY_MARGIN_MS = 50;
 
 const BROWSER_LOST = 'The browser crashed or was closed. A new one takes its place, with the profile’s saved logins.';
-const SLOT_LOST = 'The grid has lost or ended this session’s browser. A new one takes its place, without its cookies.';
 
 /** What a connector needs of its profile. */
 interface ConnectorHost extends TabsOptions {
@@ -50,7 +51,16 @@ export class Connector {
     op.waitingFor(this.link.wait.reason);
     // To start a guest's link is to find its browser, and to be told why if it is not there.
     const found = (own: Operation) => (this.isGuest ? undefined : this.link.find(own));
-    await op.race(this.connect(async (own) => (await found(own)) ?? this.start(own, wishes, starter)));
+    const connecting = this.connect(async (own) => (await found(own)) ?? this.start(own, wishes, starter));
+    // A time-out would say that the call may have taken effect.
+    const expired = (): Refusal =>
+      new Refusal(
+        'browser_unavailable',
+        `This session is still waiting for ${this.link.wait.reason}. Nothing was sent.`,
+        'call again, which keeps its place in the queue',
+      );
+    const limits = this.link.grid ? { timeoutMs: Math.max(0, op.remainingMs - REPLY_MARGIN_MS), expired } : {};
+    await op.within(limits, (wait) => wait.race(connecting));
   }
 
   /** Closes the browser, and keeps calls waiting until `open` has put something in its place. */
@@ -159,7 +169,7 @@ export class Connector {
   /** A guest cannot tell a browser that has gone from one that is out of reach, and looks for its tabs when it is back. */
   private loseBrowser(): void {
     if (this.isGuest) return;
-    const cause = this.link.traits.isDisposable ? SLOT_LOST : BROWSER_LOST;
+    const cause = this.link.traits.isDisposable ? slotLostText(this.profile.paths) : BROWSER_LOST;
     for (const session of this.sessions()) session.loseTabs(this.closing.signal.aborted ? undefined : cause);
   }
 }

@@ -5,7 +5,7 @@ import { makePrivateFolder, PRIVATE_FILE, readIfPresent } from '../platform/file
 import type { Stored } from '../platform/formats.ts';
 import { parseStoredLine, storedLine } from '../platform/stored.ts';
 import { writeAtomically } from '../platform/write.ts';
-import type { Receipt } from '../protocol/receipt.ts';
+import { isUnsent, type Receipt } from '../protocol/receipt.ts';
 
 const NEWLINE = 0x0a;
 const MAX_STORED_RECEIPT_LENGTH = 512 * 1024;
@@ -23,6 +23,7 @@ export interface Entry extends JournaledCall {
   at: number;
   /** Where the receipt is. Absent while the call runs, and if the daemon died meanwhile. */
   stored?: { offset: number; length: number };
+  isUnsent?: boolean;
 }
 
 type Line = Stored<'journalLine'>;
@@ -113,11 +114,8 @@ export class Journal {
   private append({ id, command, digest }: JournaledCall, receipt?: Receipt): void {
     const { entries, bytes } = this.current;
     if (!entries.has(id) && (entries.size >= this.limits.calls || bytes >= this.limits.bytes)) this.turnOver();
-    const line: Line = { id, command, digest, at: Date.now(), receipt };
-    let text = storedLine('journalLine', line);
-    if (receipt && text.length > MAX_STORED_RECEIPT_LENGTH)
-      text = storedLine('journalLine', { ...line, receipt: abridged(receipt) });
-    const written = Buffer.from(text);
+    const line: Line = { id, command, digest, at: Date.now(), receipt: receipt && storable(receipt) };
+    const written = Buffer.from(storedLine('journalLine', line));
     try {
       fs.writeFileSync(this.open(), written);
     } catch (error) {
@@ -158,7 +156,8 @@ export class Journal {
   }
 
   private index(volume: Volume, { id, command, digest, at, receipt }: Line, offset: number, length: number): void {
-    volume.entries.set(id, { id, command, digest, at, stored: receipt && { offset, length } });
+    const ending = receipt && { stored: { offset, length }, isUnsent: isUnsent(receipt) };
+    volume.entries.set(id, { id, command, digest, at, ...ending });
     if (!receipt) this.latest = id;
   }
 
@@ -171,7 +170,9 @@ export class Journal {
   }
 }
 
-function abridged(receipt: Receipt): Receipt {
+/** The receipt, or what is kept of one that is too long. */
+export function storable(receipt: Receipt): Receipt {
+  if (JSON.stringify(receipt).length <= MAX_STORED_RECEIPT_LENGTH) return receipt;
   const text = `${receipt.text.slice(0, KEPT_TEXT_LENGTH)}\n… this receipt was too long to be kept whole`;
-  return { ...receipt, text, value: undefined, events: [] };
+  return { ...receipt, text, value: undefined, partial: true, events: [] };
 }

@@ -171,7 +171,7 @@ export class Pages {
 
 /** A tab as an agent may know it. Of a closed page, that is its origin alone. */
 export function disclosed(tab: TabInfo, { isOpen }: Pick<PageRules, 'isOpen'>): TabInfo {
-  return isOpen(tab.url) ? tab : { ...tab, url: webOriginOf(tab.url) ?? '', title: '' };
+  return isOpen(tab.url) ? tab : { ...tab, url: webOriginOf(tab.url) ?? '', title: '', status: undefined };
 }
 
 /** The browser's word on a page. It gives an untitled page its address as a title. */

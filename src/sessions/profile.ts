@@ -4,7 +4,7 @@ import type { Browser, BrowserFacts } from '../driver/browser.ts';
 import type { LinkFactory } from '../driver/link.ts';
 import { errorCode } from '../platform/errors.ts';
 import { removeTree } from '../platform/files.ts';
-import { type Log, logTo } from '../platform/log.ts';
+import type { Log } from '../platform/log.ts';
 import type { ProfilePaths } from '../platform/paths.ts';
 import { isTemporary } from '../platform/settings.ts';
 import { Operation } from '../protocol/operation.ts';
@@ -23,6 +23,7 @@ import {
 import { Connector } from './connector.ts';
 import { digesterAt } from './digest.ts';
 import { type KeptTab, leaveBehind, tabsToKeep } from './kept-tabs.ts';
+import { OnceKeys } from './once-keys.ts';
 import type { SessionRules } from './pages.ts';
 import { Roster } from './roster.ts';
 import type { Session } from './session.ts';
@@ -38,8 +39,8 @@ type Key = Session | string;
 
 /** A browser with its logins, the sessions that work there, and those that have named another. */
 export class Profile {
-  readonly log: Log;
   readonly sessions: Roster;
+  readonly onceKeys: OnceKeys;
   readonly digestOf: (call: unknown) => string;
   /** Where sessions work that have named no browser of their own. Undefined while tabyard launches one. */
   attachment: Attachment | undefined;
@@ -65,9 +66,10 @@ export class Profile {
     readonly paths: ProfilePaths,
     readonly isDaemon: boolean,
     private readonly linkTo: LinkFactory,
+    readonly log: Log,
   ) {
-    this.log = logTo(paths.log);
     this.sessions = new Roster(paths, this.log);
+    this.onceKeys = new OnceKeys(path.join(paths.folder, 'once'));
     this.digestOf = digesterAt(paths.journalKey);
     this.attachment = readAttachment(paths);
   }
@@ -87,7 +89,11 @@ export class Profile {
 
   /** The tabs of the browser that a session works in, if it is connected. */
   runningFor(session: Session): Tabs | undefined {
-    return this.connectors.get(this.keyOf(session))?.running;
+    return this.connectorOf(session)?.running;
+  }
+
+  connectorOf(session: Session): Connector | undefined {
+    return this.connectors.get(this.keyOf(session));
   }
 
   /** The endpoint, grid or grant by which a session works. Undefined for the launched browser. */
@@ -254,7 +260,7 @@ export class Profile {
   /** A named endpoint or grid holds for that session, and gives way to another only while it has nothing there. */
   private honour(session: Session, wished: Remote): void {
     const attachment = this.attachmentOf(session);
-    const isInUse = this.connectors.get(this.keyOf(session))?.isInUse;
+    const isInUse = this.connectorOf(session)?.isInUse;
     if (identityOf(wished) === identityOf(attachment)) {
       // Its headers may be new.
       if (!session.remote || (!isInUse && !isDeepStrictEqual(wished, session.remote))) this.assign(session, wished);

@@ -34,6 +34,18 @@ export async function seedLogin(op: Operation, browser: Browser, paths: ProfileP
   page.close();
 }
 
+/** For a session whose browser has gone. A new browser that does not take the login is refused. */
+export function slotLostText(paths: ProfilePaths): string {
+  const lost = 'The grid has lost or ended this session’s browser. A new one takes its place';
+  try {
+    if (!readSettings(paths)['grid.login']) return `${lost}, logged out: no login is saved in grid.login.`;
+  } catch {
+    // The next call is refused with the fault in the settings.
+    return `${lost}.`;
+  }
+  return `${lost}, with the saved login of grid.login and no later cookies.`;
+}
+
 function unusable(file: string, cause: string): Refusal {
   return new Refusal('invalid_arguments', `grid.login names ${file}, but ${cause}.`, 'make one with state save');
 }

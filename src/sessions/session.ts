@@ -90,6 +90,8 @@ export class Session implements TabHost {
   name: string;
   ended: boolean;
   isolated: boolean;
+  /** It was made for a call that named no session, and no call has named it since. */
+  isUnclaimed = false;
   /** The endpoint or grid that it has named, in place of the profile's own browser. */
   remote: Remote | undefined;
   lastUsed: number;

@@ -22,7 +22,8 @@ export async function expireSessions(op: Operation, profile: Profile, settings: 
   }
   for (const session of profile.sessions.live) {
     if (session.calls.size > 0) continue;
-    if (idleFor(session.lastUsed, settings['sessions.idleMinutes'])) {
+    const unclaimedMinutes = session.isUnclaimed ? settings['sessions.unclaimedMinutes'] : Number.POSITIVE_INFINITY;
+    if (idleFor(session.lastUsed, Math.min(settings['sessions.idleMinutes'], unclaimedMinutes))) {
       await profile.retire(session, { mayReturn: true });
       continue;
     }

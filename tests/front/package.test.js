@@ -95,16 +95,28 @@ test('is a library with a method for each command', async () => {
   expect((await run(process.execPath, [yard.home.write('use.mjs', script)])).stdout).toBe('# Read me not_found\n');
 });
 
-test('whose types know each command’s arguments', async () => {
-  const source = `import { connect, type Receipt } from 'tabyard';
-    export const receipt: Receipt = await connect().fillForm({ fields: [{ target: 'e1', value: 'x' }] }, { tab: 't1' });
-    await connect().snapshot();
-    await connect().click({ target: 'e1', button: 'top' });
-    await connect().open();`;
-  const flags = ['--noEmit', '--strict', '--module', 'nodenext', '--target', 'es2023'];
+test('whose types know each command’s arguments and result, under the strictest settings', async () => {
+  const source = `import { connect, type Receipt, RefusalError } from 'tabyard';
+    import { runAgent } from 'tabyard/agent';
+    const yard = connect({ session: undefined });
+    export const receipt: Receipt = await yard.fillForm({ fields: [{ target: 'e1', value: 'x' }] }, { tab: undefined });
+    const table = await yard.extract({ target: 'table', limit: undefined });
+    export const cell: string | undefined = table.ok ? table.value[0]?.Price : table.refusal.code;
+    await using tab = yard.session({ throws: true });
+    export const count: number = (await tab.getCount({ target: 'tr' })).value;
+    export const sent = (error: unknown) => error instanceof RefusalError && error.sent;
+    await Promise.all([yard.snapshot(), yard.getUrl({}, { session: 'a' }), runAgent('task')]);
+    await yard.click({ target: 'e1', button: 'top' }); // wrong
+    await yard.open(); // wrong
+    await yard.getUrl({ session: 'a' }); // wrong
+    await tab.getUrl({}, { session: 'a' }); // wrong
+    export const unchecked: number = (await yard.getCount({ target: 'tr' })).value; // wrong`;
+  const strict = ['--strict', '--exactOptionalPropertyTypes', '--noUncheckedIndexedAccess', '--skipLibCheck', 'false'];
+  const flags = ['--noEmit', ...strict, '--module', 'nodenext', '--target', 'es2023'];
   const tsc = [path.join(root, 'node_modules/typescript/bin/tsc'), ...flags, yard.home.write('use.mts', source)];
   const { stdout } = await run(process.execPath, tsc).catch((failure) => failure);
-  expect(stdout.match(/^\S+?\(\d+/gm)).toEqual(['use.mts(4', 'use.mts(5']);
+  const wrong = source.split('\n').flatMap((line, index) => (line.endsWith('// wrong') ? `use.mts(${index + 1}` : []));
+  expect(stdout.match(/^\S+?\(\d+/gm), stdout).toEqual(wrong);
 });
 
 test('credits the libraries that are bundled into it', () => {

@@ -29,9 +29,9 @@ describe('at most once', () => {
   test('a request id returns its stored receipt, also under the next daemon, and fits no other call', async () => {
     const buy = (target) => yard.call('click', { target }, { requestId: 'buy' });
     const first = await buy('text=Buy');
-    expect(await buy('text=Buy')).toEqual(first);
+    expect(await buy('text=Buy')).toEqual({ ...first, replayed: true });
     await killDaemon(yard.home);
-    expect(await buy('text=Buy')).toEqual(first);
+    expect(await buy('text=Buy')).toEqual({ ...first, replayed: true });
     expect((await buy('button')).refusal.message).toContain('Request buy was another call');
     await yard.must('eval', { code: 'log("end")' });
     expect(await yard.site.logged(2)).toEqual(['clicked', 'end']);

@@ -107,5 +107,5 @@ function byHand({ file }: Place): Refusal {
 
 /** Replaces the user's file, which keeps its permissions. */
 export function replaceFile(file: string, text: string): void {
-  writeAtomically(file, text, fs.statSync(file, { throwIfNoEntry: false })?.mode);
+  writeAtomically(file, text, { mode: fs.statSync(file, { throwIfNoEntry: false })?.mode });
 }

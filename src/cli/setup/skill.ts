@@ -23,7 +23,7 @@ export function renewSkill(folder: string, written: Digests): { digests: Digests
   for (const [name, content] of contents) {
     if (edited.includes(name)) continue;
     fs.mkdirSync(path.dirname(path.join(folder, name)), { recursive: true });
-    writeAtomically(path.join(folder, name), content, 0o666);
+    writeAtomically(path.join(folder, name), content, { mode: 0o666 });
   }
   return { digests, edited };
 }

@@ -43,6 +43,7 @@ const read = defineCommand({
   args: z.object({ system }),
   readOnly: true,
   needs: (args) => ({ systemClipboard: args.system }),
+  result: z.string(),
   async run(call, args) {
     const value = args.system ? await useSystemClipboard(call, 'paste') : copiedText(call);
     return { text: textView(value || '(empty)', 'clipboard.txt'), value };

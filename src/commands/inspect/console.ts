@@ -14,6 +14,14 @@ const debugging = {
   blockedByDialog: false,
   paths: { output: 'write' },
   needs: needsToReveal,
+  result: z.array(
+    z.object({
+      level: z.enum(LEVELS),
+      text: z.string(),
+      source: z.string().optional(),
+      uncaught: z.literal(true).optional(),
+    }),
+  ),
 } as const;
 const all = z.boolean().optional().describe('Also those of the tab’s earlier pages');
 
@@ -26,7 +34,7 @@ async function messagesOf(
   kinds: MessageKind[],
   empty: string,
   { all = false, clear, reveal, output }: { all?: boolean; clear?: boolean; reveal?: boolean; output?: string },
-): Promise<Outcome> {
+): Promise<Outcome<ConsoleMessage[]>> {
   const { console, requests } = await call.tab();
   const shown = redactionFor(requests.list(true), reveal);
   const messages = console

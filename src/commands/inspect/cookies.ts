@@ -26,6 +26,18 @@ const list = defineCommand({
     reveal: z.boolean().optional().describe('Show their values'),
   }),
   readOnly: true,
+  result: z.array(
+    z.object({
+      name: z.string(),
+      value: z.string(),
+      domain: z.string().optional(),
+      path: z.string(),
+      expires: z.number(),
+      httpOnly: z.boolean(),
+      secure: z.boolean(),
+      sameSite: z.string().optional(),
+    }),
+  ),
   async run(call, { reveal, ...filter }) {
     const cookies = await (await CookieJar.of(call)).list(filter);
     const shown = cookies.map(({ name, value, domain, path, expires, httpOnly, secure, sameSite }) => ({

@@ -91,6 +91,7 @@ const routes = defineCommand({
   args: z.object({}),
   safety: 'read',
   readOnly: true,
+  result: z.array(z.string()),
   async run(call) {
     const { routes } = call.runtime.session.environment.settings;
     return {

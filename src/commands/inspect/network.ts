@@ -18,6 +18,22 @@ const anyPart = z.enum(['request-headers', 'request-body', 'response-headers', '
 const LARGEST_HAR_BODIES = 64 * 2 ** 20;
 const LOST_BODY = '(no longer kept by the browser)';
 
+const exchangeSchema = z.object({
+  index: z.number(),
+  method: z.string(),
+  url: z.string(),
+  type: z.string(),
+  startedAt: z.number(),
+  durationMs: z.number().optional(),
+  status: z.number().optional(),
+  statusText: z.string().optional(),
+  mimeType: z.string().optional(),
+  protocol: z.string().optional(),
+  bytes: z.number().optional(),
+  error: z.string().optional(),
+});
+const headersSchema = z.record(z.string(), z.string());
+
 /** Headers or a body: text, or else bytes. */
 type Content = string | Buffer;
 
@@ -62,6 +78,7 @@ const requests = defineCommand({
     output,
   }),
   blockedByDialog: false,
+  result: z.array(exchangeSchema),
   async run(call, { filter, all = false, clear, reveal, output, ...args }) {
     const tab = await call.tab();
     const { requests } = tab;
@@ -97,6 +114,12 @@ const request = defineCommand({
     output,
   }),
   positionals: ['index'],
+  result: z
+    .union([
+      z.string(),
+      exchangeSchema.extend({ requestHeaders: headersSchema, responseHeaders: headersSchema.optional() }),
+    ])
+    .optional(),
   async run(call, { index, part, output, reveal }) {
     const tab = await call.tab();
     const found = tab.requests.list(true).find((exchange) => exchange.index === index);
@@ -174,7 +197,10 @@ const har = defineCommand({
       return `${counted(archived.length, 'request')} ${text}`;
     });
     const bodies = `… bodies are missing from ${counted(lacking, 'request')}, each marked in its comment`;
-    return { text: [saved, gap ? `… ${gap}` : '', lacking > 0 ? bodies : ''] };
+    return {
+      text: [saved, gap ? `… ${gap}` : '', lacking > 0 ? bodies : ''],
+      partial: gap || lacking > 0 ? true : undefined,
+    };
   },
 });
 

@@ -37,6 +37,7 @@ const get = defineCommand({
   args: z.object({ area, key: z.string().optional() }),
   positionals: ['area', 'key'],
   readOnly: true,
+  result: z.union([z.string(), z.record(z.string(), z.string())]),
   async run(call, { area, key }) {
     const entries = await entriesAfter(call, area, {});
     if (key === undefined) {

@@ -42,6 +42,7 @@ const batch = defineCommand({
   blockedByDialog: false,
   paths: {},
   timeoutMs: BATCH_LIMIT_MS,
+  result: z.array(z.object({ ok: z.boolean(), value: z.unknown().optional(), partial: z.literal(true).optional() })),
   async run(call, { commands }) {
     const invocations = invocationsOf(call, commands);
     const share = Math.max(LEAST_STEP_TOKENS, (call.budget * EARLIER_SHARE) / (invocations.length - 1 || 1));

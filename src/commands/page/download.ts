@@ -22,6 +22,7 @@ export default defineCommand({
   positionals: ['target', 'output'],
   paths: { output: 'write' },
   timeoutMs: 120_000,
+  result: z.object({ path: z.string(), name: z.string(), bytes: z.number() }),
   async run(call, { target, output }) {
     const { op, runtime } = call;
     const tab = await call.tab();

@@ -28,6 +28,7 @@ const evalCommand = defineCommand({
   input: 'code',
   safety: 'evaluate',
   paths: { output: 'write' },
+  result: z.unknown(),
   async run(call, { code, target, output }) {
     const tab = await call.tab();
     const performed = await call.perform<{ value?: unknown }>(tab, { lingers: false }, async (action) => {

@@ -11,41 +11,51 @@ import { view } from '../../render/outcome.ts';
 import { textView } from '../../render/text.ts';
 import { UNDRAWN_LINES } from '../../text/shorten.ts';
 import { mention, plain } from '../../view/line.ts';
-import { type Call, type Command, type CommandSet, defineCommand } from '../define.ts';
+import { type Command, type CommandSet, defineCommand } from '../define.ts';
 import { looking, target } from './common.ts';
 
 const getting = { ...looking, topic: 'Get' };
 
-async function propertyOf(
-  call: Call,
-  written: string,
-  kind: 'text' | 'value' | 'attr' | 'html',
-  name?: string,
-): Promise<Outcome> {
-  const { world, handle, node } = await locate(call.op, await call.tab(), written);
-  const field = kind === 'value' ? await world.call(call.op, 'field', handle) : undefined;
-  if (field?.kind === 'none' && node.value === undefined)
-    throw new Refusal('unsupported', `${mention(node)} has no value.`, 'get text');
-  if (field?.kind === 'toggle') return { text: String(field.checked), value: field.checked };
-  const value = await world.call(call.op, 'property', field?.node.handle ?? handle, kind, name);
-  if (value === null) return { text: `${mention(node)} has no such attribute`, value };
-  const text = textView(value || '(empty)', `${kind}.${kind === 'html' ? 'html' : 'txt'}`);
-  return { text, value, partial: (field?.kind === 'code' && value.includes(UNDRAWN_LINES)) || undefined };
+function textOutcome(value: string, fileName: string): Outcome<string> {
+  return { text: textView(value || '(empty)', fileName), value };
 }
 
-function propertyCommand(kind: 'text' | 'value' | 'html', summary: string): Command {
-  const args = z.object({ target });
+function contentCommand(kind: 'text' | 'html', summary: string, fileName: string): Command {
   const name = `get ${kind}`;
   return defineCommand({
     ...getting,
     name,
     summary,
     examples: [`${name} e5`],
-    args,
+    args: z.object({ target }),
     positionals: ['target'],
-    run: (call, { target }) => propertyOf(call, target, kind),
+    result: z.string(),
+    async run(call, { target }) {
+      const { world, handle } = await locate(call.op, await call.tab(), target);
+      return textOutcome((await world.call(call.op, 'property', handle, kind)) ?? '', fileName);
+    },
   });
 }
+
+const fieldValue = defineCommand({
+  ...getting,
+  name: 'get value',
+  summary: 'A field’s value; never a password',
+  examples: ['get value e5'],
+  args: z.object({ target }),
+  positionals: ['target'],
+  result: z.union([z.string(), z.boolean()]),
+  async run(call, { target }) {
+    const { world, handle, node } = await locate(call.op, await call.tab(), target);
+    const field = await world.call(call.op, 'field', handle);
+    if (field.kind === 'none' && node.value === undefined)
+      throw new Refusal('unsupported', `${mention(node)} has no value.`, 'get text');
+    if (field.kind === 'toggle') return { text: String(field.checked), value: field.checked };
+    const value = (await world.call(call.op, 'property', field.node.handle ?? handle, 'value')) ?? '';
+    const isCut = field.kind === 'code' && value.includes(UNDRAWN_LINES);
+    return { ...textOutcome(value, 'value.txt'), partial: isCut || undefined };
+  },
+});
 
 const attribute = defineCommand({
   ...getting,
@@ -54,7 +64,12 @@ const attribute = defineCommand({
   examples: ['get attr e5 href'],
   args: z.object({ target, name: z.string() }),
   positionals: ['target', 'name'],
-  run: (call, { target, name }) => propertyOf(call, target, 'attr', name),
+  result: z.string().nullable(),
+  async run(call, { target, name }) {
+    const { world, handle, node } = await locate(call.op, await call.tab(), target);
+    const value = await world.call(call.op, 'property', handle, 'attr', name);
+    return value === null ? { text: `${mention(node)} has no such attribute`, value } : textOutcome(value, 'attr.txt');
+  },
 });
 
 const count = defineCommand({
@@ -64,6 +79,7 @@ const count = defineCommand({
   examples: ['get count "tbody tr"'],
   args: z.object({ target }),
   positionals: ['target'],
+  result: z.number(),
   async run(call, args) {
     const { op } = call;
     const tab = await call.tab();
@@ -82,6 +98,7 @@ const box = defineCommand({
   examples: ['get box e5'],
   args: z.object({ target }),
   positionals: ['target'],
+  result: z.object({ x: z.number(), y: z.number(), width: z.number(), height: z.number() }),
   async run(call, { target }) {
     const element = await locate(call.op, await call.tab(), target);
     const rect = await boxOf(call.op, element);
@@ -103,6 +120,7 @@ const locator = defineCommand({
   examples: ['get locator e5'],
   args: z.object({ target }),
   positionals: ['target'],
+  result: z.string(),
   async run(call, { target }) {
     const address = await addressOf(call.op, await locate(call.op, await call.tab(), target));
     const code = view(address, (masked) => {
@@ -120,6 +138,7 @@ const url = defineCommand({
   examples: ['get url'],
   args: z.object({}),
   blockedByDialog: false,
+  result: z.string(),
   async run(call) {
     const value = (await call.tab()).info.url;
     return { text: view(value, plain), value };
@@ -132,18 +151,19 @@ const title = defineCommand({
   summary: 'The page’s title',
   examples: ['get title'],
   args: z.object({}),
+  result: z.string(),
   async run(call) {
     const value = await (await call.tab()).frames.inMain(call.op, (world) => world.call(call.op, 'title'));
-    return { text: textView(value || '(empty)', 'title.txt'), value };
+    return textOutcome(value, 'title.txt');
   },
 });
 
 export default {
   commands: [
-    propertyCommand('text', 'An element’s text'),
-    propertyCommand('value', 'A field’s value; never a password'),
+    contentCommand('text', 'An element’s text', 'text.txt'),
+    fieldValue,
     attribute,
-    propertyCommand('html', 'An element’s HTML'),
+    contentCommand('html', 'An element’s HTML', 'html.html'),
     count,
     box,
     locator,

@@ -38,6 +38,13 @@ const screenshot = defineCommand({
   }),
   positionals: ['output'],
   paths: { output: 'write' },
+  result: z.object({
+    path: z.string(),
+    width: z.number(),
+    height: z.number(),
+    scale: z.number(),
+    origin: z.object({ x: z.number(), y: z.number() }),
+  }),
   async run(call, args) {
     const { op } = call;
     if (args.target && args.full)

@@ -18,6 +18,8 @@ const siteOf = (text: string): string => (['about:blank', THIS_COMPUTER].include
 const placeOf = (text: string, cwd: string): string => realPathOf(path.resolve(cwd, text));
 const grantText = (grant: Grant): string => `${grant.class} on ${grant.site}`;
 
+const grantSchema = z.object({ class: safety, site: z.string() });
+
 const approve = defineCommand({
   ...managing,
   name: 'approve',
@@ -27,6 +29,7 @@ const approve = defineCommand({
   args: z.object({ class: safety, site }),
   positionals: ['class', 'site'],
   readOnly: false,
+  result: grantSchema,
   async run(call, args) {
     const grant = {
       class: args.class,
@@ -44,6 +47,7 @@ const approvals = defineCommand({
   examples: ['approvals'],
   args: z.object({}),
   readOnly: true,
+  result: z.array(grantSchema),
   async run({ runtime }) {
     const value = runtime.enforcement.policy.grants.list();
     return { text: value.map((grant) => `- ${grantText(grant)}`).join('\n') || 'no approvals', value };
@@ -58,6 +62,7 @@ const revoke = defineCommand({
   args: z.object({ site: site.optional(), class: safety.optional().describe('Only this class') }),
   positionals: ['site'],
   readOnly: false,
+  result: z.array(grantSchema),
   async run(call, args) {
     const named = (text: string): string =>
       args.class === 'hidden' || text.startsWith('.') || path.isAbsolute(text)

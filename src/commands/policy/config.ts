@@ -25,6 +25,7 @@ const get = defineCommand({
   args: z.object({ key: key.optional() }),
   positionals: ['key'],
   readOnly: true,
+  result: z.unknown(),
   async run({ runtime: { profile } }, args) {
     const settings = inEffect(readSettings(profile.paths));
     if (args.key !== undefined) {
@@ -49,6 +50,7 @@ const set = defineCommand({
   }),
   positionals: ['key', 'value'],
   readOnly: false,
+  result: z.unknown(),
   async run(call, args) {
     const name = known(args.key);
     const value = valueFor(name, args.value);
@@ -108,11 +110,11 @@ function change(call: ManageCall, name: string, value: unknown): Promise<void> {
   return alone(call, () => changeSettings(call.runtime.profile.paths, { [name]: value }));
 }
 
-async function applied(
+async function applied<Value = never>(
   { op, runtime: { profile, enforcement } }: ManageCall,
   text: string,
-  value?: unknown,
-): Promise<Outcome> {
+  value?: Value,
+): Promise<Outcome<Value>> {
   profile.onSettingsChange();
   await op.race(enforcement.refresh());
   try {

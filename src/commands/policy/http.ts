@@ -12,6 +12,7 @@ const start = defineCommand({
   examples: ['http start', 'http start --port 8931'],
   args: z.object({ port: z.number().int().min(0).max(65_535).optional().describe('Default: the last one, or any') }),
   runs: 'at once',
+  result: z.object({ url: z.string(), token: z.string() }),
   async run({ op, runtime: { endpoint, cwd, wishes } }, { port }) {
     const value = await op.race(endpoint.open({ port, cwd, wishes }));
     const lines = [`MCP: ${value.url}/mcp`, `JSON: POST ${value.url}/v1/call`, `Authorization: Bearer ${value.token}`];

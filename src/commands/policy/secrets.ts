@@ -6,6 +6,8 @@ import { alone, exactOrigin, managing } from './common.ts';
 
 const name = z.string().regex(/^\w[\w.@-]{0,63}$/, 'expected up to 64 letters, digits, "_", ".", "@" and "-"');
 
+const listedSchema = z.object({ name: z.string(), origins: z.array(z.string()), kind: z.enum(['text', 'totp']) });
+
 function secretText({ name, origins, kind }: Omit<Secret, 'value'>): string {
   return `${name}${kind === 'totp' ? ' (one-time codes)' : ''} for ${origins.join(', ')}`;
 }
@@ -42,6 +44,7 @@ const set = defineCommand({
   positionals: ['name'],
   input: 'value',
   readOnly: false,
+  result: listedSchema,
   async run(call, { name, origin, totp, asIs, value }) {
     if (!value) throw new Refusal('invalid_arguments', 'The secret is empty.', 'give its value on standard input');
     if (!asIs) assertNoAssignment(name, value);
@@ -61,6 +64,7 @@ const list = defineCommand({
   examples: ['secret list'],
   args: z.object({}),
   readOnly: true,
+  result: z.array(listedSchema),
   async run({ runtime }) {
     const value = runtime.enforcement.policy.secrets.list();
     return { text: value.map((secret) => `- ${secretText(secret)}`).join('\n') || 'no secrets', value };
@@ -99,6 +103,7 @@ const mask = defineCommand({
   positionals: ['texts'],
   // It changes nothing, but it tells whether a guess is a secret, and so is for the person alone.
   readOnly: false,
+  result: z.array(z.string()),
   async run({ runtime: { enforcement, session } }, { texts }) {
     const both = enforcement.maskOf(session);
     const value = texts.map((text) => both.text(text));

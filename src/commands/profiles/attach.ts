@@ -33,6 +33,7 @@ const attach = defineCommand({
       .describe('For the switch: the browser’s user data folder, if it is no usual one'),
   }),
   positionals: ['by'],
+  result: z.object({ by: z.enum(['switch', 'extension', 'remote']), until: z.string().optional() }),
   async run(call, { by: kind, hours, userDataDir }) {
     const { profile } = call.runtime;
     const { attachment, paths } = profile;
@@ -81,7 +82,7 @@ const detach = defineCommand({
   },
 });
 
-async function attachRemote(call: Call): Promise<Outcome> {
+async function attachRemote(call: Call): Promise<Outcome<{ by: 'remote' }>> {
   const { profile, wishes } = call.runtime;
   const { remote } = wishes;
   if (!remote)

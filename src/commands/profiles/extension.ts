@@ -21,6 +21,7 @@ const install = defineCommand({
     dryRun,
     userDataDir: z.string().optional().describe('The browser’s user data folder, if it is no usual one'),
   }),
+  result: z.object({ places: z.array(z.string()), extension: z.string() }),
   async run({ runtime: { profile, wishes, cwd } }, { dryRun, userDataDir }) {
     const named = userDataDir === undefined ? undefined : [path.resolve(cwd, userDataDir)].filter(fs.existsSync);
     const folders = named ?? personalDataFolders({ ...process.env, ...wishes.env });
@@ -46,6 +47,7 @@ const uninstall = defineCommand({
   summary: 'Remove what extension install wrote',
   examples: ['extension uninstall'],
   args: z.object({ dryRun }),
+  result: z.object({ places: z.array(z.string()) }),
   async run({ runtime: { profile } }, { dryRun }) {
     const { lines, places } = carryOut(
       removal(new BridgePaths(profile.paths.home)),

@@ -23,6 +23,7 @@ const login = defineCommand({
   blockedByDialog: false,
   paths: {},
   runs: 'standalone',
+  result: z.object({ pid: z.number().optional() }),
   async run({ op, runtime: { profile, wishes } }, { url, force }) {
     const { paths } = profile;
     const start = url === undefined ? 'about:blank' : webAddress(url);

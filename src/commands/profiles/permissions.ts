@@ -26,6 +26,7 @@ const answer = defineCommand({
   positionals: ['answer', 'names'],
   safety: 'act',
   readOnly: false,
+  result: z.object({ origin: z.string(), names: z.array(z.enum(PERMISSION_NAMES)), answer: answers }),
   async run(call, { answer, names: named = [], origin: site }) {
     const { op, runtime } = call;
     const tabs = await runtime.tabs();
@@ -69,6 +70,7 @@ const list = defineCommand({
   safety: 'read',
   readOnly: true,
   runs: 'standalone',
+  result: z.record(z.string(), z.partialRecord(z.enum(PERMISSION_NAMES), z.enum(['allow', 'deny']))),
   async run({ runtime: { profile } }) {
     const value = storedAnswers(profile.paths);
     const lines = Object.entries(value).map(([origin, site]) => {

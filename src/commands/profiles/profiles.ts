@@ -17,6 +17,19 @@ import { type CommandSet, defineCommand } from '../define.ts';
 const common = { topic: 'Profiles', safety: 'manage', blockedByDialog: false, paths: {}, runs: 'standalone' } as const;
 const name = z.string().describe('Lower-case letters, digits, "-" and "_"');
 
+const placeSchema = z.object({ name: z.string(), folder: z.string(), running: z.boolean() });
+const summarySchema = z.union([
+  placeSchema.extend({
+    label: z.string(),
+    color: z.string(),
+    browser: z.string().optional(),
+    headless: z.boolean().optional(),
+    proxy: z.string().optional(),
+    temporary: z.boolean().optional(),
+  }),
+  placeSchema.extend({ fault: z.string() }),
+]);
+
 const add = defineCommand({
   ...common,
   name: 'profile add',
@@ -38,6 +51,7 @@ const add = defineCommand({
   }),
   positionals: ['name'],
   readOnly: false,
+  result: summarySchema,
   async run({ runtime: { profile, wishes } }, { name, headed, flag: flags, ...chosen }) {
     const paths = new ProfilePaths(profile.paths.home, name);
     if (fs.existsSync(paths.folder)) {
@@ -57,6 +71,7 @@ const list = defineCommand({
   examples: ['profile list'],
   args: z.object({}),
   readOnly: true,
+  result: z.array(summarySchema),
   async run({ runtime: { profile } }) {
     const { home, folder } = profile.paths;
     const names = listIfPresent(path.dirname(folder)).filter(isProfileName).sort();
@@ -74,6 +89,7 @@ const remove = defineCommand({
   args: z.object({ name }),
   positionals: ['name'],
   readOnly: false,
+  result: z.object({ kept: z.string().optional() }),
   async run({ runtime: { profile, wishes } }, { name }) {
     const paths = new ProfilePaths(profile.paths.home, name);
     if (!fs.existsSync(paths.folder)) {

@@ -27,6 +27,7 @@ const exportSteps = defineCommand({
   readOnly: false,
   blockedByDialog: false,
   paths: { output: 'write' },
+  result: z.object({ path: z.string(), steps: z.number(), variables: z.array(z.string()), gaps: z.array(z.string()) }),
   async run(call, { output, test, clear }) {
     const { session } = call.runtime;
     const script = view(readEntries(session), async (entries, out) => {

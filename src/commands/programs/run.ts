@@ -13,13 +13,18 @@ const run = defineCommand({
   topic: 'Programs',
   summary: 'Run a Playwright program, from a file or standard input',
   details:
-    'A program is a function body with await and return, or async (page) => { … }. It has page, context, console, ' +
+    'A program is a function body with await and return, or async (page) => { … }. It has page, context, console, args, ' +
     'state (JSON that lasts for the session) and tabyard (tabs, claim, observe, triggerAndObserve, fillSecret). ' +
     "page.getByRef('e12') finds the element behind a ref. It may take 55 s, unless --timeout says otherwise.",
-  examples: ['run orders.js', 'run --code "return await page.getByRole(\'link\').count()"'],
+  examples: [
+    'run orders.js',
+    `run order.js --args '{"id": 1041}'`,
+    'run --code "return await page.getByRole(\'link\').count()"',
+  ],
   args: z.object({
     filename: z.string().optional().describe('The file that holds the program'),
     code: z.string().optional().describe('The program itself'),
+    args: z.record(z.string(), z.unknown()).optional().describe('A JSON object, which the program gets as args'),
   }),
   positionals: ['filename'],
   input: 'code',
@@ -29,7 +34,8 @@ const run = defineCommand({
   blockedByDialog: true,
   paths: { filename: 'load' },
   timeoutMs: TIMEOUT_MS,
-  run: (call, args) => call.runProgram(programIn(args)),
+  result: z.unknown(),
+  run: (call, args) => call.runProgram(programIn(args), args.args),
 });
 
 function programIn({ code, filename }: { code?: string; filename?: string }): string {

@@ -12,13 +12,16 @@ import { newRequestId } from '../../protocol/identity.ts';
 import { type Receipt, refusedReceipt } from '../../protocol/receipt.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Request } from '../../protocol/request.ts';
+import type { ServeOrder } from '../../protocol/wire.ts';
 import { commandsRoute, type Run } from './commands-route.ts';
 import { DashboardServer } from './dashboard/dashboard.ts';
+import { HttpFiles } from './files.ts';
 import { isSameToken } from './guard.ts';
 import { mcpRoute } from './mcp-route.ts';
 import { GuardedServer } from './server.ts';
 
 const ADVICE = 'tabyard http start, which prints it';
+const ASSETS = new Map([['/health', { text: 'ok\n', type: 'text/plain' }]]);
 
 /** What the endpoint needs of the daemon. */
 interface Host extends Services {
@@ -29,11 +32,15 @@ interface Host extends Services {
 export class HttpEndpoint implements Endpoint {
   readonly dashboard: DashboardServer;
   private readonly file: string;
+  private readonly files: HttpFiles;
+  /** Set in the foreground. */
+  private order: ServeOrder | undefined;
   private listening: { server: GuardedServer; stored: Stored<'endpoint'> } | undefined;
   private changing: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly host: Host) {
     this.file = path.join(host.profile.paths.folder, 'http.json');
+    this.files = new HttpFiles(host.profile);
     const { folder: cwd } = host.profile.paths;
     this.dashboard = new DashboardServer(host, (request) => this.run({ ...request, cwd }, { wishes: { env: {} } }));
   }
@@ -43,21 +50,26 @@ export class HttpEndpoint implements Endpoint {
     return this.listening !== undefined || this.dashboard.isWatched;
   }
 
-  /** Listens again where the last daemon did. */
-  async resume(): Promise<void> {
+  /** Listens as `tabyard serve` has ordered, or else where the last daemon did. */
+  async resume(order?: ServeOrder): Promise<void> {
+    this.order = order;
     await this.inTurn(async () => {
       const stored = readStored(this.file, 'endpoint');
-      if (stored) await this.listen(stored);
-    }).catch((error) => this.host.profile.log(`the HTTP endpoint stays closed: ${errorMessage(error)}`));
+      if (order) await this.serve(order, stored);
+      else if (stored) await this.listen(stored);
+    }).catch((error) => {
+      if (order) throw error;
+      this.host.profile.log(`the HTTP endpoint stays closed: ${errorMessage(error)}`);
+    });
     await this.dashboard.resume();
   }
 
   open(options: EndpointOptions): Promise<OpenEndpoint> {
     return this.inTurn(async () => {
       const known = this.listening?.stored ?? readStored(this.file, 'endpoint');
-      const token = known?.token ?? randomBytes(24).toString('base64url');
+      const token = known?.token ?? newToken();
       const stored = await this.listen({ ...options, token, port: options.port || (known?.port ?? 0) });
-      writeStored(this.file, 'endpoint', stored);
+      if (!this.order) writeStored(this.file, 'endpoint', stored);
       return { url: `http://127.0.0.1:${stored.port}`, token };
     });
   }
@@ -67,6 +79,15 @@ export class HttpEndpoint implements Endpoint {
       fs.rmSync(this.file, { force: true });
       await this.switchTo(undefined);
     });
+  }
+
+  /** Nothing is stored, so that no later daemon opens the port unasked. */
+  private async serve(order: ServeOrder, known: Stored<'endpoint'> | undefined): Promise<void> {
+    const { cwd, wishes, host = '127.0.0.1', token = known?.token ?? newToken() } = order;
+    const { port } = await this.listen({ cwd, wishes, token, port: order.port ?? known?.port ?? 0 });
+    const { log } = this.host.profile;
+    log(`serving http://${host.includes(':') ? `[${host}]` : host}:${port}`);
+    if (!order.token) log(`Authorization: Bearer ${token}`);
   }
 
   private inTurn<T>(change: () => Promise<T>): Promise<T> {
@@ -82,11 +103,17 @@ export class HttpEndpoint implements Endpoint {
       accessFor: (token: string) => isSameToken(token, stored.token) || undefined,
       advice: ADVICE,
     };
-    const server = new GuardedServer<unknown>(authenticator, (error) => this.host.profile.logFault(error));
-    const run: Run = (request, caller) =>
-      this.run({ ...request, cwd: stored.cwd }, { ...caller, wishes: stored.wishes });
-    server.routes.set('/mcp', mcpRoute(run)).set('/v1', commandsRoute(run));
-    stored.port = await server.listen(wanted.port);
+    const server = new GuardedServer<unknown>(authenticator, (error) => this.host.profile.logFault(error), ASSETS);
+    const run: Run = async (request, caller) => {
+      const began = performance.now();
+      const receipt = await this.run({ ...request, cwd: stored.cwd }, { ...caller, wishes: stored.wishes });
+      this.files.offer(receipt);
+      if (this.order) this.host.profile.log(callText(request, receipt, performance.now() - began));
+      return receipt;
+    };
+    server.routes.set('/mcp', mcpRoute(run)).set('/v1', commandsRoute(run, this.files));
+    server.allowedHosts = this.order?.allowedHosts ?? [];
+    stored.port = await server.listen(wanted.port, this.order?.host);
     await this.switchTo({ server, stored });
     return stored;
   }
@@ -111,4 +138,14 @@ export class HttpEndpoint implements Endpoint {
       answer(refusedReceipt(request.requestId ?? caller.spareId, request.session, leaving));
     });
   }
+}
+
+function newToken(): string {
+  return randomBytes(24).toString('base64url');
+}
+
+/** The log's line for a call. It has no argument and nothing of the page. */
+function callText({ command }: Pick<Request, 'command'>, { session, requestId, refusal }: Receipt, ms: number): string {
+  const facts = { command, session, requestId, outcome: refusal?.code ?? 'ok', ms: Math.round(ms) };
+  return `call ${JSON.stringify(facts)}`;
 }

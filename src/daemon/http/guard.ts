@@ -17,8 +17,10 @@ export class HttpRefusal extends Refusal {
  * The address asked for, unless a web page is asking. Any page can make a browser call a loopback port: under the
  * page's own host name (DNS rebinding), which Host shows, or across origins, which Origin shows.
  */
-export function localAddressOf({ headers, url = '', socket }: IncomingMessage): URL {
-  const own = ENDPOINT_HOSTS.map((name) => new URL(`http://${name}:${socket.localPort}`));
+export function localAddressOf({ headers, url = '', socket }: IncomingMessage, allowedHosts: string[]): URL {
+  const own = [...ENDPOINT_HOSTS, ...allowedHosts].map(
+    (name) => new URL(/:\d+$/.test(name) ? `http://${name}` : `http://${name}:${socket.localPort}`),
+  );
   const base = own.find(({ host }) => host === headers.host?.toLowerCase());
   if (!base) throw new HttpRefusal(403, 'denied', `The Host must be ${own.map(({ host }) => host).join(' or ')}.`);
   if (headers.origin !== undefined && headers.origin !== base.origin) {

@@ -25,11 +25,8 @@ export interface Route<Access = unknown> {
   upgrade?(request: IncomingMessage, socket: Duplex, head: Buffer, access: Access): Promise<void>;
 }
 
-/** A file of the package, which is the same for everybody and so needs no token. */
-export interface Asset {
-  file: string;
-  type: string;
-}
+/** A file of the package, or a text, which is the same for everybody and so needs no token. */
+export type Asset = { type: string } & ({ file: string } | { text: string });
 
 /** Java's client offers HTTP/2 on every request, and Node would hand each of those to the `upgrade` listener. */
 class WebSocketsOnly extends IncomingMessage {
@@ -40,9 +37,11 @@ class WebSocketsOnly extends IncomingMessage {
   set upgrade(_offered: boolean) {}
 }
 
-/** An HTTP server on loopback, with no way to a route but through the checks of Host, Origin and token. */
+/** An HTTP server with no way to a route but through the checks of Host, Origin and token. */
 export class GuardedServer<Access = unknown> {
   readonly routes = new Map<string, Route<Access>>();
+  /** What the Host header may be, beside the loopback names. */
+  allowedHosts: string[] = [];
   private readonly server = http.createServer({ ...DEADLINES, IncomingMessage: WebSocketsOnly });
 
   constructor(
@@ -56,8 +55,9 @@ export class GuardedServer<Access = unknown> {
   }
 
   /** Returns the port. For 0 the system chooses it. */
-  async listen(port: number): Promise<number> {
-    await once(this.server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
+  async listen(port: number, host = '127.0.0.1'): Promise<number> {
+    const listen = async () => once(this.server.listen(port, host), 'listening');
+    await listen().catch((error) => {
       const cause = errorCode(error) === 'EADDRINUSE' ? 'another program uses it' : errorMessage(error);
       throw new Refusal('unsupported', `Port ${port} cannot be opened: ${cause}.`, 'name another with --port');
     });
@@ -80,7 +80,7 @@ export class GuardedServer<Access = unknown> {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       response.setHeaders(SAFE_HEADERS);
-      const address = localAddressOf(request);
+      const address = localAddressOf(request, this.allowedHosts);
       const asset = request.method === 'GET' ? this.assets.get(address.pathname) : undefined;
       if (asset) return await sendAsset(response, asset);
       const { route, access } = this.add(request, address);
@@ -95,7 +95,7 @@ export class GuardedServer<Access = unknown> {
   private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     try {
-      const { route, access } = this.add(request, localAddressOf(request));
+      const { route, access } = this.add(request, localAddressOf(request, this.allowedHosts));
       if (!route.upgrade) throw new HttpRefusal(404, 'not_found', 'There is no WebSocket here.');
       await route.upgrade(request, socket, head, access);
     } catch (error) {
@@ -107,9 +107,9 @@ export class GuardedServer<Access = unknown> {
   }
 }
 
-async function sendAsset(response: ServerResponse, { file, type }: Asset): Promise<void> {
-  const content = await fs.readFile(file);
-  response.writeHead(200, { 'content-type': type }).end(content);
+async function sendAsset(response: ServerResponse, asset: Asset): Promise<void> {
+  const content = 'file' in asset ? await fs.readFile(asset.file) : asset.text;
+  response.writeHead(200, { 'content-type': asset.type }).end(content);
 }
 
 /** A person who follows an old link is told in words, and a program by a receipt. */

@@ -35,7 +35,7 @@ export interface Ended {
   moved: boolean;
 }
 
-export async function outcomeOfSuccess(ended: Ended, given: string | undefined): Promise<Outcome> {
+export async function outcomeOfSuccess(ended: Ended, given: string | undefined): Promise<Outcome<unknown>> {
   const { call, host, transcript, tab, moved } = ended;
   const json = given === undefined ? undefined : host.maskJson(given);
   const value = json === undefined ? undefined : JSON.parse(json);
@@ -50,7 +50,7 @@ export async function outcomeOfSuccess(ended: Ended, given: string | undefined):
       : await resultPart(call, json, value, room - estimateTokens(`\n${log.text}\n`));
   return {
     text: [result.text, log.text, ...notes],
-    value: length > MAX_VALUE_LENGTH ? undefined : value,
+    ...(length > MAX_VALUE_LENGTH ? { partial: true } : { value }),
     files: filesOf(host, result, log),
   };
 }

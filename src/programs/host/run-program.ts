@@ -2,6 +2,7 @@ import type { Tab } from '../../engine/tab.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import type { Outcome } from '../../render/outcome.ts';
 import type { OwnedTab } from '../../sessions/session.ts';
+import type { Order } from '../messages.ts';
 import { Runner } from '../runner.ts';
 import type { ProgramCall } from './call.ts';
 import { accountOfFailure, accountOfStop } from './failure.ts';
@@ -10,7 +11,11 @@ import { outcomeOfFailure, outcomeOfSuccess } from './outcome.ts';
 import { dropSettledEvents } from './settled-events.ts';
 
 /** Runs a program in the session's runner. It can reach all of the session's tabs, so none may show a closed page. */
-export async function runProgram(call: ProgramCall, code: string, tabOrNew: () => Promise<Tab>): Promise<Outcome> {
+export async function runProgram(
+  call: ProgramCall,
+  { code, args }: Pick<Order, 'code' | 'args'>,
+  tabOrNew: () => Promise<Tab>,
+): Promise<Outcome<unknown>> {
   const { op, runtime } = call;
   const runner = await Runner.of(op, runtime.session);
   const tab = await tabOrNew();
@@ -18,6 +23,7 @@ export async function runProgram(call: ProgramCall, code: string, tabOrNew: () =
   for (const one of visible) call.policy.allowTab(one);
   const order = {
     code,
+    args,
     current: tab.page.id,
     others: visible.filter((other) => other !== tab && !other.state.isHeld).map(({ page }) => page.id),
   };

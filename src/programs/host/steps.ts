@@ -29,8 +29,8 @@ export function keepEntry({ session, profile, policy }: StepLog, entry: Entry): 
 export async function keepingSteps(
   log: StepLog,
   subject: () => TabInfo | undefined,
-  handler: () => Promise<Outcome>,
-): Promise<Outcome> {
+  handler: () => Promise<Outcome<unknown>>,
+): Promise<Outcome<unknown>> {
   const before = subject();
   const earlier = new Set(queuedEvents(log.session));
   const outcome = await handler();

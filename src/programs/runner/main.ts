@@ -50,7 +50,7 @@ async function serve(order: Order): Promise<void> {
   else finish(unsaved ? { failure: failureOf(unsaved) } : ending);
 }
 
-async function run({ code, current, others }: Order): Promise<Ending> {
+async function run({ code, args, current, others }: Order): Promise<Ending> {
   const program = compile(code);
   const connection = await connected;
   const { context, tabs } = connection;
@@ -59,7 +59,7 @@ async function run({ code, current, others }: Order): Promise<Ending> {
     ...others.map((targetId) => tabs.expect(targetId)),
   ]);
   const tabyard = new Tabyard(connection, page);
-  const value = await program({ page, context, tabyard, require: requireForProgram });
+  const value = await program({ page, context, tabyard, args, require: requireForProgram });
   await progress.untilActionsEnd();
   const json = resultJson(value);
   if (json === undefined || json.length <= MAX_RESULT_LENGTH) return { json };

@@ -6,6 +6,7 @@ export interface Scope {
   page: unknown;
   context: unknown;
   tabyard: unknown;
+  args: unknown;
   require: unknown;
 }
 
@@ -54,7 +55,7 @@ function parses(code: string, frame: Frame): Script | undefined {
 }
 
 function scriptOf(code: string, frame: Frame): Script {
-  return new Script(`({ page, context, tabyard, require }, ${NOTE_CALL}) => ${frame(code)}`, {
+  return new Script(`({ page, context, tabyard, args, require }, ${NOTE_CALL}) => ${frame(code)}`, {
     filename: fileName(),
     lineOffset: -1,
     importModuleDynamically: constants.USE_MAIN_CONTEXT_DEFAULT_LOADER,

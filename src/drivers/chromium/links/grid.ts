@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { z } from 'zod';
 import type { Browser, Traits } from '../../../driver/browser.ts';
-import type { BrowserLink } from '../../../driver/link.ts';
+import type { BrowserLink, GridState } from '../../../driver/link.ts';
 import { placeOf } from '../../../parsers/address.ts';
 import type { Log } from '../../../platform/log.ts';
 import type { ProfilePaths } from '../../../platform/paths.ts';
@@ -18,7 +18,7 @@ import { openWebSocket } from './web-socket.ts';
 
 const ANSWER_LIMIT_MS = 10_000;
 const PROBE_LIMIT_MS = 3000;
-const SHOWN_CAUSE_LENGTH = 300;
+const SHOWN_CAUSE_LENGTH = 500;
 
 const grantedSchema = z.object({
   value: z.object({
@@ -26,12 +26,21 @@ const grantedSchema = z.object({
     capabilities: z.object({ 'se:cdp': z.string().optional() }),
   }),
 });
+const slotSchema = z.object({ session: z.object({ sessionId: z.string() }).nullish() });
+const statusSchema = z.object({
+  value: z.object({ nodes: z.array(z.object({ uri: z.url(), slots: z.array(slotSchema) })) }),
+});
+const queueSchema = z.object({ value: z.array(z.unknown()) });
+/** What each layer of a grid puts around the reason of the layer below. */
+const WRAPPING =
+  /\b(?:Host|Build|System|Driver) info:.*|Could not start a new session\.|Error while creating session with the driver service\.|Stopping driver service:|Response code \d+\. Message:/g;
 const faultSchema = z.object({ value: z.object({ message: z.string() }) });
 
 /** One session's browser on a Selenium Grid. The slot is noted in a file, so that any later daemon can give it back. */
 export class GridLink implements BrowserLink {
   readonly traits: Traits = { isDisposable: true };
   readonly wait: BrowserLink['wait'];
+  readonly grid = { slotId: () => this.slot?.pathname.split('/').at(-1), state: (op: Operation) => this.state(op) };
   private slot: URL | undefined;
 
   /** `note` names that file, which moves when its session is renamed. */
@@ -44,10 +53,7 @@ export class GridLink implements BrowserLink {
     this.slot = this.notedSlot();
     // Longer than the grid's own limit of five minutes, so that a slot is never granted to somebody who has left.
     const limitMs = 10 * 60_000;
-    this.wait = {
-      limitMs,
-      reason: `a free slot on the grid at ${placeOf(url)}. Calling again keeps the place in its queue`,
-    };
+    this.wait = { limitMs, reason: `a free slot on the grid at ${placeOf(url)}` };
   }
 
   async find(op: Operation): Promise<Browser | undefined> {
@@ -83,6 +89,16 @@ export class GridLink implements BrowserLink {
     );
     // The session may have begun anew, with another slot.
     if (this.notedSlot()?.href === slot.href) fs.rmSync(this.note(), { force: true });
+  }
+
+  private async state(op: Operation): Promise<GridState> {
+    const ask = (route: string) =>
+      op.attempt(PROBE_LIMIT_MS, (soon) => requestJson(soon, this.at(route), {})).catch(() => op.throwIfStopped());
+    const [status, queue] = await Promise.all([ask('status'), ask('se/grid/newsessionqueue/queue')]);
+    const nodes = (statusSchema.safeParse(status).data?.value.nodes ?? []).flatMap(({ uri, slots }) =>
+      slots.flatMap(({ session }): [string, string][] => (session ? [[session.sessionId, placeOf(uri)]] : [])),
+    );
+    return { queue: queueSchema.safeParse(queue).data?.value.length, nodes: new Map(nodes) };
   }
 
   private notedSlot(): URL | undefined {
@@ -140,14 +156,15 @@ export class GridLink implements BrowserLink {
 
   private refused(error: unknown): Refusal {
     const said = error instanceof HttpStatus ? faultSchema.safeParse(error.body).data?.value.message : undefined;
-    const cause = said
-      ?.split(/\s*(?:Host|Build) info:/)[0]
-      ?.replace(/\s+/g, ' ')
-      .slice(0, SHOWN_CAUSE_LENGTH);
+    const cause = said?.replace(WRAPPING, '').replace(/\s+/g, ' ').trim().slice(0, SHOWN_CAUSE_LENGTH) || undefined;
+    const isFull = /request timed out/i.test(cause ?? '');
+    const next = cause
+      ? 'look at the browser, the driver and the log of the grid’s nodes'
+      : 'check the grid’s URL, and its /status';
     return new Refusal(
       'browser_unavailable',
       `The grid at ${placeOf(this.url)} gave no browser: ${(cause ?? failureOf(error)).replace(/\.$/, '')}.`,
-      said ? 'if it is full, try later, or free a slot with session end NAME' : 'check the grid’s URL, and its /status',
+      isFull ? 'if it is full, try later, or free a slot with session end NAME' : next,
     );
   }
 }

@@ -34,7 +34,7 @@ export function dialogOf({ type, message, defaultPrompt }: Protocol.Page.Javascr
 }
 
 function reportNavigations(cdp: CdpSession, mainFrameId: string, page: Emitter<PageEvents>): void {
-  let pending: { id: string; method: string; failure?: string } | undefined;
+  let pending: { id: string; method: string; status?: number; failure?: string } | undefined;
   let isParsed = true;
   const parsed = (): void => {
     isParsed = true;
@@ -47,7 +47,9 @@ function reportNavigations(cdp: CdpSession, mainFrameId: string, page: Emitter<P
     page.emit('navigationStarted', request.url);
   });
   cdp.on('Network.responseReceived', ({ requestId, response: { status, statusText } }) => {
-    if (requestId === pending?.id && status >= 400) pending.failure = `HTTP ${status} ${statusText}`.trim();
+    if (requestId !== pending?.id) return;
+    pending.status = status;
+    if (status >= 400) pending.failure = `HTTP ${status} ${statusText}`.trim();
   });
   cdp.on('Network.loadingFailed', ({ requestId, errorText, canceled }) => {
     if (requestId !== pending?.id) return;
@@ -66,6 +68,7 @@ function reportNavigations(cdp: CdpSession, mainFrameId: string, page: Emitter<P
       id: frame.loaderId,
       url: frame.unreachableUrl ?? frame.url + (frame.urlFragment ?? ''),
       isErrorPage: frame.unreachableUrl !== undefined,
+      status: request?.status,
       failure: request?.failure,
       wasPosted: request && request.method === 'POST',
       isRestored: isParsed,
