@@ -17,7 +17,7 @@ async function webDriver(url, method, body) {
 async function startNode(home, number) {
   const log = `--log-path=${path.join(home.dir, `node-${number}.log`)}`;
   const options = { env: { ...home.env, TMPDIR: home.dir }, detached: true, stdio: ['ignore', 'pipe', 'ignore'] };
-  const driver = spawn('chromedriver', ['--port=0', '--log-level=OFF', log], options);
+  const driver = spawn('chromedriver', ['--port=0', '--log-level=SEVERE', log], options);
   await once(driver, 'spawn');
   let said = '';
   while (!/successfully on port \d+\./.test(said)) said += await once(driver.stdout, 'data');

@@ -112,7 +112,9 @@ describe('at most once', () => {
     fs.appendFileSync(journal, '\n{"v":1,"id":"torn","comm');
     const after = await call('after');
     await killDaemon(yard.home);
-    expect([await call('before'), await call('after')]).toEqual([before, after]);
+    expect([await call('before'), await call('after')]).toEqual(
+      [before, after].map((first) => ({ ...first, replayed: true })),
+    );
     expect(fs.readFileSync(journal, 'utf8')).not.toContain('hunter2');
   });
 });

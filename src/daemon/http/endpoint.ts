@@ -21,7 +21,7 @@ import { mcpRoute } from './mcp-route.ts';
 import { GuardedServer } from './server.ts';
 
 const ADVICE = 'tabyard http start, which prints it';
-const ASSETS = new Map([['/health', { text: 'ok\n', type: 'text/plain' }]]);
+const ASSETS = new Map([['/health', { text: '{"ok":true}\n', type: 'application/json' }]]);
 
 /** What the endpoint needs of the daemon. */
 interface Host extends Services {

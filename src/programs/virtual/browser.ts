@@ -43,6 +43,8 @@ interface Line {
   cdp: CdpSession;
   targetId?: string;
   owned?: OwnedTab;
+  /** Until a reload is answered. Playwright must hear why it was refused before it sees its request called off. */
+  reloading?: Promise<unknown>;
 }
 
 /**
@@ -145,7 +147,11 @@ export class VirtualBrowser implements PageWatcher {
     }
     if (!owned) throw browserWide(method);
     const approval = checkTabCall(call, client.guard);
-    if (method === 'Page.reload') return this.reload(cdp, owned, params).then(() => answer({ result: {} }));
+    if (method === 'Page.reload') {
+      const reloaded = this.reload(cdp, owned, params).then(() => answer({ result: {} }));
+      line.reloading = Promise.allSettled([reloaded]).then(() => delete line.reloading);
+      return reloaded;
+    }
     if (method === 'Input.dispatchKeyEvent' && isClipboardKey(params as unknown as KeyEvent))
       return this.pressClipboardKey(cdp, owned, params as unknown as KeyRequest).then(() => answer({ result: {} }));
     if (this.standsIn(method, owned)) return void answer({ result: {} });
@@ -227,7 +233,11 @@ export class VirtualBrowser implements PageWatcher {
     const sessionId = cdp === this.root ? undefined : cdp.id;
     this.lines.set(sessionId, line);
     cdp.onClose(() => this.lines.delete(sessionId));
-    cdp.on('any', (method, params) => this.client.send({ sessionId, method, params }));
+    cdp.on('any', (method, params) => {
+      const send = (): void => this.client.send({ sessionId, method, params });
+      if (method === 'Network.loadingFailed' && line.reloading) void line.reloading.then(send);
+      else send();
+    });
     if (line.owned && (cdp.parent === this.root || this.lines.get(cdp.parent?.id)?.owned)) this.worlds.follow(cdp);
     cdp.on('Target.attachedToTarget', ({ sessionId: childId, targetInfo: { type, targetId } }) => {
       const child = cdp.connection.session(childId);
