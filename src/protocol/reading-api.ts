@@ -33,6 +33,8 @@ export interface DrawnRows {
   columns?: number[];
   /** The rows fill only a small part of the box in which they scroll. */
   leavesRoom?: boolean;
+  /** Set for a table or a list that has no rows. `says` is the text that it draws across itself in their place. */
+  empty?: { isBusy: boolean; says?: string };
 }
 
 export interface ReadingApi {

@@ -53,6 +53,23 @@ test('a slow submit is not settled, unless the caller’s time-out lets it finis
   expect((await yard.must('click', { target: 'text=Never' }, { timeout: 4000 })).settled).toBe(false);
 });
 
+test('an empty table or list has no rows, and one that says it is loading is partial', async () => {
+  const head = '<tr><th>Item<th>Price';
+  await yard.open(`<table id=bare>${head}</table><table id=says>${head}<tr><td colspan=2>No orders</table>
+    <table id=busy aria-busy=true>${head}</table><table id=one>${head}<tr><td>1<td>1</table>
+    <ul id=list style="height: 9px"></ul><p id=prose>Hello`);
+  const extract = async (id) => {
+    const { value, partial, refusal, events } = await yard.call('extract', { target: `#${id}` });
+    return refusal?.code ?? [value, partial, ...events.map(({ text }) => text)];
+  };
+  expect(await extract('bare')).toEqual([[], undefined]);
+  expect(await extract('list')).toEqual([[], undefined]);
+  expect(await extract('says')).toEqual([[], undefined, 'in place of rows it says "No orders"']);
+  expect(await extract('busy')).toEqual([[], true, expect.stringContaining('still loading')]);
+  expect(await extract('one')).toEqual([[{ Item: '1', Price: '1' }], undefined]);
+  expect(await extract('prose')).toBe('not_found');
+});
+
 test('where the home folder does not exist, the advice is TABYARD_HOME', async () => {
   const env = { HOME: `${yard.home.write('no-folder', '')}/home`, TABYARD_HOME: '' };
   for (const command of ['tabs', 'serve'])

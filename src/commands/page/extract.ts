@@ -8,7 +8,7 @@ import { type Output, type Rendering, view, warning } from '../../render/outcome
 import { headerText } from '../../render/page.ts';
 import { estimateTokens } from '../../text/tokens.ts';
 import { roomIn } from '../../view/budget.ts';
-import { counted, fitted } from '../../view/line.ts';
+import { counted, fitted, quoted, shortened } from '../../view/line.ts';
 import { inertText } from '../../view/prose.ts';
 import { csvLines, recordsOf } from '../../view/table.ts';
 import { type CommandSet, defineCommand, defineTool } from '../define.ts';
@@ -48,6 +48,7 @@ const extract = defineCommand({
   readOnly: false,
   timeoutMs: 55_000,
   needs: ({ next, scroll }) => ({ classes: next || scroll ? ['act'] : [] }),
+  result: z.array(z.record(z.string(), z.string())),
   async run(call, { target, output, format, ...options }) {
     if (options.next && options.scroll) throw new Refusal('invalid_arguments', 'Give next or scroll, not both.');
     const kind = format ?? formatOf(output);
@@ -70,6 +71,7 @@ const extract = defineCommand({
     return {
       text: [
         counted(found.rows.length, 'row') + (options.next ? ` from ${counted(found.pages, 'page')}` : ''),
+        found.placeholder ? warning(`in place of rows it says ${quoted(shortened(found.placeholder, 200))}`) : '',
         found.stopped ? warning(`there may be more: ${found.stopped}`) : '',
         tab.info.url === url ? '' : view(pageInfoOf(tab), (page, out) => `now on ${headerText(page, out)}`),
         view(found.rows, (rows, out) => tableOf(rows, kind, output, out)),

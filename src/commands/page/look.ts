@@ -60,6 +60,7 @@ const find = defineCommand({
   }),
   positionals: ['text'],
   paths: { output: 'write' },
+  result: z.number(),
   async run(call, { text, regex, limit, output }) {
     oneOf('find', { text, regex });
     if (!(text ?? regex)?.trim()) throw new Refusal('invalid_arguments', 'There is nothing to search for.');

@@ -93,6 +93,7 @@ const read = defineCommand({
   args: readArgs,
   positionals: ['target'],
   paths: { output: 'write', pdf: 'load' },
+  result: z.string().optional(),
   async run(call, args) {
     const { header, body } = await partsFor(call, args);
     return { text: args.more ? body : [...header, body] };

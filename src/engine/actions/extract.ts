@@ -19,6 +19,8 @@ export interface Extraction {
   pages: number;
   /** Why there may be more. */
   stopped?: string;
+  /** What an empty table says in place of rows. */
+  placeholder?: string;
 }
 
 export async function extract(action: Action, first: Located, options: ExtractOptions): Promise<Extraction> {
@@ -27,6 +29,11 @@ export async function extract(action: Action, first: Located, options: ExtractOp
   const list = new LastingList(action, first, (await addressOf(op, first)).css, options);
   const scrolling = scroll ? await scroller(action, list) : undefined;
   let page = await list.read();
+  const { empty } = list.drawn;
+  if (empty) {
+    const stopped = empty.isBusy ? 'the list says that it is still loading.' : shortfallOf(list, 0, options);
+    return { rows: [], pages: 1, stopped, placeholder: empty.says };
+  }
   if (page.length === 0) {
     throw new Refusal(
       'not_found',
@@ -105,7 +112,7 @@ function joined(readings: Row[][]): Row[] {
 
 /** An element through re-renders and navigations. Only reading follows from this, so its place in the page will do. */
 class LastingList implements List {
-  /** The last reading that found rows. */
+  /** The last reading that found rows, or else one that found the list empty. */
   drawn: DrawnRows = { rows: [] };
   /** The columns that have been read. */
   readonly columns = new Set<number>();
@@ -130,6 +137,7 @@ class LastingList implements List {
     const { urls, limit } = this.options;
     const element = await this.find();
     const drawn = await element?.world.call(this.action.op, 'rows', element.handle, { urls, limit: limit + 1 });
+    if (drawn?.empty && this.drawn.rows.length === 0) this.drawn = drawn;
     if (!drawn?.rows.length) return [];
     // Headers may scroll away, and still count among the rows that a grid declares.
     this.drawn = { ...drawn, otherRows: Math.max(drawn.otherRows ?? 0, this.drawn.otherRows ?? 0) };

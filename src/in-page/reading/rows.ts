@@ -36,8 +36,13 @@ export const rows: ReadingApi['rows'] = (handle, { urls, limit }) => {
     if (hasData(cells)) found.push({ cells, place: reading.placeOf(item) });
   }
   const declaredRows = items[0] && countIn(items[0].element, 'aria-setsize');
-  return { rows: found, declaredRows, leavesRoom: leavesRoom(items) };
+  const isEmpty = target.matches('ul, ol, [role=list]') && !target.textContent?.trim() && found.length === 0;
+  return { rows: found, declaredRows, leavesRoom: leavesRoom(items), empty: isEmpty ? emptiness(target) : undefined };
 };
+
+function emptiness(element: Element, says?: string): DrawnRows['empty'] {
+  return { isBusy: closest(element, '[aria-busy=true]') !== undefined, says };
+}
 
 const hasData = (cells: Row['cells']): boolean => cells.some(([, text]) => text !== '');
 
@@ -73,8 +78,16 @@ function tableRows(table: Table, reading: Reading): DrawnRows {
     else otherRows++;
   }
   const { element } = table.box;
+  const said = [...texts.values()];
+  const isPlaceholder =
+    found.length === 1 &&
+    said.length === 1 &&
+    table.columns.length > 1 &&
+    head.rows.size > 0 &&
+    found[0]?.cells.every(([, text]) => text === said[0]);
   return {
-    rows: found,
+    rows: isPlaceholder ? [] : found,
+    empty: isPlaceholder || found.length === 0 ? emptiness(element, isPlaceholder ? said[0] : undefined) : undefined,
     otherRows,
     columns: table.columns,
     declaredRows: countIn(element, 'aria-rowcount'),
