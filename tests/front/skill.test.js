@@ -5,6 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { encode } from 'gpt-tokenizer/encoding/o200k_base';
 import { beforeAll, expect, test } from 'vitest';
+import { REFUSAL_CODES } from '../../src/protocol/refusal.ts';
 import { cliPath } from '../support/home.js';
 import { useYard } from '../support/yard.js';
 
@@ -54,10 +55,7 @@ test('the skill is small, and its references are there', () => {
 });
 
 test('every refusal code has its row', () => {
-  const source = fs.readFileSync(path.join(folder, '../src/protocol/refusal.ts'), 'utf8');
-  const codes = [...source.matchAll(/^ {2}\| '(\w+)'/gm)].map(([, code]) => code);
-  expect(codes).toContain('ref_stale');
-  expect(codes.filter((code) => !read('references/refusals.md').includes(`\`${code}\``))).toEqual([]);
+  expect(REFUSAL_CODES.filter((code) => !read('references/refusals.md').includes(`\`${code}\``))).toEqual([]);
 });
 
 test.each(examples)('%s, example %i', async (_, __, block) => {

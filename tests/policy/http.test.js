@@ -49,7 +49,7 @@ describe('commands as JSON', () => {
 
   test('run once under one request id', async () => {
     const call = { command: 'tab new', session: yard.session, requestId: 'once' };
-    expect(await post(endpoint, call)).toEqual(await post(endpoint, call));
+    expect({ ...(await post(endpoint, call)), replayed: true }).toEqual(await post(endpoint, call));
     expect((await yard.must('tabs')).value).toHaveLength(1);
   });
 
