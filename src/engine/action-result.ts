@@ -31,7 +31,7 @@ export interface HeldValue {
 }
 
 /** Why a value could not be read back. */
-export type Doubt = 'page gone' | 'element gone' | 'focus moved' | 'no value' | 'control keys';
+export type Doubt = 'page gone' | 'element gone' | 'focus moved' | 'no value' | 'only typed' | 'control keys';
 
 /** The result of reading back what an action has set. */
 export type Check =

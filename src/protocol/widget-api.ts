@@ -84,6 +84,8 @@ export interface Calendar {
   months: number[];
   /** The day that was asked for, if it shows. */
   day?: { node: PageNode; disabled: boolean; marked: boolean };
+  /** What holds it. A calendar without buttons is scrolled by the wheel there. */
+  box: PageNode;
   /** The buttons that may turn its pages, from left to right, with the way that each seems to go. */
   steppers: { node: PageNode; direction: 1 | -1 }[];
   /** Its year, where that is a list, a field or a button. `option` is the wanted one of a native list. */
@@ -113,6 +115,8 @@ export interface WidgetApi {
   scrollChoices(handle: number, direction: 1 | -1): Promise<ListScroll>;
   /** The texts in a field's root and right beside it. */
   textsAround(handle: number): string[];
+  /** The widget that this button would clear, or remove a value from. */
+  widgetClearedBy(handle: number): PageNode | undefined;
   /** A bare place around the widget, where a press does nothing but close its popup. */
   spotOutside(handle: number): Spot | undefined;
   /** Takes the focus from whatever has it. With `andReturn`, it gives it back at once. */

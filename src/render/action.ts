@@ -13,6 +13,7 @@ const DOUBTS: Record<Doubt, string> = {
   'element gone': 'it left the page before its value was read back',
   'focus moved': 'the focus moved on, so the text may be spread over several fields',
   'no value': 'it shows no value that can be compared',
+  'only typed': 'it shows the text as it was typed, and no sign that the app has taken it',
   'control keys': 'the page decides what line breaks, tabs and spaces do',
 };
 

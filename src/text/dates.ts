@@ -66,7 +66,7 @@ interface Token {
 
 /** The numbers and the months' names in a text. The first language that has any name in it counts. */
 function tokensIn(text: string, locales: string[]): Token[] {
-  const words = text.toLowerCase().match(/\d+[月월]?|[\p{L}\p{M}]+/gu) ?? [];
+  const words = text.toLowerCase().match(/\d+(?: ?[月월])?|[\p{L}\p{M}]+/gu) ?? [];
   const long = words.filter((word) => /^\D{3}/.test(word));
   const locale =
     long.length > 0 && [...locales, ...COMMON_LOCALES].find((tag) => long.some((word) => monthNamesOf(tag).has(word)));

@@ -140,6 +140,21 @@ test('an old value that stays beside the new one is no success', async () => {
   expect((await select('Peru')).verified).toBe(false);
 });
 
+test('select on the button that removes a chip is taken for its dropdown', async () => {
+  await yard.open(
+    dropdown({ control: SEARCH_BOX, pick: ADD_CHIP, more: `${CHIPS} held = ['Chile']; show(); frame.onclick = draw` }),
+  );
+  await yard.must('select', { target: 'button', values: ['Chile', 'Peru'] });
+  expect(await resultOf('held')).toEqual(['Chile', 'Peru']);
+});
+
+test('select reads an input that is slotted into its frame, and has a type of no known kind', async () => {
+  const frame = '<template shadowrootmode=open><div style="border:1px solid"><slot></slot></div></template>';
+  const control = `<div>${frame}<input id=w type=pick role=combobox style="border:0"></div>`;
+  await yard.open(dropdown({ control, labels: `w.value ? ['Kenya'] : []`, pick: 'w.value = label; shut()' }));
+  expect((await select('Kenya')).verified).toBe(true);
+});
+
 test('a prompt that holds the label is no sign of the choice', async () => {
   await yard.open(dropdown({ control: '<button id=w>Kenya or Peru?</button>', pick: 'shut()' }));
   expect((await select('Kenya')).verified).toBe(false);

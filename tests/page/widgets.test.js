@@ -71,6 +71,14 @@ describe('a slider', () => {
   test('is dragged where it has no keys', () => expectSet(slider({ keys: false }), '70'));
   test('is dragged a long way, and ends by its keys', () => expectSet(slider({ max: 5000 }), '4321'));
 
+  test('with two thumbs has a line for each, and moves the one that is named', async () => {
+    const thumb = (now) =>
+      `<b role=slider tabindex=0 aria-valuenow=${now} onkeydown="ariaValueNow -= event.key === 'ArrowLeft' ? 1 : -1">o</b>`;
+    const { text } = await yard.open(`<p>${thumb(20)}${thumb(80)}</p>`);
+    await yard.must('fill', { target: refOf(text, /slider.*: 80/), text: '75' });
+    expect(await resultOf(`[...document.querySelectorAll('b')].map((b) => b.ariaValueNow)`)).toEqual(['20', '75']);
+  });
+
   test('refuses a number off its scale, and says where it stops short of one between its steps', async () => {
     await yard.open(slider({ step: 10 }));
     expect((await fill('250')).refusal).toMatchObject({ code: 'value_mismatch', sent: false });
@@ -112,6 +120,14 @@ describe('a date', () => {
   test('is picked from a calendar, years away, and told in the field’s own form', async () => {
     expect((await expectSet(picker({}), '2031-01-30')).text).toContain('holds it as "30/01/2031"');
   });
+  test('is reached through the overview of years, where buttons turn only months', () => {
+    const overview = `<style>#popup button:first-of-type, #popup button:last-of-type { display: none } #popup span { cursor: pointer }</style><script>
+      popup.addEventListener('click', ({ target: { textContent: text } }) => {
+        if (/ \\d{4}/.test(text)) popup.innerHTML = Array.from({ length: 50 }, (_, i) => '<b>' + (1980 + i) + '</b>').join(' ');
+        else if (/^\\d{4}$/.test(text)) { month = text * 12 + 2; draw(0) }
+      })</script>`;
+    return expectSet(picker({}) + overview, '1987-04-05');
+  });
   test('is picked in another language', () => expectSet(picker({ lang: 'de' }), '2026-12-02'));
   test('is picked where typing would show it, and commit nothing', () =>
     expectSet(picker({ field: '<input id=w>' }), '2027-04-05'));
@@ -132,6 +148,11 @@ describe('a date', () => {
     await yard.open(picker({ take: `w.value = '01/01/2027'; popup.hidden = true` }));
     expect((await fill('2027-03-14')).refusal.code).toBe('value_mismatch');
     expect((await fill('2027-03-13')).refusal.code).toBe('disabled');
+  });
+
+  test('with a time is not verified where the picker shows no sign of having understood the text', async () => {
+    await yard.open(picker({ field: '<input id=w>', take: `w.value = text + ' 00:00'` }));
+    expect((await fill('2027-03-20T14:30')).text).toContain('no sign that the app has taken it');
   });
 
   test('is typed in the form that the placeholder names', () =>

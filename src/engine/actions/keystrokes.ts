@@ -61,9 +61,24 @@ export function replaceByKeys(action: Action, field: Located, text: string): Pro
   });
 }
 
+/** Replaces a field's text in one piece, so that it makes nothing of a beginning. */
+export function replaceAtOnce(action: Action, field: Located, text: string): Promise<void> {
+  return intoField(action, field, 'all', async () => {
+    await action.tab.keyboard.insert(action.op, text);
+    await releaseKey(action, text);
+  });
+}
+
+/** Some fields read their text only as a key comes up. Enter's would be taken for a submit. */
+export function releaseKey({ op, tab }: Action, text: string): Promise<void> {
+  return tab.keyboard.up(op, /[a-z\d]/i.exec(text.slice(-1))?.[0] ?? 'Shift');
+}
+
 /** Empties a field, and types the text key by key from its start, as a mask wants it. */
 export async function retype(action: Action, field: Located, text: string): Promise<void> {
   await intoField(action, field, 'all', () => action.tab.keyboard.press(action.op, ['Backspace']));
+  // A date in sections goes on in the one that was clicked.
+  await action.send((op) => action.tab.keyboard.press(op, ['Home']));
   // A mask puts the caret on its first slot a moment later.
   await action.askAfter((op) => field.world.call(op, 'nextFrame'));
   await typeOn(action, charactersOf(text));

@@ -3,8 +3,8 @@ import { Refusal } from '../../protocol/refusal.ts';
 import { optionsText } from '../../view/element.ts';
 import type { Action } from '../action.ts';
 import { type ActionResult, type Check, mismatch, notVerified, VERIFIED } from '../action-result.ts';
-import type { Located } from '../locate.ts';
-import { type FoundField, notFor, readBackFrom, whenUsable } from './field.ts';
+import { type Located, locatedAt } from '../locate.ts';
+import { type FoundField, fieldAt, notFor, readBackFrom, whenUsable } from './field.ts';
 import { fillText } from './text.ts';
 import { Dropdown } from './widgets/dropdown.ts';
 import { noSuchOption, optionMeant } from './widgets/option-search.ts';
@@ -12,6 +12,10 @@ import { unlessGone, Widget } from './widgets/widget.ts';
 
 /** Makes these the chosen options of a native list or of a widget, and checks that they are. */
 export async function select(action: Action, found: FoundField, values: string[]): Promise<ActionResult> {
+  // A click on such a button would open nothing, and drop what is chosen.
+  const { world, handle } = found.element;
+  const cleared = found.field.kind === 'none' && (await world.call(action.op, 'widgetClearedBy', handle));
+  if (cleared) return select(action, await fieldAt(action, locatedAt(world, cleared)), values);
   if (!mayOffer(found)) throw notFor(action, 'select', found.element, found.field);
   const { element } = await whenUsable(action, found, 'picking');
   const native = found.field.kind === 'select';

@@ -11,7 +11,7 @@ import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';
 import { askAll } from '../reading.ts';
 import { type FoundField, fieldAt, notFor, readBack, readField, whenUsable } from './field.ts';
-import { charactersOf, intoField, retype, typeOn } from './keystrokes.ts';
+import { charactersOf, intoField, releaseKey, retype, typeOn } from './keystrokes.ts';
 
 export interface Entry {
   text: string;
@@ -50,8 +50,7 @@ export async function fillText(action: Action, found: FoundField, entry: Entry):
       if (text === '') await keyboard.press(action.op, ['Delete']);
       else if (field.kind === 'code') await element.world.call(action.op, 'paste', element.handle, text);
       else await keyboard.insert(action.op, text);
-      // Some fields read their text only as a key comes up. Enter's would be taken for a submit.
-      if (field.kind === 'text' && text !== '') await keyboard.up(action.op, /[a-z\d]$/i.exec(text)?.[0] ?? 'Shift');
+      if (field.kind === 'text' && text !== '') await releaseKey(action, text);
     });
   }
   if (field.kind === 'code' && text !== '' && text !== field.value) await untilPasted(action, element, field);

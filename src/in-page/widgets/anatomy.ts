@@ -2,11 +2,16 @@
 import { areaOf, heightOf, widthOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { childElementsOf, contains, parentOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { childElementsOf, childNodesOf, contains, isElement, parentOf, selfAndAncestors } from '../dom/tree.ts';
 import { isRendered } from '../rendering/visibility.ts';
 
-export const TEXT_INPUTS =
-  'input:is(:not([type]), [type=text], [type=search], [type=tel], [type=email], [type=number])';
+// biome-ignore format: a list of words
+const OTHER_TYPES = [
+  'hidden', 'password', 'checkbox', 'radio', 'file', 'range', 'color', 'button', 'submit', 'reset', 'image', 'date',
+  'time', 'datetime-local', 'month', 'week',
+];
+/** Matches the inputs for a line of text, which is also what a browser makes of a type that it does not know. */
+export const TEXT_INPUTS = `input:not(${OTHER_TYPES.map((type) => `[type=${type}]`).join(', ')})`;
 /** Matches the inputs that say that they open a list. */
 export const SEARCH_BOXES =
   'input:is([role=combobox], [aria-haspopup]:not([aria-haspopup=false]), [aria-autocomplete=list])';
@@ -16,6 +21,16 @@ const FIELDS = 'input:not([type=hidden]), select, textarea, [role=combobox]';
 /** Elements that lay fields out, and so are never a part of one. */
 const LAYOUT = 'body, form, fieldset, dialog, main, section, td, th, [role=dialog]';
 const MOST_LEVELS = 7;
+
+/** The elements that match within a scope as it is drawn, which takes in those that are slotted into it. */
+export function partsIn(scope: Element, selector: string, found: Element[] = []): Element[] {
+  for (const child of childNodesOf(scope)) {
+    if (!isElement(child)) continue;
+    if (child.matches(selector)) found.push(child);
+    partsIn(child, selector, found);
+  }
+  return found;
+}
 
 export const isPainted = (color: string): boolean => !/^rgba\(.*, 0\)$|\/ 0\)$/.test(color);
 
@@ -65,13 +80,22 @@ export function rootOf(control: Element): Element {
       height = Math.max(height, own);
     }
     if (!drawsFrame(step)) continue;
-    const others = selectAll(step, FIELDS).filter(
+    const others = partsIn(step, FIELDS).filter(
       (field) => !contains(control, field) && !contains(field, control) && isStandalone(field),
     );
     // A range has two inputs in one frame. Fields with frames of their own are widgets of their own.
     return others.length <= 1 && !others.some((field) => liesIn(field, step) && drawsBox(field)) ? step : control;
   }
   return control;
+}
+
+/** The widget that a small button for clearing it, or for removing one of its chips, belongs to. */
+export function widgetClearedBy(button: Element): Element | undefined {
+  const words = `${button.ariaLabel} ${button.getAttribute('title')} ${button.textContent}`;
+  if (!isIconSized(button) || !/clear|remove|deselect|[×✕]/i.test(words)) return undefined;
+  const frames = selfAndAncestors(button).slice(1, MOST_LEVELS);
+  const frame = frames.find((step) => widthOf(rectOf(step)) > 120 && drawsFrame(step));
+  return frame && !frame.matches(LAYOUT) && heightOf(rectOf(frame)) < 120 ? frame : undefined;
 }
 
 /** Whether the middle of a part is within the box of another. */
@@ -84,7 +108,7 @@ export function liesIn(part: Element, whole: Element): boolean {
 /** The text inputs in an element, or the element itself. An editable element of one line counts as one. */
 export function inputsIn(scope: Element): Element[] {
   const selector = `${TEXT_INPUTS}, ${EDITABLE}`;
-  const inputs = scope.matches(selector) ? [scope] : selectAll(scope, selector);
+  const inputs = scope.matches(selector) ? [scope] : partsIn(scope, selector);
   return inputs.filter((input) => isRendered(input) && input.ariaHidden !== 'true' && heightOf(rectOf(input)) < 100);
 }
 
@@ -92,7 +116,7 @@ export function inputsIn(scope: Element): Element[] {
 export function backingListOf(root: Element): HTMLSelectElement | undefined {
   const isBacking = (element: Element | null): element is HTMLSelectElement =>
     element instanceof HTMLSelectElement && !isStandalone(element);
-  const own = selectAll(root, 'select').find(isBacking);
+  const own = partsIn(root, 'select').find(isBacking);
   if (own) return own;
   for (const step of selfAndAncestors(root).slice(0, 3)) {
     if (step.matches(LAYOUT) || heightOf(rectOf(step)) > heightOf(rectOf(root)) + 28) break;

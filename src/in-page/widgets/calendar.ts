@@ -5,13 +5,13 @@ import type { Calendar } from '../../protocol/widget-api.ts';
 import { monthsIn } from '../../text/dates.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { classOf, contains, parentOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { classOf, contains, parentOf, selfAndAncestors } from '../dom/tree.ts';
 import { guessStates } from '../naming/guesses.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { isRendered, isVisible } from '../rendering/visibility.ts';
 import { isDisabled } from '../semantics/states.ts';
-import { isIconSized } from './anatomy.ts';
+import { isIconSized, partsIn } from './anatomy.ts';
 import { type Piece, piecesIn } from './committed.ts';
 import { pageLocales } from './parts.ts';
 import { contentsOf, partNode } from './widget.ts';
@@ -41,6 +41,7 @@ export function calendar(handle: number, month: number, day: number): Calendar |
     if (steppers.length === 0 && !holder && own.includes(scope) && scope !== own.at(-1)) continue;
     return {
       months,
+      box: partNode(scope, describer),
       day: holder && {
         node: partNode(cell.find((step) => step.matches('button, a, [role=button]')) ?? holder, describer),
         disabled: cell.some((step) => isDisabled(step) || guessStates(step).includes('disabled')),
@@ -133,7 +134,7 @@ function monthOf(run: Element[], index: number, scope: Element): number | undefi
 
 /** The words above the days, with those in the lists and fields there. */
 function titleIn(scope: Element, firstDay: Element): string {
-  const fields = selectAll(scope, 'select, input')
+  const fields = partsIn(scope, 'select, input')
     .filter(isRendered)
     .map((holder) => ({
       holder,
@@ -155,7 +156,7 @@ function steppersIn(scope: Element, firstDay: Element): { button: Element; direc
     part.matches('button, a, [role=button]') ||
     (styleOf(part).cursor === 'pointer' && styleOf(parentOf(part) ?? part).cursor !== 'pointer');
   const top = rectOf(firstDay).top - 4;
-  const buttons = selectAll(scope, ':not(svg *, input, select, option)').filter((part) => {
+  const buttons = partsIn(scope, ':not(svg *, input, select, option)').filter((part) => {
     if (centreOf(rectOf(part)).y > top || !isIconSized(part, 90) || !invites(part) || !isVisible(part)) return false;
     const words = wordsOf(part);
     if (isDisabled(part) || /\d/.test(part.textContent ?? '')) return false;
@@ -175,8 +176,9 @@ function steppersIn(scope: Element, firstDay: Element): { button: Element; direc
 
 function yearIn(scope: Element, pieces: Piece[], firstDay: Element, year: number): Calendar['year'] {
   const isYear = (text: string): boolean => /^\d{4}\D?$/.test(text.trim());
-  for (const field of selectAll(scope, 'select, input').filter(isRendered)) {
-    if (field instanceof HTMLInputElement && isYear(field.value)) return { node: partNode(field), kind: 'field' };
+  for (const field of partsIn(scope, 'select, input').filter(isRendered)) {
+    if (field instanceof HTMLInputElement && isYear(field.value))
+      return { node: partNode(field), kind: field.readOnly ? 'button' : 'field' };
     if (!(field instanceof HTMLSelectElement) || !isYear(field.selectedOptions[0]?.label ?? '')) continue;
     // A list may offer only the years around the one that shows.
     const distance = (option: HTMLOptionElement): number => Math.abs(Number.parseInt(option.label, 10) - year);

@@ -3,12 +3,12 @@ import { heightOf, widthOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { classOf, contains, referencedBy, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { classOf, contains, referencedBy, selfAndAncestors } from '../dom/tree.ts';
 import { type Box, boxOf } from '../rendering/box.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { childrenOf, isBox } from '../rendering/traversal.ts';
 import { isRendered } from '../rendering/visibility.ts';
-import { drawsBox, inputsIn, isIconSized, LISTS, liesIn, rootOf, SEARCH_BOXES } from './anatomy.ts';
+import { drawsBox, inputsIn, isIconSized, LISTS, liesIn, partsIn, rootOf, SEARCH_BOXES } from './anatomy.ts';
 
 /** The texts of one element, apart from those of its children. */
 export interface Piece {
@@ -39,7 +39,7 @@ export function piecesIn(scope: Element, skips: (element: Element) => boolean = 
   };
   read(boxOf(scope));
   const isLigature = ({ holder }: Piece): boolean =>
-    /icons?\b|symbols/i.test(styleOf(holder).fontFamily) || holder.matches('i[aria-hidden=true]');
+    /^[^,]*(icons?\b|symbols)/i.test(styleOf(holder).fontFamily) || holder.matches('i[aria-hidden=true]');
   return pieces
     .map(({ holder, text }) => ({ holder, text: tidy(text) }))
     .filter((piece) => !ICON_TEXT.test(piece.text) && !isLigature(piece));
@@ -65,7 +65,7 @@ export function chipsAmong(pieces: Piece[], root: Element): Piece[] {
       .slice(0, around.indexOf(root))
       .filter((step) => widthOf(rectOf(step)) < widthOf(rectOf(root)) * 0.85);
     const isOneWithButton = (step: Element): boolean =>
-      selectAll(step, 'button, [role=button]').length === 1 && inputsIn(step).length === 0;
+      partsIn(step, 'button, [role=button]').length === 1 && inputsIn(step).length === 0;
     const chip = narrow.findLast(drawsBox) ?? narrow.find(isOneWithButton);
     if (chip) chips.set(chip, [...(chips.get(chip) ?? []), text]);
   }
@@ -84,7 +84,7 @@ export function peersAmong(pieces: Piece[]): string[][] {
 
 /** The small, wordless part of a chip that takes it away. */
 export function removerOf(chip: Element): Element | undefined {
-  const icons = selectAll(chip, ':not(svg *, img)').filter(
+  const icons = partsIn(chip, ':not(svg *, img)').filter(
     (part) =>
       isRendered(part) &&
       isIconSized(part) &&
@@ -120,7 +120,7 @@ export function rootsWithValues(): Set<Element> {
 
 /** The value that a root draws, without its placeholder. */
 export function valueIn(root: Element, captions: Element[] = []): string {
-  const lists = selectAll(root, LISTS).filter((list) => heightOf(rectOf(list)) > 50);
+  const lists = partsIn(root, LISTS).filter((list) => heightOf(rectOf(list)) > 50);
   return piecesShownBy(root, lists)
     .filter(({ holder }) => !isFaint(holder) && !captions.some((caption) => contains(caption, holder)))
     .map(({ text }) => text)

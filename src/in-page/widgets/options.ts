@@ -5,7 +5,7 @@ import type { Choice, Choices, ListScroll } from '../../protocol/widget-api.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { classOf, closest, contains, labelsOf, parentOf, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { classOf, closest, contains, labelsOf, parentOf, selfAndAncestors } from '../dom/tree.ts';
 import { announceChange } from '../input/fields.ts';
 import { guessStates } from '../naming/guesses.ts';
 import { wordingsOf } from '../naming/phrases.ts';
@@ -16,7 +16,7 @@ import { showsControl } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { isDisabled, isSelected } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
-import { isInlineList } from './anatomy.ts';
+import { isInlineList, partsIn } from './anatomy.ts';
 import { piecesIn } from './committed.ts';
 import { checkedOf } from './toggle.ts';
 import { contentsOf, partNode } from './widget.ts';
@@ -78,7 +78,7 @@ function optionsOf(control: Element): Element[] {
   const shows = (option: Element): boolean =>
     (isRendered(option) || option.localName === 'input') && showsControl(layout.boxOf(option), 'visible');
   const lists = contentsOf(control);
-  const declared = (selector: string): Element[] => lists.flatMap((list) => selectAll(list, selector)).filter(shows);
+  const declared = (selector: string): Element[] => lists.flatMap((list) => partsIn(list, selector)).filter(shows);
   const options = [...lists.filter((list) => list.matches(OPTIONS)), ...declared(OPTIONS)];
   if (options.length > 0) return options;
   const ticks = declared(TICKS);

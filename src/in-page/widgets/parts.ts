@@ -3,14 +3,14 @@ import { areaOf, widthOf } from '../../geometry/rects.ts';
 import type { Part, PartKind, TimeUnit } from '../../protocol/widget-api.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { tidy } from '../dom/text.ts';
-import { activeElement, childElementsOf, contains, labelsOf, selectAll } from '../dom/tree.ts';
+import { activeElement, childElementsOf, contains, labelsOf } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { surfaceOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { isReadOnly } from '../semantics/states.ts';
 import { doc } from '../state/document-state.ts';
-import { inputsIn, isIconSized, nearestGroup, rootOf, TEXT_INPUTS } from './anatomy.ts';
+import { inputsIn, isIconSized, nearestGroup, partsIn, rootOf, TEXT_INPUTS } from './anatomy.ts';
 import { checkedOf } from './toggle.ts';
 import { contentsOf, partNode } from './widget.ts';
 
@@ -67,7 +67,7 @@ export function pageLocales(): string[] {
 /** The segments that the control is one of or holds, or else those in its popup. */
 function segmentsOf(control: Element): Element[] {
   const within = (scope: Element): Element[] =>
-    selectAll(scope, `[role=spinbutton], [contenteditable=true], ${TEXT_INPUTS}, [tabindex]:not(:has(*))`).filter(
+    partsIn(scope, `[role=spinbutton], [contenteditable=true], ${TEXT_INPUTS}, [tabindex]:not(:has(*))`).filter(
       (part) => isRendered(part) && !isReadOnly(part) && widthOf(rectOf(part)) < 130 && unitOf(part),
     );
   const own = nearestGroup(control, unitOf(control) ? 4 : 0, 2, within);
@@ -85,8 +85,7 @@ export function isBox(input: Element): boolean {
 
 export function boxesAround(control: Element): Element[] {
   if (control.localName === 'input' && !isBox(control)) return [];
-  const within = (scope: Element): Element[] =>
-    selectAll(scope, 'input').filter((box) => isRendered(box) && isBox(box));
+  const within = (scope: Element): Element[] => partsIn(scope, 'input').filter((box) => isRendered(box) && isBox(box));
   const nearest = nearestGroup(control, control.localName === 'input' ? 5 : 0, 2, within);
   const [first] = nearest;
   if (!first) return [];
@@ -107,7 +106,7 @@ export async function focusPassed(): Promise<void> {
 function starsOf(control: Element): Element[] {
   const RADIOS = 'input[type=radio], [role=radio]';
   const radiosIn = (scope: Element): Element[] =>
-    selectAll(scope, RADIOS).filter((radio) => isRendered(surfaceOf(radio)));
+    partsIn(scope, RADIOS).filter((radio) => isRendered(surfaceOf(radio)));
   const radios = nearestGroup(control, control.matches(RADIOS) ? 4 : 0, 3, radiosIn);
   if (radios.length > 0) return radios;
   const iconsIn = (scope: Element): Element[] => {

@@ -2,11 +2,11 @@
 import { areaOf, distanceBetween, heightOf } from '../../geometry/rects.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { childNodesOf, contains, isElement, referencedBy, selectAll, selfAndAncestors } from '../dom/tree.ts';
+import { childNodesOf, contains, isElement, referencedBy, selfAndAncestors } from '../dom/tree.ts';
 import { isVisible } from '../rendering/visibility.ts';
 import { DIALOGS } from '../semantics/roles.ts';
 import { doc } from '../state/document-state.ts';
-import { LISTS, liesIn } from './anatomy.ts';
+import { LISTS, liesIn, partsIn } from './anatomy.ts';
 import { piecesIn } from './committed.ts';
 
 /** How far from its widget a popup without a role may be. */
@@ -15,7 +15,7 @@ const MESSAGES = '[role=alert], [role=status], [role=tooltip], [role=log]';
 const CONTENTS = `${LISTS}, [role=option], [role=grid]`;
 
 const isOrHolds = (element: Element, selector: string): boolean =>
-  element.matches(selector) || selectAll(element, selector).length > 0;
+  element.matches(selector) || partsIn(element, selector).length > 0;
 
 /** Visits what shows, from the top down, and goes into an element only if `visit` says so. It reads few styles. */
 function eachShowing(element: Element, visit: (element: Element) => boolean): void {
@@ -51,7 +51,7 @@ function layerOf(element: Element, root: Element): Element | undefined {
 
 /** The lists that the widget names, each with the layer around it, where its search box and buttons are. */
 function declaredBy(control: Element, root: Element): Element[] {
-  const owners = [control, root, ...selectAll(root, '[aria-controls], [aria-owns]')];
+  const owners = [control, root, ...partsIn(root, '[aria-controls], [aria-owns]')];
   const named = owners.flatMap((owner) => [
     ...referencedBy(owner, 'aria-controls'),
     ...referencedBy(owner, 'aria-owns'),
@@ -102,7 +102,7 @@ export function findPopups(control: Element, root: Element): { popups: Element[]
     ...declaredBy(control, root),
   ];
   if (found.length === 0 && isExpanded(control, root))
-    found.push(...selectAll(document, LISTS).filter((list) => isVisible(list) && layerOf(list, root)));
+    found.push(...partsIn(document.documentElement, LISTS).filter((list) => isVisible(list) && layerOf(list, root)));
   const popups = [...new Set(found)].filter(
     (popup) => !found.some((other) => other !== popup && contains(other, popup)),
   );

@@ -2,17 +2,17 @@
 import { areaOf, heightOf } from '../../geometry/rects.ts';
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { selectAll } from '../dom/tree.ts';
 import { elementOf } from '../refs/handles.ts';
 import { screenOf } from '../rendering/surface.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { doc } from '../state/document-state.ts';
+import { partsIn } from './anatomy.ts';
 
 const MOST_SCREENS = 80;
 
 /** The rows that are drawn, from the top down. */
 function rowsOn(screen: Element): string[] {
-  const holders = selectAll(screen, 'div').filter((holder) => holder.childElementCount > 1 && isRendered(holder));
+  const holders = partsIn(screen, 'div').filter((holder) => holder.childElementCount > 1 && isRendered(holder));
   const rowCount = (holder: Element): number => holder.querySelectorAll(':scope > div').length;
   const [sheet] = holders.sort((a, b) => rowCount(b) - rowCount(a));
   const rows = sheet && rowCount(sheet) > 2 ? [...sheet.children].map((row) => row.textContent ?? '') : undefined;
@@ -22,11 +22,11 @@ function rowsOn(screen: Element): string[] {
 /** A terminal draws only the rows in view, so it is scrolled from top to bottom, and then back to where it was. */
 export async function scrollback(handle: number): Promise<{ text: string; whole: boolean } | undefined> {
   const target = elementOf(handle);
-  const inputs = target.localName === 'textarea' ? [target] : selectAll(target, 'textarea');
+  const inputs = target.localName === 'textarea' ? [target] : partsIn(target, 'textarea');
   const screen = inputs.length === 1 ? screenOf(inputs[0] as Element) : undefined;
   if (!screen || areaOf(rectOf(target)) > 2 * areaOf(rectOf(screen))) return undefined;
   const frame = screen.parentElement ?? screen;
-  const scroller = [frame, ...selectAll(frame, 'div')].find(
+  const scroller = [frame, ...partsIn(frame, 'div')].find(
     (box) =>
       box.scrollHeight > box.clientHeight + 4 && /auto|scroll/.test(styleOf(box).overflowY) && box !== document.body,
   );

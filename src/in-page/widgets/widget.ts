@@ -5,7 +5,7 @@ import type { Committed, Spot, WidgetState } from '../../protocol/widget-api.ts'
 import { rectOf } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
 import { tidy } from '../dom/text.ts';
-import { activeElement, closest, contains, elementAt, labelsOf, referencedBy, selectAll } from '../dom/tree.ts';
+import { activeElement, closest, contains, elementAt, labelsOf, referencedBy, selfAndAncestors } from '../dom/tree.ts';
 import { Describer } from '../refs/describe.ts';
 import { elementOf } from '../refs/handles.ts';
 import { isVisible } from '../rendering/visibility.ts';
@@ -15,7 +15,7 @@ import { isDisabled, isReadOnly } from '../semantics/states.ts';
 import { movesOrFades, remainingMsOf } from '../settling/quiet.ts';
 import { runsCallbacks } from '../state/clock.ts';
 import { doc } from '../state/document-state.ts';
-import { backingListOf, inputsIn, isIconSized, isInlineList, rootOf, surroundingsOf } from './anatomy.ts';
+import { backingListOf, inputsIn, isIconSized, isInlineList, partsIn, rootOf, surroundingsOf } from './anatomy.ts';
 import { chipsAmong, type Piece, peersAmong, piecesIn, piecesShownBy, removerOf } from './committed.ts';
 import { findPopups, isExpanded, markShowing } from './popup.ts';
 import { isSecret, rawValueOf } from './values.ts';
@@ -145,7 +145,7 @@ function triggerOf(control: Element, root: Element, chips: Piece[]): Element | u
     !submits(button) &&
     !CLEARS.test(`${button.ariaLabel} ${button.getAttribute('title')} ${button.textContent}`) &&
     !chips.some(({ holder }) => contains(holder, button));
-  const own = selectAll(root, 'button, [role=button]').findLast(isTrigger);
+  const own = partsIn(root, 'button, [role=button]').findLast(isTrigger);
   const next = root.nextElementSibling;
   const saysSo = next?.matches('[aria-haspopup]') || /calendar|date/i.test(next?.outerHTML.slice(0, 500) ?? '');
   return own ?? (next && saysSo && isTrigger(next) ? next : undefined);
@@ -156,7 +156,7 @@ const submits = (button: Element): boolean =>
 
 function confirmIn(popups: Element[]): Element | undefined {
   return popups
-    .flatMap((popup) => selectAll(popup, 'button, [role=button]'))
+    .flatMap((popup) => partsIn(popup, 'button, [role=button]'))
     .findLast(
       (button) =>
         CONFIRMS.test(tidy(button.textContent ?? '')) &&
@@ -171,9 +171,17 @@ export function spotOutside(handle: number): Spot | undefined {
   const root = rootOf(elementOf(handle));
   const box = rectOf(root);
   const dialog = closest(root, DIALOGS);
+  // A press in the element that holds both the field and its popup is not outside the widget.
+  const wrapper =
+    selfAndAncestors(root)
+      .slice(0, 4)
+      .find(
+        (step) =>
+          !step.matches(`html, body, form, ${DIALOGS}`) && doc.operation.popups.some((popup) => contains(step, popup)),
+      ) ?? root;
   const isBare = (hit: Element): boolean =>
     contains(hit, root)
-      ? hit !== root &&
+      ? !contains(wrapper, hit) &&
         (!dialog || contains(dialog, hit)) &&
         !closest(hit, `${CONTROLS}, label`) &&
         styleOf(hit).cursor !== 'pointer' &&

@@ -4,10 +4,12 @@ import { Refusal } from '../../../protocol/refusal.ts';
 import type { Calendar } from '../../../protocol/widget-api.ts';
 import { type Moment, monthCountOf, written } from '../../../text/dates.ts';
 import { replaceByKeys } from '../keystrokes.ts';
-import type { Widget } from './widget.ts';
+import { unlessGone, type Widget } from './widget.ts';
 
 const MOST_TURNS = 300;
 const MOST_OVERVIEW_STEPS = 30;
+/** A first guess at a month's height in a calendar that scrolls. */
+const MONTH_PIXELS = 280;
 /** How long a calendar may take to draw another month. */
 const TURNING_MS = 600;
 
@@ -22,11 +24,20 @@ function monthsAway({ months }: Calendar, moment: Moment): number {
 }
 
 export async function pickDay(widget: Widget, moment: Moment): Promise<void> {
-  const { day } = await new PageTurner(widget, moment).turn();
+  const { day, steppers } = await new PageTurner(widget, moment).turn();
   const date = written({ ...moment, hour: undefined }, undefined, { twelveHours: false, seconds: false });
   if (!day) throw new Refusal('not_found', `The calendar of ${widget.name} does not turn to ${date}.`);
   if (day.disabled) throw new Refusal('disabled', `${date} is disabled in the calendar of ${widget.name}.`);
+  const shown = JSON.stringify(widget.state.value);
   await widget.click(day);
+  await unlessGone(async () => {
+    // A calendar that has just been scrolled takes a click for the end of that.
+    const isTaken = async () =>
+      !widget.state.open ||
+      JSON.stringify(widget.state.value) !== shown ||
+      (await calendarFor(widget, moment))?.day?.marked;
+    if (steppers?.length === 0 && !(await widget.until(TURNING_MS, isTaken))) await widget.click(day);
+  });
 }
 
 /** Learns how far each button turns the calendar by pressing it, since few of them say. */
@@ -49,6 +60,7 @@ class PageTurner {
       far = away;
       calendar = await this.setYear(calendar);
     }
+    if (calendar?.steppers.length === 0) calendar = await this.scroll(calendar);
     for (let count = 0; calendar && count < MOST_TURNS; count++) {
       if (monthsAway(calendar, moment) === 0) calendar = await this.atRest();
       const away = calendar ? monthsAway(calendar, moment) : 0;
@@ -66,6 +78,25 @@ class PageTurner {
       if (!isKnown || calendar?.months[0] === from) this.turns.set(stepper.key, (calendar?.months[0] ?? from) - from);
     }
     return calendar ?? {};
+  }
+
+  /** Goes through months that stand under each other. Each turn of the wheel tells better how tall one is. */
+  private async scroll(first: Calendar): Promise<Calendar | undefined> {
+    const { widget, moment } = this;
+    let calendar: Calendar | undefined = first;
+    let monthPixels = MONTH_PIXELS;
+    for (let turns = 0; calendar && monthsAway(calendar, moment) !== 0 && turns < MOST_OVERVIEW_STEPS; turns++) {
+      const away = monthsAway(calendar, moment);
+      const from: number | undefined = calendar.months[0];
+      await widget.wheel(calendar.box, away * monthPixels);
+      calendar = await widget.until<Calendar>(TURNING_MS, async () => {
+        const now = await calendarFor(widget, moment);
+        return now?.months[0] !== from && now;
+      });
+      const moved = calendar ? (away - monthsAway(calendar, moment)) / away : 1;
+      if (Math.abs(away) > 3 && moved > 0.2) monthPixels /= moved;
+    }
+    return calendar;
   }
 
   private atRest(): Promise<Calendar | undefined> {
@@ -111,5 +142,8 @@ class PageTurner {
       await widget.read();
       next = await widget.ask('overviewStep', monthCountOf(moment));
     }
+    // An overview that cannot be read is put away again, and the pages are turned one by one.
+    const calendar = await this.atRest();
+    if (!calendar?.steppers.length) await widget.click({ node: calendar?.year?.node ?? title });
   }
 }

@@ -5,7 +5,7 @@ import type { Calendar, Part, TimeUnit } from '../../../protocol/widget-api.ts';
 import { type DateForm, dateFormIn, type Moment, padded, showsMoments, written } from '../../../text/dates.ts';
 import { quoted, shortened } from '../../../view/line.ts';
 import { type Check, notVerified, VERIFIED } from '../../action-result.ts';
-import { intoField, replaceByKeys, retype, typeOn } from '../keystrokes.ts';
+import { intoField, replaceAtOnce, retype, typeOn } from '../keystrokes.ts';
 import { calendarFor, pickDay } from './calendar.ts';
 import { Dropdown } from './dropdown.ts';
 import { checked, unlessGone, type Widget } from './widget.ts';
@@ -21,6 +21,8 @@ export class DateField {
   private readonly clock: { twelveHours: boolean; seconds: boolean };
   private readonly isTypable: boolean;
   private isPicked = false;
+  /** The texts that were typed into a picker whose popup did not follow them. */
+  private unproven: string[] = [];
 
   constructor(
     private readonly widget: Widget,
@@ -125,14 +127,35 @@ export class DateField {
     for (const [index, text] of (hasTwoInputs ? texts : [texts.join(mark)]).entries()) {
       const input = hasTwoInputs ? (await widget.ask('parts', 'inputs'))[index] : undefined;
       const element = input ? widget.part(input.node) : widget.element;
-      await replaceByKeys(action, element, text);
+      await replaceAtOnce(action, element, text);
       const { typed } = (await widget.read()).value;
       const digitsOf = (value = ''): string => value.replace(/\D/g, '');
       if (!typed.some((value) => digitsOf(value) === digitsOf(text))) await retype(action, element, text);
-      if (widget.state.open) await widget.enter();
+      if (!widget.state.open) continue;
+      const moment = this.moments[index] as Moment;
+      let typedText = text;
+      // A strict parser takes an hour either with its leading zero or without.
+      const shorter = text.replace(/(?<![\d:])0(?=\d:\d\d.*[AP]M)/, '');
+      if (shorter !== text && !(await this.popupShows(moment))) {
+        await replaceAtOnce(action, element, shorter);
+        typedText = shorter;
+      }
+      if (!(await this.popupShows(moment))) this.unproven.push(typedText);
+      await widget.enter();
     }
     await widget.confirm();
     await widget.leave();
+  }
+
+  /** Whether the popup marks this day or time, which shows that the widget has understood the text. */
+  private async popupShows(moment: Moment): Promise<boolean> {
+    const { widget } = this;
+    const isMarked = async (): Promise<boolean | undefined> => {
+      if (moment.day !== undefined) return (await calendarFor(widget, moment))?.day?.marked;
+      const marked = (await widget.ask('choices')).options.filter((option) => option.marked).map(({ label }) => label);
+      return [...marked, marked.join(':')].some((text) => showsMoments(text, [moment]) === 'same');
+    };
+    return (await widget.until(TEXT_POPUP_MS, isMarked)) ?? false;
   }
 
   /** A time that cannot be typed is in fields of the popup, or one of a list. */
@@ -192,6 +215,8 @@ export class DateField {
     const inline = this.field.kind === 'text' ? undefined : await calendarFor(widget, moments.at(-1) as Moment);
     if (inline) return inline.day?.marked && moments[0].hour === undefined ? VERIFIED : notVerified('no value');
     const finding = this.finding();
+    if (finding === 'same' && widget.state.value.typed.some((text) => this.unproven.includes(text)))
+      return notVerified('only typed');
     if (finding === 'same')
       return shown === this.text ? VERIFIED : { result: 'verified', held: { kind: 'reformatted', value: shown } };
     if (finding === 'unclear' || (this.isPicked && !shown && this.field.kind !== 'text'))

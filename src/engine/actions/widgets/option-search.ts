@@ -5,7 +5,6 @@ import { folded } from '../../../text/labels.ts';
 import { optionsText } from '../../../view/element.ts';
 import { quoted, shortened } from '../../../view/line.ts';
 import { closestNames, optionsMeant } from '../../../view/matchers/options.ts';
-import { aimAt } from '../../aim.ts';
 import { charactersOf, replaceByKeys } from '../keystrokes.ts';
 import type { Widget } from './widget.ts';
 
@@ -173,17 +172,10 @@ export class OptionSearch {
   /** Says whether the list moved. */
   private async scroll(direction: 1 | -1): Promise<boolean> {
     const { widget } = this;
-    const { action } = widget;
     const before = this.drawing;
     const scroll = await widget.ask('scrollChoices', direction);
     if (scroll.by === 'nothing') return false;
-    if (scroll.by === 'wheel') {
-      const { point } = await aimAt(action, widget.part(scroll.box), { needsEnabled: false });
-      await action.send(async (op) => {
-        await action.tab.mouse.move(op, point);
-        await action.tab.mouse.wheel(op, 0, scroll.pixels);
-      });
-    }
+    if (scroll.by === 'wheel') await widget.wheel(scroll.box, scroll.pixels);
     const isRedrawn = await widget.until(
       REDRAW_MS,
       async () => (await this.look()).length > 0 && this.drawing !== before,

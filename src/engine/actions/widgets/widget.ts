@@ -7,6 +7,7 @@ import { optionsText } from '../../../view/element.ts';
 import { valuesHeld } from '../../../view/matchers/committed.ts';
 import type { Action } from '../../action.ts';
 import { type Check, type Doubt, mismatch, notVerified } from '../../action-result.ts';
+import { aimAt } from '../../aim.ts';
 import { type Located, locatedAt } from '../../locate.ts';
 import type { Answer } from '../../world.ts';
 import { readBack } from '../field.ts';
@@ -84,6 +85,15 @@ export class Widget {
 
   async click({ node, position }: Spot): Promise<void> {
     await sendClick(this.action, this.part(node), { position });
+  }
+
+  async wheel(box: PageNode, pixels: number): Promise<void> {
+    const { action } = this;
+    const { point } = await aimAt(action, this.part(box), { needsEnabled: false });
+    await action.send(async (op) => {
+      await action.tab.mouse.move(op, point);
+      await action.tab.mouse.wheel(op, 0, pixels);
+    });
   }
 
   async press(...chord: string[]): Promise<void> {
