@@ -29,11 +29,15 @@ const home = createHome();
 const client = home.connect();
 const stops = [];
 const results = [];
+let isStopped = false;
 
 /** What a scene drives the browser with. Only the commands of its trials are judged. */
 const tool = {
-  call: (command, args) =>
-    client.call({ command, args, session: 'rover', budget: command === 'snapshot' ? 20_000 : undefined }),
+  call(command, args) {
+    // A call after the clean-up would start another daemon.
+    if (isStopped) throw new Error('The rover was stopped.');
+    return client.call({ command, args, session: 'rover', budget: command === 'snapshot' ? 20_000 : undefined });
+  },
   async must(command, args) {
     const receipt = await tool.call(command, args);
     if (!receipt.ok) throw new Error(`${command} ${JSON.stringify(args)}: ${receipt.text}`);
@@ -123,7 +127,7 @@ async function rove() {
   const scenes = (await Promise.all(starts)).flat().filter(({ name }) => !onlyScene || name === onlyScene);
   const visits = onlyScene ? 1 : Math.ceil(Number(options.actions) / ACTIONS_PER_VISIT);
   const unfinished = [];
-  for (let number = 0; number < visits; number++) {
+  for (let number = 0; number < visits && !isStopped; number++) {
     const [scene, seed] = [scenes[number % scenes.length], Number(onlySeed ?? Number(options.seed) * 10_000 + number)];
     await visit(scene, seed).catch(({ message }) =>
       unfinished.push(`--visit ${scene.name}:${seed}: ${message.slice(0, 400)}`),
@@ -133,6 +137,7 @@ async function rove() {
 }
 
 async function cleanUp() {
+  isStopped = true;
   for (const stop of stops) stop();
   await home.remove();
   fs.rmSync(folder, { recursive: true, force: true, maxRetries: 5 });

@@ -61,6 +61,13 @@ describe('a ref', () => {
     expect((await yard.call('select', { target: 'select', values: ['Closed'] })).refusal?.code).toBe('value_mismatch');
   });
 
+  test('follows a field that stands apart from its like when their form is drawn anew', async () => {
+    const field = (name) => `<p><label>${name}</label> <select aria-label=${name}><option>New<option>Open</select></p>`;
+    const fields = `<div>${field('Status')}<hr>${field('Priority')}${field('Owner')}</div>`;
+    await yard.open(`<form onchange="this.innerHTML += ''">${fields}</form>`);
+    expect((await yard.must('select', { target: 'combobox "Status"', values: ['New'] })).verified).toBe(true);
+  });
+
   test('that is stale gets no advice to use its twin in another row', async () => {
     const { text } = await yard.open(`<ul>${'<li>Untitled <button>Delete</button>'.repeat(2)}</ul>`);
     await run(`document.querySelector('li').remove()`);

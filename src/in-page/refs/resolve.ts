@@ -64,7 +64,9 @@ export function resolve(handle: number): Resolution {
   if (same) return { is: 'same', node: describe(same) };
 
   const element = seen.element.deref();
-  const matches = lookalikes(seen, describer);
+  const found = lookalikes(seen, describer);
+  // In a list that is new, an item that stands apart from the others is known for one only once those have been read.
+  const matches = found.length === 0 && seen.record ? lookalikes(seen, new Describer()) : found;
   const [match] = matches;
   // Only a new element can be the old one rendered again. One that stood beside it is something else.
   const isRerendered =
