@@ -85,7 +85,8 @@ export async function changesSince(op: Operation, tab: Tab, budget: number): Pro
     lastSnapshot.untold ??= new Untold(before);
     const news = lastSnapshot.untold.add(comparison.news);
     if (scrolled) await lastSnapshot.rebase(op);
-    return { kind: 'changes', ...own, news, revealed: [], withheld: scrolled || comparison.news.length > 0 };
+    const withheld = scrolled || comparison.news.length > 0;
+    return { kind: 'changes', ...own, ...(withheld && { focused: undefined }), news, revealed: [], withheld };
   }
   lastSnapshot.untold?.note(comparison.news);
   const sum = await untoldChanges(op, tab, budget, scrolled);

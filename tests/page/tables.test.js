@@ -207,6 +207,12 @@ describe('context', () => {
     expect(await textOf('click', { target: 'text=Belgium' })).not.toContain('Austria');
   });
 
+  test('a control is not in the first words of the pane around it', async () => {
+    const pane = (words, more) => `<div style="height:90vh"><p>${words}</p>${more}</div>`;
+    await yard.open(pane('Sensors', '<button>Add</button>') + pane('Help', ''));
+    expect(await textOf('click', { target: 'button' })).not.toContain('Sensors');
+  });
+
   test('a field takes its column’s header, and not the value beside it', async () => {
     const { text } = await yard.open('<table><tr><th>City<th>Status<tr><td>Oslo<td><input></table>');
     expect(bare(text)).toContain('- textbox "Status" [guessed]');

@@ -95,7 +95,7 @@ function wordsOfCode(code: string, isField = false): string {
     .toLowerCase()
     .split(/[^\p{L}\p{N}]+/u);
   if (words.some((word) => /\d\p{L}|\d{4}/u.test(word)) || /^(css|sc)-|^[:«_]r/.test(code)) return '';
-  const telling = words
+  const telling = [...new Set(words)]
     .filter((word) => word && (!FILLER.test(word) || (word === 'input' && !isField)))
     .slice(-4)
     .join(' ');

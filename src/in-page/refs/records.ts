@@ -1,7 +1,9 @@
 // Which row, list item or card an element sits in, and whether that is still the same one.
 
+import { areaOf, heightOf } from '../../geometry/rects.ts';
 import { isAriaRole, roleSet } from '../../protocol/roles.ts';
 import { isTimeOfDay, meaningOf, sameLabel, sameMeaning } from '../../text/meaning.ts';
+import { viewport } from '../dom/geometry.ts';
 import { tidy } from '../dom/text.ts';
 import { childElementsOf, classOf, contains, parentOf, selfAndAncestors, shadowOf } from '../dom/tree.ts';
 import { type Box, boxOf, Layout } from '../rendering/box.ts';
@@ -66,7 +68,7 @@ export class RecordReader {
       const { element } = record;
       const lead = this.leads.get(element) ?? this.leadOf(element);
       this.leads.set(element, lead);
-      if (!lead || ownName.includes(lead.text)) continue;
+      if (!lead || ownName.includes(lead.text) || isPane(this.layout.boxOf(element), lead.holder)) continue;
       const isList = isPeer(lead.holder, subject, element) && !this.isInNeighbour(element, ownName);
       if (!isList) return { element, label: lead.text.slice(0, LONGEST_LABEL) };
     }
@@ -156,6 +158,12 @@ export class RecordReader {
 const textLimitFor = (element: Element): number =>
   element.localName === 'tr' || element.hasAttribute('role') ? 24 : 10;
 
+/** Whether a box is a large part of the screen with no title, whose first words say nothing of the rest. */
+function isPane({ element, rect }: Box, lead: Box): boolean {
+  if (ITEM_TAGS.test(element.localName) || element.hasAttribute('role') || lead.element.closest(TITLES)) return false;
+  return heightOf(rect) > innerHeight / 2 && areaOf(rect) > areaOf(viewport()) / 4;
+}
+
 /** The like records before and after one. A row of headers is none. */
 function neighboursOf(record: Element): Element[] {
   return [record.previousElementSibling, record.nextElementSibling].filter(
@@ -174,7 +182,11 @@ function isPeer(lead: Box, subject: Element, record: Element): boolean {
   const own = selfAndAncestors(subject).find((step) => parentOf(step) === parent?.element);
   if (!own || own === element || element === record || isCell(branch) || (parent?.childElementCount ?? 0) < 3)
     return false;
-  return shapeOf(own) === shapeOf(element) && layout.boxOf(subject).style.cursor === lead.style.cursor;
+  const isLikeCommand =
+    own.localName === element.localName && lead.element.closest(COMMANDS)?.localName === subject.localName;
+  return (
+    (isLikeCommand || shapeOf(own) === shapeOf(element)) && layout.boxOf(subject).style.cursor === lead.style.cursor
+  );
 }
 
 function isItem(element: Element): boolean {
