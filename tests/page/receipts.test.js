@@ -241,6 +241,40 @@ describe('batch', () => {
     expect(yard.site.log).toEqual([]);
   });
 
+  const EDITOR = `<p id=state>Draft</p><button onclick="$('d').showModal()">Edit</button><a href=/middle>Go</a>
+    <dialog id=d><input aria-label=Title><button onclick="$('state').textContent = 'Done'; $('d').close()">Apply</button></dialog>`;
+
+  test('tells the sum of its changes, also where its last step is a look or is refused', async () => {
+    await yard.open(EDITOR);
+    const { text } = await yard.must('batch', { commands: ['click text=Edit', 'fill input Ada', 'click text=Apply'] });
+    expect(text).toMatch(/^1\. clicked .*\n2\. filled .*\n3\. clicked .*\n~ text: Done(\nfocus: .*)?$/);
+    for (const last of ['get title', 'fill p x']) {
+      await yard.open(EDITOR);
+      const { text } = await yard.call('batch', { commands: ['click text=Edit', last] });
+      expect(text, last).toMatch(/\+ dialog.*\n\+ +textbox "Title"/);
+    }
+  });
+
+  test('tells a page on the way by its name and its alerts, and the page that it ends on whole', async () => {
+    yard.site.route('/middle', '<title>Middle</title><p role=alert>Saved</p><p>Filler</p><a href=/end>On</a>');
+    yard.site.route('/end', '<title>End</title><input aria-label=Note><button>Send</button>');
+    await yard.open(EDITOR);
+    const { text } = await yard.must('batch', { commands: ['click text=Go', 'click text=On', 'fill input Hi'] });
+    expect(text).toMatch(/"Middle".*\n\+ alert: Saved\n2\..*textbox "Note" .*: Hi\n- button "Send"/s);
+    expect(text).not.toContain('Filler');
+    const found = await yard.must('batch', { commands: [`open ${yard.site.url}/middle`, 'find Saved'] });
+    expect(found.text).not.toContain('Filler');
+  });
+
+  test('gives a look in the middle the room that it has alone, and keeps to its budget', async () => {
+    await yard.open(`<input aria-label=Name><table><tr><th>Id${'<tr><td>Some order'.repeat(60)}</table>`);
+    const alone = (await yard.must('extract', { target: 'table' })).text;
+    const commands = ['extract table', ...Array(8).fill('get title')];
+    expect((await yard.must('batch', { commands })).text).toContain(alone);
+    const many = await yard.must('batch', { commands: Array(12).fill('fill input Ada') }, { budget: 100 });
+    expect(many.text).toMatch(/^… steps 1 to \d+ are done\n.*12\. filled/s);
+  });
+
   test('runs nothing if a line cannot be read', async () => {
     await yard.open(page);
     expect((await yard.call('batch', { commands: ['fill input Ada', 'clik button'] })).text).toContain(
