@@ -45,6 +45,11 @@ export function spaced(text: string): string {
 
 /** The text without what sets apart two spellings of it: case, spacing, and the style of its quotes and dashes. */
 export function folded(text: string): string {
+  if (/^[ -~\n\t]*$/.test(text))
+    return text
+      .trim()
+      .replace(/\s{2,}|[\n\t]/g, ' ')
+      .toLowerCase();
   return spaced(text)
     .normalize('NFKC')
     .toLowerCase()

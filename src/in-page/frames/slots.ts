@@ -2,7 +2,7 @@ import { areaOf, boundsOf, centreOf, cornersOf, overlap } from '../../geometry/r
 import type { FrameSlot, Point, Rect } from '../../protocol/page-tree.ts';
 import { rectOf, viewport } from '../dom/geometry.ts';
 import { styleOf } from '../dom/style.ts';
-import { eachElement, elementsWhere, selfAndAncestors } from '../dom/tree.ts';
+import { eachElement, selfAndAncestors } from '../dom/tree.ts';
 import { isRendered } from '../rendering/visibility.ts';
 import { isFrame } from '../semantics/embedded.ts';
 import { doc } from '../state/document-state.ts';
@@ -19,11 +19,14 @@ export function slotOf(owner: Element, view: Rect): FrameSlot | undefined {
   return { id, owner: key, view: inner, origin: { x: matrix.e, y: matrix.f }, scale: Math.hypot(matrix.a, matrix.b) };
 }
 
+/** The frames that are rendered. On its way it has every shadow root looked for. */
 export function framesInDocument(): FrameSlot[] {
-  eachElement(document, (element) => doc.probes.suspectRoot(element));
-  return elementsWhere(document, (element) => isFrame(element) && isRendered(element)).flatMap(
-    (frame) => slotOf(frame, viewport()) ?? [],
-  );
+  const frames: Element[] = [];
+  eachElement(document, (element) => {
+    doc.lookForShadowRoot(element);
+    if (isFrame(element) && isRendered(element)) frames.push(element);
+  });
+  return frames.flatMap((frame) => slotOf(frame, viewport()) ?? []);
 }
 
 function transformedRect(rect: Rect, matrix: DOMMatrix): Rect {

@@ -12,6 +12,9 @@ import { STRUCK } from '../text/text-run.ts';
 import { checkedOf } from '../widgets/toggle.ts';
 import { shownValueOf } from '../widgets/values.ts';
 
+/** The elements that only set off some words of a sentence. */
+const PROSE_TAGS = /^(b|i|em|strong|mark|code|a|br|sub|sup|s|del)$/;
+
 const kindOf = (element: Element): string =>
   `${element.localName}.${/^\s*(?:(?:odd|even)\s*)?(\S*)/.exec(classOf(element))?.[1]}`;
 
@@ -19,6 +22,9 @@ const kindOf = (element: Element): string =>
 export function itemsIn(target: Element): Element[] {
   let best: { items: Element[]; text: number } | undefined;
   for (const parent of [target, ...selectAll(target, '*')].slice(0, 20_000)) {
+    // Its children cannot hold more text than it does, which spares weighing each item's own parts.
+    if (best && !shadowOf(parent) && best.text >= (parent.textContent?.length ?? 0) + parent.childElementCount)
+      continue;
     const children = childElementsOf(shadowOf(parent) ?? parent);
     if (children.length < 2 && !parent.matches('ul, ol, [role=list], [role=listbox]')) continue;
     const kinds = new Map<string, Element[]>();
@@ -41,7 +47,7 @@ export function itemCells(item: Element, layout: Layout, level: Level): Row['cel
   const read = (box: Box, inherited: string): void => {
     const { element } = box;
     const name = element === item ? inherited : (fieldNameOf(element) ?? inherited);
-    if (element.matches('input, select, textarea')) {
+    if (/^(input|select|textarea)$/.test(element.localName)) {
       if (!showsControl(box, level)) return;
       const isTickBox = element.matches('[type=checkbox], [type=radio]');
       cells.push([name, isTickBox ? String(checkedOf(element)) : shownValueOf(element, roleOf(element))]);
@@ -50,9 +56,7 @@ export function itemCells(item: Element, layout: Layout, level: Level): Row['cel
     const children = [...childrenOf(box, level)];
     const isProse =
       children.some((child) => !isBox(child) && tidy(child.data)) &&
-      children
-        .filter(isBox)
-        .every((part) => part.element.matches('b, i, em, strong, mark, code, a, br, sub, sup, s, del'));
+      children.filter(isBox).every((part) => PROSE_TAGS.test(part.element.localName));
     if (isProse) cells.push([name, shownTextOf(box, level)]);
     else {
       for (const child of children) {

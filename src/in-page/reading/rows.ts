@@ -49,8 +49,10 @@ const hasData = (cells: Row['cells']): boolean => cells.some(([, text]) => text 
 /** The table that the target is or is a part of, or else the only one in it. */
 function tableAt(target: Element): Element | undefined {
   if (target.matches(`${TABLES}, tr, [role=row], tbody`)) return closest(target, TABLES);
-  const canvases = [target, ...selectAll(target, 'canvas')].filter(isRendered);
-  const all = [...selectAll(target, TABLES).filter(isRendered), ...canvases.flatMap((at) => fallbackTableOf(at) ?? [])];
+  const all = [target, ...selectAll(target, `${TABLES}, canvas`)].flatMap((element) => {
+    if (!isRendered(element)) return [];
+    return fallbackTableOf(element) ?? (element.matches(TABLES) ? element : []);
+  });
   // A grid may draw its headers and its rows as tables of their own.
   const [first] = all;
   const isOne = all.length === 1 || (first?.localName !== 'table' && all.every((table) => first?.contains(table)));

@@ -1,6 +1,6 @@
 import type { ReadingApi } from '../../protocol/reading-api.ts';
 import { folded } from '../../text/labels.ts';
-import { eachElement, isElement, shadowOf } from '../dom/tree.ts';
+import { isElement } from '../dom/tree.ts';
 import { framesInDocument } from '../frames/slots.ts';
 import { type Box, Layout } from '../rendering/box.ts';
 import { childrenOf, isBox } from '../rendering/traversal.ts';
@@ -15,19 +15,11 @@ export const visibleText: ReadingApi['visibleText'] = (around) => {
   const frames = framesInDocument();
   const root = document.documentElement;
   const layout = new Layout();
-  const holders = root && around?.length && !hasShadowRoots() ? holdersOf(around, root) : undefined;
+  const holders = root && around?.length && !doc.hasShadowRoots ? holdersOf(around, root) : undefined;
   const boxes = holders?.map((holder) => layout.boxOf(holder).block) ?? (root ? [layout.boxOf(root)] : []);
   const text = [...new Set(boxes)].map(textIn).join('\0');
   return { text, isPart: Boolean(holders?.length), frames, unprobed: doc.probes.pending };
 };
-
-function hasShadowRoots(): boolean {
-  let found = false;
-  eachElement(document, (element) => {
-    found ||= shadowOf(element) !== undefined;
-  });
-  return found;
-}
 
 /** The first rendered elements that hold the words in their own text, or spread over their children. */
 function holdersOf(words: string[], root: Element): Element[] {
