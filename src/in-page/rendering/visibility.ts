@@ -49,8 +49,14 @@ export function showsText(box: Box, text: Text, level: Level): boolean {
   if (!box.paints || level === 'rendered') return box.paints;
   // A space may have no area, and still parts two words.
   if (!/\S/.test(text.data)) return true;
-  const rect = box.textRect ?? contentRectOf(text);
+  const rect = (level === 'uncropped' && rowRectOf(box)) || (box.textRect ?? contentRectOf(text));
   return isVisibleAt(rect, box.inside) || (level === 'uncropped' && isCropped(box, rect));
+}
+
+/** The row's rectangle, for a text of a plain table cell. Where nothing counts as cropped, it spares measuring each cell. */
+function rowRectOf(box: Box): Rect | undefined {
+  const { display, parent: row } = box.block;
+  return display === 'table-cell' && row?.inside === box.inside ? row.textRect : undefined;
 }
 
 /** Whether something in the box is out of sight only for want of room, as a carousel's later cards are. */

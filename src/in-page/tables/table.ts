@@ -1,4 +1,5 @@
 // The one model of a table or an ARIA grid: which cell stands in which column of which row, as the browser lays them out.
+import { isElement } from '../dom/tree.ts';
 import type { Box } from '../rendering/box.ts';
 import { childrenOf, isBox } from '../rendering/traversal.ts';
 import type { Level } from '../rendering/visibility.ts';
@@ -149,7 +150,7 @@ export class Table {
   }
 
   private *partsIn(parent: Box, isPart: (box: Box) => boolean, isBeyond: (box: Box) => boolean): Iterable<Box> {
-    for (const child of childrenOf(parent, this.level, (node) => node.nodeType === 1)) {
+    for (const child of childrenOf(parent, this.level, isElement)) {
       if (!isBox(child)) continue;
       if (isPart(child)) yield child;
       else if (!isBeyond(child)) yield* this.partsIn(child, isPart, isBeyond);
