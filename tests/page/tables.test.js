@@ -220,6 +220,12 @@ describe('context', () => {
 });
 
 describe('few lines', () => {
+  test('a dropdown that has come and gone is no message', async () => {
+    await yard.open(`<button onclick="document.body.insertAdjacentHTML('beforeend',
+      '<div id=p style=position:fixed><div role=listbox><p role=option>Red</div></div>'); setTimeout(() => $('p').remove(), 30)">Pick</button>`);
+    expect(await textOf('click', { target: 'button' })).not.toContain('briefly');
+  });
+
   test('a picture that its caption names has none, and no field takes another’s label', async () => {
     const { text } =
       await yard.open(`<p><img alt=New> New</p><input type=checkbox id=all><label for=all>Check all</label>

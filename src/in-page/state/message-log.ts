@@ -9,6 +9,8 @@ export const MESSAGES =
   '[class*=notif i], [class*=alert i], [class*=flash i], [class*=error i]';
 /** Matches a text that only says that the page is at work. */
 export const BUSY_WORDS = /^(?:(?:\p{L}+ing(?: \p{L}+){0,3}|please wait) ?(?:\.\.\.|…)|loading)$/iu;
+/** Matches a dropdown's list, which is placed as a toast is and says nothing. */
+const CHOICES = '[role=listbox], [role=menu], [role=option]';
 const MOST_MESSAGES = 8;
 const LONGEST_MESSAGE = 300;
 
@@ -46,6 +48,7 @@ export class MessageLog {
   private note(holder: HTMLElement): void {
     if ((holder.textContent?.length ?? 0) > LONGEST_MESSAGE * 3) return;
     if (!isRendered(holder) || holder.offsetWidth <= 1) return;
+    if (holder.matches(CHOICES) || holder.querySelector(CHOICES)) return;
     const text = tidy(holder.innerText);
     if (!text || text.length > LONGEST_MESSAGE || BUSY_WORDS.test(text)) return;
     // A countdown is one message.
