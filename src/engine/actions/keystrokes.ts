@@ -63,15 +63,15 @@ export function replaceByKeys(action: Action, field: Located, text: string): Pro
 
 /** Replaces a field's text in one piece, so that it makes nothing of a beginning. */
 export function replaceAtOnce(action: Action, field: Located, text: string): Promise<void> {
-  return intoField(action, field, 'all', async () => {
-    await action.tab.keyboard.insert(action.op, text);
-    await releaseKey(action, text);
-  });
+  return intoField(action, field, 'all', () => insertAndRelease(action, text));
 }
 
-/** Some fields read their text only as a key comes up. Enter's would be taken for a submit. */
-export function releaseKey({ op, tab }: Action, text: string): Promise<void> {
-  return tab.keyboard.up(op, /[a-z\d]/i.exec(text.slice(-1))?.[0] ?? 'Shift');
+/**
+ * Inserts text and lets a key come up, since some fields read their text only then. Enter's would be taken for a
+ * submit. Both go out together, and arrive in this order.
+ */
+export async function insertAndRelease({ op, tab: { keyboard } }: Action, text: string): Promise<void> {
+  await Promise.all([keyboard.insert(op, text), keyboard.up(op, /[a-z\d]/i.exec(text.slice(-1))?.[0] ?? 'Shift')]);
 }
 
 /** Empties a field, and types the text key by key from its start, as a mask wants it. */

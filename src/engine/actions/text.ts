@@ -11,7 +11,7 @@ import { parseChord } from '../keys.ts';
 import type { Located } from '../locate.ts';
 import { askAll } from '../reading.ts';
 import { type FoundField, fieldAt, notFor, readBack, readField, whenUsable } from './field.ts';
-import { charactersOf, intoField, releaseKey, retype, typeOn } from './keystrokes.ts';
+import { charactersOf, insertAndRelease, intoField, retype, typeOn } from './keystrokes.ts';
 
 export interface Entry {
   text: string;
@@ -49,8 +49,8 @@ export async function fillText(action: Action, found: FoundField, entry: Entry):
       if (field.kind !== 'text') await keyboard.press(action.op, parseChord('ControlOrMeta+a'));
       if (text === '') await keyboard.press(action.op, ['Delete']);
       else if (field.kind === 'code') await element.world.call(action.op, 'paste', element.handle, text);
+      else if (field.kind === 'text') await insertAndRelease(action, text);
       else await keyboard.insert(action.op, text);
-      if (field.kind === 'text' && text !== '') await releaseKey(action, text);
     });
   }
   if (field.kind === 'code' && text !== '' && text !== field.value) await untilPasted(action, element, field);
