@@ -77,6 +77,8 @@ export interface Scale {
   /** The value in the page's own words. */
   text?: string;
   vertical: boolean;
+  /** The bar that the thumb moves along. */
+  track?: { node: PageNode; width: number; height: number };
 }
 
 export interface Calendar {

@@ -69,6 +69,11 @@ describe('a slider', () => {
 
   test('goes by its keys', () => expectSet(slider({}), '37'));
   test('is dragged where it has no keys', () => expectSet(slider({ keys: false }), '70'));
+  test('is clicked on its track where it follows no mouse', () => {
+    const tapOnly =
+      '<script>w.onpointerdown = null; w.parentNode.onclick = ({ x }) => { move((x - 28) / 4); held = String(now) }</script>';
+    return expectSet(slider({ keys: false }) + tapOnly, '70');
+  });
   test('is dragged a long way, and ends by its keys', () => expectSet(slider({ max: 5000 }), '4321'));
 
   test('with two thumbs has a line for each, and moves the one that is named', async () => {

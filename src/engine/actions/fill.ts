@@ -62,7 +62,7 @@ function setterFor(found: FoundField, entry: Entry): Setter | undefined {
   const [moment, ...more] = momentsIn(text) ?? [];
   if (kind === 'none' && CELL_ROLES.has(role)) return (widget) => setCell(widget, entry);
   const takesDate =
-    kind === 'text' ? field.type !== undefined : /none|dropdown|slider/.test(kind) || role === 'spinbutton';
+    kind === 'text' ? field.type !== undefined : /none|dropdown|select|slider/.test(kind) || role === 'spinbutton';
   if (moment && takesDate && role !== 'slider' && role !== 'link')
     return (widget) => new DateField(widget, field, [moment, ...more], text).set();
   if (kind === 'slider') return (widget) => setSlider(widget, text);

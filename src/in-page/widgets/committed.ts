@@ -84,7 +84,7 @@ export function peersAmong(pieces: Piece[]): string[][] {
 
 /** The small, wordless part of a chip that takes it away. */
 export function removerOf(chip: Element): Element | undefined {
-  const icons = partsIn(chip, ':not(svg *, img)').filter(
+  const icons = partsIn(chip, ':not(svg *, img:not(:last-child))').filter(
     (part) =>
       isRendered(part) &&
       isIconSized(part) &&

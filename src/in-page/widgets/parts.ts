@@ -15,12 +15,12 @@ import { checkedOf } from './toggle.ts';
 import { contentsOf, partNode } from './widget.ts';
 
 const UNIT_WORDS: [TimeUnit, RegExp][] = [
-  ['period', /am ?\/ ?pm|meridiem|day ?period|^[ap]m$|^aa$/],
+  ['period', /am ?\/? ?pm|meridiem|day ?period|^[ap]m$|^aa$/],
   ['year', /\byear\b|^y{2,4}$/],
   ['minute', /\bminutes?\b/],
   ['month', /\bmonth\b|^mm$/],
   ['day', /\bday\b|^dd$/],
-  ['hour', /\bhours?\b|^hh$/],
+  ['hour', /\bhour(s|12|24)?\b|^hh$/],
   ['second', /\bseconds?\b|^ss$/],
 ];
 const FOCUS_PASSING_MS = 400;
@@ -31,7 +31,10 @@ export function parts(handle: number, kind: PartKind): Part[] {
   const found = { segments: segmentsOf, boxes: boxesAround, stars: starsOf, inputs: inputsOf }[kind](control);
   return found.map((part) => ({
     node: partNode(part, describer),
-    value: part instanceof HTMLInputElement ? part.value : (part.ariaValueNow ?? tidy(part.textContent ?? '')),
+    value:
+      part instanceof HTMLInputElement || part instanceof HTMLSelectElement
+        ? part.value
+        : (part.ariaValueNow ?? tidy(part.textContent ?? '')),
     ...(kind === 'segments' && { unit: unitOf(part) }),
     ...(kind === 'segments' &&
       unitOf(part) === 'period' && { value: (part as HTMLInputElement).value ?? part.textContent }),
@@ -67,7 +70,7 @@ export function pageLocales(): string[] {
 /** The segments that the control is one of or holds, or else those in its popup. */
 function segmentsOf(control: Element): Element[] {
   const within = (scope: Element): Element[] =>
-    partsIn(scope, `[role=spinbutton], [contenteditable=true], ${TEXT_INPUTS}, [tabindex]:not(:has(*))`).filter(
+    partsIn(scope, `select, [role=spinbutton], [contenteditable=true], ${TEXT_INPUTS}, [tabindex]:not(:has(*))`).filter(
       (part) => isRendered(part) && !isReadOnly(part) && widthOf(rectOf(part)) < 130 && unitOf(part),
     );
   const own = nearestGroup(control, unitOf(control) ? 4 : 0, 2, within);

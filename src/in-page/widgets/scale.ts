@@ -2,7 +2,10 @@
 import { heightOf, widthOf } from '../../geometry/rects.ts';
 import type { Scale } from '../../protocol/widget-api.ts';
 import { rectOf } from '../dom/geometry.ts';
+import { selfAndAncestors } from '../dom/tree.ts';
 import { elementOf } from '../refs/handles.ts';
+import { drawsBox } from './anatomy.ts';
+import { partNode } from './widget.ts';
 
 export function scale(handle: number): Scale | undefined {
   const thumb = elementOf(handle);
@@ -12,7 +15,13 @@ export function scale(handle: number): Scale | undefined {
   const now = numberIn(native?.value) ?? numberIn(thumb.ariaValueNow);
   if (now === undefined) return undefined;
   const rect = rectOf(thumb);
+  const bars = selfAndAncestors(thumb)
+    .slice(0, 4)
+    .map((step) => ({ step, width: widthOf(rectOf(step)), height: heightOf(rectOf(step)) }));
+  // The filled part of a bar is a bar too, so the outermost counts.
+  const bar = bars.findLast(({ step, width, height }) => width > 80 && height <= 32 && drawsBox(step));
   return {
+    track: bar && { node: partNode(bar.step), width: bar.width, height: bar.height },
     now,
     min: numberIn(native?.min) ?? numberIn(thumb.ariaValueMin),
     max: numberIn(native?.max) ?? numberIn(thumb.ariaValueMax),

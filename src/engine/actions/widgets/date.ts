@@ -46,6 +46,7 @@ export class DateField {
       await unlessGone(() => widget.leave().then(() => widget.close(false)));
       return () => checked(() => this.checkSegments());
     }
+    if (this.field.kind === 'select') return undefined;
     const calendar = await this.open();
     if (this.isTypable && !calendar && !widget.state.open && !this.form && widget.before.value.typed.length < 2)
       return undefined;

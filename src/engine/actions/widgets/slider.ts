@@ -66,7 +66,9 @@ class Slider {
     if (Number.isNaN(this.wanted)) return this.seekWords();
     if (!this.isThere) await this.byKeys(MOST_PRESSES);
     if (this.isThere || this.widget.element.node.role !== 'slider') return;
+    const from = this.now;
     await this.byDragging();
+    if (this.now === from) await this.byTrack();
     if (!this.isThere) await this.byKeys(4 * MOST_PRESSES);
   }
 
@@ -143,6 +145,15 @@ class Slider {
       mouse.abandon(point);
       throw error;
     }
+    await this.read();
+  }
+
+  /** A slider that is made for fingers follows no mouse, but jumps to a click on its track. */
+  private async byTrack(): Promise<void> {
+    const { track, min = 0, max } = this.scale;
+    if (!track || max === undefined || this.goesByText) return;
+    const x = Math.min(track.width - 0.5, (track.width * (this.wanted - min)) / (max - min));
+    await this.widget.click({ node: track.node, position: { x, y: track.height / 2 } });
     await this.read();
   }
 
