@@ -13,8 +13,7 @@ export type Input =
   /** `already`: it was in that state, so nothing was sent. */
   | { kind: 'check' | 'uncheck'; already?: boolean; synthetic?: boolean }
   | { kind: 'press'; keys: string[] }
-  /** `suggestion` picks an option that the text of the part before it brought up. */
-  | { kind: 'select' | 'suggestion'; labels: string[] }
+  | { kind: 'select'; labels: string[] }
   | { kind: 'drag'; to: NamedElement }
   | { kind: 'scroll'; state?: { moved: number; position: number; limit: number }; inFrame?: boolean }
   | { kind: 'upload'; names: string[] }

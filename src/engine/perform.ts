@@ -71,7 +71,7 @@ interface Progress<Value> {
 }
 
 /** The mouse has no part in these, so the visible cursor has to be sent after them. */
-const BY_KEYBOARD = new Set<Input['kind'] | undefined>(['fill', 'clear', 'type', 'press', 'select', 'suggestion']);
+const BY_KEYBOARD = new Set<Input['kind'] | undefined>(['fill', 'clear', 'type', 'press', 'select']);
 /** These causes are not about the target, so their refusals do not add that nothing was sent. */
 const NOT_ABOUT_TARGET = ['invalid_arguments', 'timeout', 'script_error', 'navigation_failed', 'ambiguous'] as const;
 

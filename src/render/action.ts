@@ -69,8 +69,6 @@ function inputText(input: Input, name: string | undefined): string {
       return `pressed ${input.keys.join('+')}${name ? ` on ${name}` : ''}`;
     case 'select':
       return `selected ${optionsText(input.labels) || 'nothing'} in ${name}`;
-    case 'suggestion':
-      return `selected ${optionsText(input.labels)} in it`;
     case 'drag':
       return `dragged ${name} to ${elementText(input.to)}`;
     case 'drop':
