@@ -136,6 +136,11 @@ describe('a date', () => {
   test('is picked in another language', () => expectSet(picker({ lang: 'de' }), '2026-12-02'));
   test('is picked where typing would show it, and commit nothing', () =>
     expectSet(picker({ field: '<input id=w>' }), '2027-04-05'));
+  test('is picked in a calendar that comes only with the text', () =>
+    expectSet(
+      `${picker({ field: '<input id=w>' })}<script>w.oninput = w.onclick; w.onclick = null</script>`,
+      '2027-04-05',
+    ));
   test('range takes two clicks', () =>
     expectSet(
       picker({ take: `held = [...held ?? [], iso]; w.value = held.join(' to '); popup.hidden = held.length > 1` }),

@@ -11,6 +11,7 @@ import { type FoundField, fieldAt, whenUsable } from './field.ts';
 import { sendClick } from './pointer.ts';
 import { select } from './select.ts';
 import { type Entry, fillText, stepFor } from './text.ts';
+import { calendarFor } from './widgets/calendar.ts';
 import { DateField } from './widgets/date.ts';
 import { setCode, setRating } from './widgets/rows.ts';
 import { setSlider } from './widgets/slider.ts';
@@ -32,8 +33,19 @@ export async function fill(action: Action, found: FoundField, entry: Entry): Pro
   // A field whose value is picked from a popup is often read-only.
   const usable = await whenUsable(action, found, momentsIn(entry.text) ? 'picking' : 'typing');
   const step = stepFor(action, 'fill', usable, entry);
-  const recheck = await setter(await Widget.at(action, usable.element));
-  if (!recheck) return fillText(action, found, entry);
+  const widget = await Widget.at(action, usable.element);
+  let recheck = await setter(widget);
+  if (!recheck) {
+    const filled = await fillText(action, found, entry);
+    // A calendar that is late, or comes only with the text, shows that the field was no plain one after all.
+    const [moment] = momentsIn(entry.text) ?? [];
+    if (moment) {
+      await unlessGone(async () => {
+        if ((await widget.read()).open && (await calendarFor(widget, moment))) recheck = await setter(widget);
+      });
+    }
+    if (!recheck) return filled;
+  }
   return {
     input: { kind: entry.text === '' ? 'clear' : 'fill' },
     target: usable.element,

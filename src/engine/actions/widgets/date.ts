@@ -70,7 +70,8 @@ export class DateField {
       throw new Refusal('not_editable', `fill does not apply to ${widget.name}.`, 'use click');
     const hasPopup = async () => (await look()) ?? (moments[0].day === undefined && widget.state.open);
     try {
-      await widget.open(this.isTypable ? TEXT_POPUP_MS : POPUP_MS, hasPopup);
+      const looksPlain = this.isTypable && !field.mayOffer && value.typed.length < 2;
+      await widget.open(looksPlain ? TEXT_POPUP_MS : POPUP_MS, hasPopup);
       if (!widget.state.open && trigger && !(this.isTypable && this.form))
         await widget.open(POPUP_MS, hasPopup, { node: trigger });
     } catch (error) {
