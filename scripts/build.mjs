@@ -17,6 +17,7 @@ const LAZY_PARTS = {
   'src/cli/completions.ts': 'completions.cjs',
   'src/cli/help.ts': 'help.cjs',
   'src/cli/hook.ts': 'hook.cjs',
+  'src/cli/qr.ts': 'qr.cjs',
   'src/cli/mcp/index.ts': 'mcp-start.cjs',
   'src/cli/setup/index.ts': 'setup.cjs',
   'src/mcp/main.ts': 'mcp.cjs',

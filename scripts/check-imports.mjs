@@ -41,7 +41,7 @@ const MAY_IMPORT = {
   ],
   render: [...ON_NODE, 'engine', 'view', 'policy'],
   enforcement: [...ON_NODE, 'driver', 'engine', 'sessions', 'policy'],
-  oversight: [...ON_NODE, 'engine', 'view', 'sessions', 'enforcement'],
+  oversight: [...ON_NODE, 'driver', 'engine', 'view', 'sessions', 'enforcement'],
   programs: [...ON_NODE, 'engine', 'view', 'sessions', 'policy', 'render', 'enforcement'],
   // Playwright speaks DevTools, so what poses as its browser does too.
   'programs/virtual': [...ON_NODE, 'driver', 'drivers', 'devtools-protocol', 'engine', 'sessions', 'programs'],

@@ -15,6 +15,7 @@ import { connectOptions, SHARED_FLAGS, type SharedOptions } from './shared-flags
 
 type Args = Record<string, unknown>;
 
+const LINK_COMMANDS = new Set(['dashboard', 'show', 'handoff']);
 const commands = [...grammar, ...LOCAL_COMMANDS];
 const words = process.argv.slice(2);
 const scanned = prescan(words);
@@ -58,6 +59,7 @@ async function call(command: string, args: Args, options: SharedOptions): Promis
     for (;;) {
       const receipt = await send({ command, args, session, tab, timeout, budget, requestId, once });
       const ask = receipt.refusal?.ask;
+      if (LINK_COMMANDS.has(command) && receipt.ok && !options.json) return await withQrCode(receipt);
       if (!ask || options.json || !(await isApproved(ask))) return receipt;
       const final = await approve(send, ask, receipt);
       if (final) return final;
@@ -65,6 +67,13 @@ async function call(command: string, args: Args, options: SharedOptions): Promis
   } finally {
     client.close();
   }
+}
+
+/** For a person at a terminal, where the link is one that a phone can reach. */
+async function withQrCode(receipt: Receipt): Promise<Receipt> {
+  const { url } = receipt.value as { url?: string };
+  if (!url || url.startsWith('http://127.0.0.1:') || !process.stdout.isTTY) return receipt;
+  return { ...receipt, text: `${receipt.text}\n${(await import('./qr.ts')).qrText(url)}` };
 }
 
 async function isApproved(ask: Ask): Promise<boolean> {

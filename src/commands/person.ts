@@ -1,9 +1,12 @@
 import { z } from 'zod';
+import { type HelpRequest, isFree } from '../oversight/decisions.ts';
+import { watched } from '../oversight/popup-chain.ts';
 import { raise } from '../oversight/raise.ts';
-import type { Handoff, Supervision } from '../oversight/supervision.ts';
+import type { Supervision } from '../oversight/supervision.ts';
 import { MAX_NOTE_LENGTH } from '../protocol/dashboard.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Outcome } from '../render/outcome.ts';
+import { counted } from '../view/line.ts';
 import { type Call, type CommandSet, defineCommand, defineTool } from './define.ts';
 
 const LINK_MINUTES = 60;
@@ -59,7 +62,7 @@ const show = defineCommand({
 
 const message = z.string().trim().max(MAX_NOTE_LENGTH).optional();
 
-const handoffResult = z.object({ state: z.enum(['waiting', 'done', 'none']), url: z.string().optional() });
+const handoffResult = z.object({ state: z.enum(['waiting', 'done', 'left', 'none']), url: z.string().optional() });
 
 const handoff = defineCommand({
   ...linking,
@@ -67,7 +70,7 @@ const handoff = defineCommand({
   summary: 'Ask a person for help in the tab, or wait until they are done',
   details: [
     'With a message it returns at once, with a link to pass on. Without one it waits up to 40 seconds for Done, or for',
-    'the end of a pause or a take-over, and shows what changed. value.state is waiting, done or none.',
+    'the end of a pause or a take-over, or for an approval, and shows what changed. value.state is waiting, done, left or none.',
   ].join(' '),
   examples: ['handoff "Please sign in"', 'handoff', 'handoff --timeout 600000'],
   args: z.object({ message: message.describe('What the person should do') }),
@@ -81,11 +84,14 @@ const handoff = defineCommand({
     if (!args.message) return waitForPerson(call, supervision);
     const owned = await runtime.owned();
     // Models often wait by repeating their call.
-    const { handoff: last } = supervision;
-    if (last?.owned === owned && last.message === args.message) return waitForPerson(call, supervision);
+    const { key, id } = watched(owned);
+    const { requests } = supervision.state;
+    if (requests.some((last) => last.key === key && last.message === args.message))
+      return waitForPerson(call, supervision);
     const link = await op.race(runtime.endpoint.dashboard.linkTo(owned, LINK_MINUTES));
-    supervision.ask(owned, args.message, link);
-    const text = `asked for help in tab ${owned.tab.id}. Give the person this link: ${link.url}`;
+    supervision.apply({ type: 'ask for help', request: { key, id, message: args.message, link } });
+    const earlier = requests.length > 0 ? `, beside ${counted(requests.length, 'open request')}` : '';
+    const text = `asked for help in tab ${id}${earlier}. Give the person this link: ${link.url}`;
     return {
       text: `${text}\nnext: handoff, with no message, to wait for Done`,
       value: { state: 'waiting' as const, url: link.url },
@@ -95,30 +101,37 @@ const handoff = defineCommand({
 
 async function waitForPerson(call: Call, supervision: Supervision): Promise<Outcome<z.output<typeof handoffResult>>> {
   const { op } = call;
-  if (supervision.isFree && !supervision.handoff) {
+  const before = supervision.state;
+  // A question that nobody answers must not hold up the wait for anything else.
+  const awaitsApproval = isFree(before) && !before.ending && before.asked.length > 0;
+  if (isFree(before) && !before.ending && !awaitsApproval) {
     return { text: 'no request for help is open, and no person holds the session', value: { state: 'none' } };
   }
+  const isOver = (): boolean =>
+    isFree(supervision.state) && (!awaitsApproval || supervision.state.asked.length < before.asked.length);
   const waitMs = op.remainingMs - Math.min(REPLY_MARGIN_MS, op.remainingMs / 2);
   call.progress('waiting for the person');
-  const isFree = await supervision.within(op, waitMs, () => supervision.isFree);
-  const { handoff: request } = supervision;
-  if (!isFree) {
-    const url = request?.state === 'waiting' ? await liveLink(call, request) : undefined;
-    const text = `still waiting for the person${url ? `, whose link is ${url}` : ''}`;
-    return { text: `${text}\nnext: handoff, with no message, to wait on`, value: { state: 'waiting', url } };
+  await supervision.within(op, waitMs, () => isOver() || supervision.state.news.length > 0);
+  const { ending, requests } = supervision.state;
+  if (ending?.how === 'tab closed' || isOver()) supervision.apply({ type: 'go on' });
+  if (ending?.how === 'tab closed') {
+    throw new Refusal('tab_gone', `Tab ${ending.id} closed before the person was done.`, 'tabs');
   }
-  supervision.handoff = undefined;
-  if (request?.state === 'tab closed') {
-    throw new Refusal('tab_gone', `Tab ${request.owned.tab.id} closed before the person was done.`, 'tabs');
-  }
-  return { text: 'done: go on', value: { state: 'done' } };
+  if (isOver() && ending?.how === 'left')
+    return { text: 'the tab is yours again, but what they began may be unfinished', value: { state: 'left' } };
+  if (isOver()) return { text: 'done: go on', value: { state: 'done' } };
+  const request = requests.at(-1);
+  const url = request && (await liveLink(call, request));
+  const text = `still waiting for the person${awaitsApproval ? '’s approval' : ''}${url ? `, whose link is ${url}` : ''}`;
+  return { text: `${text}\nnext: handoff, with no message, to wait on`, value: { state: 'waiting', url } };
 }
 
-async function liveLink({ op, runtime }: Call, request: Handoff): Promise<string> {
-  if (request.link.expires <= Date.now()) {
-    request.link = await op.race(runtime.endpoint.dashboard.linkTo(request.owned, LINK_MINUTES));
-  }
-  return request.link.url;
+async function liveLink({ op, runtime }: Call, request: HelpRequest): Promise<string> {
+  if (request.link.expires > Date.now()) return request.link.url;
+  const link = await op.race(runtime.endpoint.dashboard.linkTo(await runtime.owned(request.id), LINK_MINUTES));
+  const isOpen = runtime.supervision.state.requests.includes(request);
+  if (isOpen) runtime.supervision.apply({ type: 'ask for help', request: { ...request, link } });
+  return link.url;
 }
 
 const handoffTool = defineTool({

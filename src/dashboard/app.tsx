@@ -1,23 +1,20 @@
-import { useEffect, useState } from 'preact/hooks';
-import type { Overview, SessionView } from '../protocol/dashboard.ts';
-import { Approvals } from './approvals.tsx';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { type Overview, waitingIn } from '../protocol/dashboard.ts';
+import { Answers, Approvals } from './approvals.tsx';
+import { useChoice } from './choice.ts';
 import { Header } from './header.tsx';
 import { type Line, type LineState, useNews } from './line.ts';
 import { SessionList } from './session-list.tsx';
 import { Stage } from './stage.tsx';
 import { Timeline } from './timeline.tsx';
-import { Notice, Welcome } from './welcome.tsx';
-import { leadingTab } from './wording.ts';
+import { Callout, Notice, Welcome } from './welcome.tsx';
 
 const COMPLAINT_MS = 6000;
-
-const needsPerson = ({ tabs }: SessionView): boolean => tabs.some(({ request, takenOver }) => request || takenOver);
 
 export function App({ line }: { line: Line }) {
   const [state, setState] = useState<LineState>('connecting');
   const [overview, setOverview] = useState<Overview>();
   const [complaint, setComplaint] = useState('');
-  const [chosen, choose] = useState<{ session?: string; tab?: string }>({});
   const visible = useVisibility();
   const now = useClock();
   useNews(line, (news) => {
@@ -27,17 +24,15 @@ export function App({ line }: { line: Line }) {
   });
 
   const { sessions = [], approvals = [], scope, label = '' } = overview ?? {};
-  const session = sessions.find(({ name }) => name === chosen.session) ?? sessions.find(needsPerson) ?? sessions[0];
-  const tab = session && (session.tabs.find(({ key }) => key === chosen.tab) ?? leadingTab(session));
+  const { choice, choose, session, tab } = useChoice(overview?.sessions);
   const followed = scope === 'profile' ? session?.name : undefined;
-  const waiting = approvals.length + sessions.filter(({ tabs }) => tabs.some(({ request }) => request)).length;
+  const waiting = overview ? waitingIn(overview) : 0;
 
-  // The view stays on a session, whichever others come to need somebody.
-  useEffect(() => choose((last) => ({ ...last, session: session?.name })), [session?.name]);
   useEffect(() => {
     if (state === 'open') line.send({ type: 'watch', visible, session: followed, tab: tab?.key });
-  }, [state, visible, followed, tab?.key]);
-  useEffect(() => {
+  }, [state, visible, followed, tab?.key, tab?.takenOver]);
+  // A page that is out of sight draws no frames, after which other effects would run.
+  useLayoutEffect(() => {
     if (label) document.title = `${label} - tabyard${waiting ? ` (${waiting} waiting)` : ''}`;
   }, [label, waiting]);
   useEffect(() => {
@@ -49,27 +44,37 @@ export function App({ line }: { line: Line }) {
     if (state === 'ended')
       return <Notice title="This link has ended">Ask the agent for a new one, or run tabyard dashboard.</Notice>;
     if (!overview) return <Notice title="Connecting">Looking for tabyard on this computer.</Notice>;
-    if (session) {
-      const chooseTab = (key: string): void => choose({ session: session.name, tab: key });
-      return <Stage key={session.name} {...{ line, session, tab, now, chooseTab }} whole={scope === 'profile'} />;
-    }
+    if (session)
+      return <Stage key={session.name} {...{ line, session, tab, now, choice, choose }} whole={scope === 'profile'} />;
+    if (sessions.length > 0) return <Notice title={`${choice.session} has ended`}>Choose another session.</Notice>;
     return scope === 'tab' ? (
       <Notice title="This tab has closed">There is nothing left to do here.</Notice>
     ) : (
       <Welcome />
     );
   };
-  const isFull = followed !== undefined && state !== 'ended';
+  const isFull = scope === 'profile' && sessions.length > 0 && state !== 'ended';
 
   return (
     <div class={isFull ? 'app full' : 'app'}>
       <Header {...{ overview, state, now, waiting }} />
-      {isFull && <SessionList {...{ sessions, now }} chosen={followed} choose={(name) => choose({ session: name })} />}
+      {isFull && (
+        <SessionList {...{ sessions, now }} chosen={followed ?? ''} choose={(name) => choose({ session: name })} />
+      )}
       <main>
-        {state !== 'ended' && <Approvals {...{ line, approvals }} />}
-        {content()}
+        {state === 'lost' && (
+          <Callout icon="bell" title="tabyard is not running">
+            Nothing here works until its next command starts it again. Your decisions are kept, and this page reconnects
+            by itself.
+          </Callout>
+        )}
+        <fieldset disabled={state === 'lost'} aria-label="Controls">
+          {state !== 'ended' && <Approvals {...{ line, approvals }} />}
+          {content()}
+          {state !== 'ended' && overview && <Answers {...{ line, overview }} />}
+        </fieldset>
       </main>
-      {isFull && <Timeline key={followed} line={line} session={followed} running={session?.running} />}
+      {isFull && followed && <Timeline key={followed} line={line} session={followed} running={session?.running} />}
       <div class="complaint" role="alert">
         {complaint}
       </div>

@@ -22,7 +22,7 @@ export class Line {
   }
 
   private connect(): WebSocket {
-    const socket = new WebSocket(`ws://${location.host}${location.pathname}${location.search}`);
+    const socket = new WebSocket(`${location.origin.replace('http', 'ws')}${location.pathname}${location.search}`);
     socket.onopen = () => this.tell({ type: 'state', state: 'open' });
     socket.onmessage = ({ data }) => this.tell(JSON.parse(data));
     socket.onclose = async ({ code }) => {

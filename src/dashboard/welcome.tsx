@@ -1,10 +1,23 @@
 import type { ComponentChildren } from 'preact';
+import { Icon, type IconName } from './icon.tsx';
 
 export function Notice({ title, children }: { title: string; children: ComponentChildren }) {
   return (
     <div class="notice">
       <h2>{title}</h2>
       <p>{children}</p>
+    </div>
+  );
+}
+
+export function Callout({ icon, title, children }: { icon: IconName; title: string; children: ComponentChildren }) {
+  return (
+    <div class={icon === 'check' ? 'callout yours' : 'callout'} role="status">
+      <Icon name={icon} />
+      <p>
+        <small>{title}</small>
+        {children}
+      </p>
     </div>
   );
 }

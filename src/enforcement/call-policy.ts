@@ -6,7 +6,7 @@ import type { Mask } from '../policy/mask.ts';
 import { currentCode } from '../policy/one-time-code.ts';
 import type { Operation } from '../protocol/operation.ts';
 import { isRefusal, Refusal, type RefusalDetails } from '../protocol/refusal.ts';
-import { type SafetyClass, THIS_COMPUTER } from '../protocol/safety.ts';
+import { type Ask, powerOf, type SafetyClass, THIS_COMPUTER } from '../protocol/safety.ts';
 import { filesFolderOf } from '../sessions/files.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
@@ -21,6 +21,7 @@ interface Scope {
   enforcement: Enforcement;
   cwd: string;
   readonly session: Session;
+  readonly supervision: { hasDeclined(ask: Ask): boolean };
   /** The tab that the call is about. */
   readonly subject: OwnedTab | undefined;
 }
@@ -73,7 +74,7 @@ export class CallPolicy {
   async permit(safety: SafetyClass, site: () => Promise<string>, repeatable: boolean): Promise<void> {
     const { policy } = this.runtime.enforcement;
     try {
-      if (policy.asksFor(safety)) policy.assertApproved({ class: safety, site: await site(), repeatable });
+      if (policy.asksFor(safety)) this.assertApproved({ class: safety, site: await site(), repeatable });
     } catch (error) {
       // The file may have been edited, and a call that ends here would never bring the browser up to date.
       await this.op.race(this.runtime.enforcement.refresh());
@@ -84,13 +85,22 @@ export class CallPolicy {
   permitSystemClipboard(repeatable: boolean): void {
     const { policy } = this.runtime.enforcement;
     if (policy.rules.mode !== 'unrestricted')
-      policy.assertApproved({ class: 'clipboard', site: THIS_COMPUTER, repeatable });
+      this.assertApproved({ class: 'clipboard', site: THIS_COMPUTER, repeatable });
   }
 
   /** Refuses a file that may not or cannot be used, and otherwise gives its absolute path. */
   allowFile(file: string, use: FileUse, repeatable = false): string {
-    const { policy } = this.runtime.enforcement;
-    return this.files.allow(file, use, (site) => policy.assertApproved({ class: 'hidden', site, repeatable }));
+    return this.files.allow(file, use, (site) => this.assertApproved({ class: 'hidden', site, repeatable }));
+  }
+
+  /** What a person has declined is not put to them again. */
+  private assertApproved(ask: Ask): void {
+    const { enforcement, supervision } = this.runtime;
+    if (supervision.hasDeclined(ask) && !enforcement.policy.grants.has(ask)) {
+      const message = `A person has declined: you may not ${powerOf(ask.class)} ${ask.site}.`;
+      throw new Refusal('denied', message, 'go on without it, or say why you need it');
+    }
+    enforcement.policy.assertApproved(ask);
   }
 
   allowUrl(url: string): void {

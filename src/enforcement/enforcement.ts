@@ -1,39 +1,42 @@
 import type { Browser } from '../driver/browser.ts';
 import { need } from '../driver/capabilities.ts';
-import { Mask } from '../policy/mask.ts';
+import type { Mask } from '../policy/mask.ts';
 import { Policy } from '../policy/policy.ts';
 import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
-import { LIMITS } from '../protocol/limits.ts';
+import { Sealer } from '../policy/seals.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Part, Session } from '../sessions/session.ts';
+import { TypedTexts } from './typed-texts.ts';
 
-const MAX_CONCEALED = 100;
 const MAX_RELEASED_PAGES = 100;
 const MAX_BLOCKS_TOLD = 10;
 
-/** One session's state in the policy: its typed passwords and its blocked requests. It is kept in memory alone. */
-interface SessionPolicyState {
-  concealed: Set<string>;
-  mask: Mask | undefined;
-  /** The causes for which requests were blocked since the last receipt. */
-  blocks: Set<string>;
-}
+/** The causes for which a session's requests were blocked since its last receipt. */
+const BLOCKS: Part<Set<string>> = {
+  create: () => new Set(),
+  fork: 'fresh',
+  rename: 'keep',
+  release: 'keep',
+  restart: 'fresh',
+  end: 'drop',
+};
 
 /** Applies one profile's policy to its running browser and its sessions. */
 export class Enforcement {
   readonly policy: Policy;
   private readonly guards = new Map<Browser, RequestGuard>();
   /** What had been concealed in a session when it gave a page back, by the page's id, for whoever claims that. */
-  private readonly concealedInPages = new Map<string, string[]>();
+  private readonly concealedInPages = new Map<string, TypedTexts>();
   /** A copy of a tab, or the tab itself in other hands, may still show what was typed. So may the site, later. */
-  private readonly state: Part<SessionPolicyState> = {
-    create: () => ({ concealed: new Set(), mask: undefined, blocks: new Set() }),
-    fork: (heir, { concealed, mask }) => Object.assign(heir, { concealed: new Set(concealed), mask }),
+  private readonly typed: Part<TypedTexts, 'typed'> = {
+    create: (_, changed) => new TypedTexts(this.sealer, changed),
+    fork: (heir, source) => heir.adopt(source),
     rename: 'keep',
-    release: ({ concealed }, { tab }) => this.leaveInPage(tab.page.id, [...concealed]),
-    restart: 'fresh',
+    release: (typed, { tab }) => this.leaveInPage(tab.page.id, typed),
+    restart: { format: 'typed', save: ({ seals }) => ({ seals }), load: (typed, { seals }) => typed.inherit(seals) },
     end: 'keep',
   };
+  private readonly sealer = (): Sealer => new Sealer(this.profile.digestOf);
 
   constructor(private readonly profile: Profile) {
     this.policy = new Policy(profile.paths);
@@ -68,18 +71,20 @@ export class Enforcement {
 
   /** A typed password is masked for its session alone, or one agent could blank words out of another's pages. */
   conceal(session: Session, text: string): void {
-    const state = this.stateOf(session);
-    const [oldest = ''] = state.concealed.add(text.slice(0, LIMITS.secretLength));
-    if (state.concealed.size > MAX_CONCEALED) state.concealed.delete(oldest);
-    state.mask = new Mask(state.concealed);
+    this.typedIn(session).add(text);
+  }
+
+  typedIn(session: Session): TypedTexts {
+    return session.parts.get(this.typed);
   }
 
   typedMaskOf(session: Session): Mask | undefined {
     for (const { tab } of this.concealedInPages.size > 0 ? session.tabs.values() : []) {
-      for (const text of this.concealedInPages.get(tab.page.id) ?? []) this.conceal(session, text);
+      const left = this.concealedInPages.get(tab.page.id);
+      if (left) this.typedIn(session).adopt(left);
       this.concealedInPages.delete(tab.page.id);
     }
-    return this.stateOf(session).mask;
+    return this.typedIn(session).mask;
   }
 
   /** The stored secrets, and what the session has typed. */
@@ -91,7 +96,7 @@ export class Enforcement {
 
   /** Why requests of a session's tabs were blocked, since this was last asked. */
   takeBlocks(session: Session): string[] {
-    const { blocks } = this.stateOf(session);
+    const blocks = session.parts.get(BLOCKS);
     const causes = [...blocks];
     blocks.clear();
     return causes;
@@ -108,10 +113,11 @@ export class Enforcement {
     return this.policy.readableRules !== undefined && this.policy.objectionTo(url) === undefined;
   }
 
-  private leaveInPage(pageId: string, concealed: string[]): void {
-    const all = [...(this.concealedInPages.get(pageId) ?? []), ...concealed].slice(-MAX_CONCEALED);
-    if (all.length === 0) return;
-    const [oldest = pageId] = this.concealedInPages.set(pageId, all).keys();
+  private leaveInPage(pageId: string, typed: TypedTexts): void {
+    if (!typed.mask) return;
+    const left = this.concealedInPages.get(pageId) ?? new TypedTexts(this.sealer, () => {});
+    left.adopt(typed);
+    const [oldest = pageId] = this.concealedInPages.set(pageId, left).keys();
     if (this.concealedInPages.size > MAX_RELEASED_PAGES) this.concealedInPages.delete(oldest);
   }
 
@@ -125,11 +131,7 @@ export class Enforcement {
     const owned = this.profile.allRunning.map(({ pages }) => pages.ownerOfFrame(frameId)).find(Boolean);
     if (!owned) return;
     if (isNavigation) owned.blockedNavigation = cause;
-    const { blocks } = this.stateOf(owned.session);
+    const blocks = owned.session.parts.get(BLOCKS);
     if (blocks.size < MAX_BLOCKS_TOLD) blocks.add(cause);
-  }
-
-  private stateOf(session: Session): SessionPolicyState {
-    return session.parts.get(this.state);
   }
 }

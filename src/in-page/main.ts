@@ -9,6 +9,7 @@ import { drawn, extent, unloaded } from './frames/painting.ts';
 import { slotOf } from './frames/slots.ts';
 import { aim, project } from './input/aim.ts';
 import { field, focus, setPicker } from './input/fields.ts';
+import { personApi } from './input/person.ts';
 import { clickByScript } from './input/scripted-click.ts';
 import { scroll, scrollEnd, scrollIntoView, scrollMarks, scrollPlace } from './input/scroll.ts';
 import { pdf } from './reading/pdf.ts';
@@ -87,6 +88,7 @@ const api: PageApi = {
   paste: (handle, text) => pasteInto(elementOf(handle), text),
   copy: (handle) => copyFrom(elementOf(handle)),
   ...widgetApi,
+  ...personApi,
   begin() {
     doc.guard.lift();
     return beginAction();

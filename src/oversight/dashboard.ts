@@ -6,6 +6,10 @@ export interface Dashboard {
   /** The address that opens every session. */
   open(options?: DashboardOptions): Promise<string>;
   linkTo(owned: OwnedTab, minutes: number): Promise<TabLink>;
+  /** Whether an open page has a hand in the tab of this key. */
+  attends(key: string): boolean;
+  /** Has the open pages show what has been decided. */
+  redraw(): void;
   /** Makes the dashboard the first tab of a headed browser's window, in the background. */
   openAsFirstTab(tabs: Tabs): void;
 }

@@ -3,15 +3,14 @@ import { colorFor } from '../platform/settings.ts';
 import type { Color } from '../platform/settings-schema.ts';
 import type { Approval } from '../protocol/dashboard.ts';
 import type { Receipt } from '../protocol/receipt.ts';
-import { powerOf } from '../protocol/safety.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Part, Session } from '../sessions/session.ts';
 import type { Tabs } from '../sessions/tabs.ts';
 import { shortened } from '../view/line.ts';
 import type { Dashboard } from './dashboard.ts';
+import { type Change, isSameQuestion } from './decisions.ts';
 import { Supervision } from './supervision.ts';
 
-const MAX_APPROVALS = 50;
 const LABEL_LENGTH = 24;
 
 /** The colours of the browser's tab groups, each dark enough to carry white text. */
@@ -35,56 +34,64 @@ interface Surroundings {
   endpoint: { dashboard: Dashboard };
 }
 
-type Question = Pick<Approval, 'class' | 'site'>;
-
-const keyOf = (question: Question): string => `${question.class} ${question.site}`;
-
-/** What people can see of one profile's sessions, and have done to them. It lasts as long as the daemon. */
+/** What people can see of one profile's sessions, and have done to them. */
 export class Oversight {
+  /** It stores its state itself, since a pause and an end must outlast the session's work folder. */
   private readonly supervision: Part<Supervision> = {
-    create: (session) => new Supervision(session, (text) => this.around.enforcement.conceal(session, text)),
+    create: (session) =>
+      new Supervision(session, {
+        typed: () => this.around.enforcement.typedIn(session),
+        isAttended: (key) => this.around.endpoint.dashboard.attends(key),
+        changed: () => this.around.endpoint.dashboard.redraw(),
+      }),
     fork: 'fresh',
     rename: 'keep',
     release: 'keep',
     restart: 'fresh',
-    end: 'drop',
+    end: 'keep',
   };
-  private readonly asked = new Map<string, Approval>();
 
-  constructor(private readonly around: Surroundings) {}
-
-  /** What calls have been refused for want of, and nobody has answered. */
-  get approvals(): Approval[] {
-    for (const [key, approval] of this.asked)
-      if (this.around.enforcement.policy.grants.has(approval)) this.asked.delete(key);
-    return [...this.asked.values()];
+  constructor(private readonly around: Surroundings) {
+    around.profile.onTab = (owned) => this.over(owned.session).follow(owned);
+    around.profile.onSessionEnd = (session) => this.over(session).sessionEnded();
   }
 
   over(session: Session): Supervision {
     return session.parts.get(this.supervision);
   }
 
-  record(command: string, ms: number, receipt: Receipt): void {
-    const session = this.around.profile.sessions.findLive(receipt.session);
-    if (session) this.over(session).timeline.addCall(command, ms, receipt);
-    const ask = receipt.refusal?.ask;
-    if (!ask) return;
-    const [oldest = ''] = this.asked
-      .set(keyOf(ask), { class: ask.class, site: ask.site, session: receipt.session })
-      .keys();
-    if (this.asked.size > MAX_APPROVALS) this.asked.delete(oldest);
+  /** The questions that wait for an answer, or have been declined, each with the sessions that put it. */
+  questions(kind: 'asked' | 'declined'): Approval[] {
+    const all: Approval[] = [];
+    for (const session of this.around.profile.sessions.live) {
+      for (const question of this.over(session).state[kind]) {
+        const known = all.find((each) => isSameQuestion(each, question));
+        if (known) known.sessions.push(session.name);
+        else all.push({ ...question, sessions: [session.name] });
+      }
+    }
+    return all;
   }
 
-  /** Tells the session that asked. The grant itself is the `approve` command's business. */
-  noteAnswer(question: Question, allow: boolean): void {
-    const asker = this.asked.get(keyOf(question))?.session;
-    this.asked.delete(keyOf(question));
-    const session = asker === undefined ? undefined : this.around.profile.sessions.findLive(asker);
-    const power = `${powerOf(question.class)} ${question.site}`;
-    session?.notify(
-      allow ? `A person has approved: you may ${power}.` : `A person has declined: you may not ${power}.`,
-    );
-    if (session) this.over(session).timeline.addDeed(`You ${allow ? 'approved' : 'declined'}: ${power}`);
+  record(command: string, ms: number, receipt: Receipt): void {
+    const { sessions } = this.around.profile;
+    const ask = receipt.refusal?.ask;
+    const session = ask ? sessions.named(receipt.session) : sessions.findLive(receipt.session);
+    if (!session) return;
+    this.over(session).timeline.addCall(command, ms, receipt);
+    if (!ask || receipt.replayed) return;
+    session.touch();
+    this.over(session).apply({ type: 'ask for approval', question: { class: ask.class, site: ask.site } });
+  }
+
+  applyToAll(change: Change): void {
+    for (const session of this.around.profile.sessions.live) this.over(session).apply(change);
+  }
+
+  /** For after `approve`, which answers questions without the dashboard. */
+  noteGrants(): void {
+    for (const question of [...this.questions('asked'), ...this.questions('declined')])
+      if (this.around.enforcement.policy.grants.has(question)) this.applyToAll({ type: 'forget', question });
   }
 
   /** Makes a tab ready to be watched, the first time that it is worked in. */

@@ -1,10 +1,26 @@
+import path from 'node:path';
+import type { TypedTexts } from '../enforcement/typed-texts.ts';
 import { Conditions } from '../engine/conditions.ts';
+import { readStored, writeStored } from '../platform/stored.ts';
+import { ABANDON_MINUTES } from '../protocol/dashboard.ts';
 import { Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { SafetyClass } from '../protocol/safety.ts';
 import type { OwnedTab, Session } from '../sessions/session.ts';
-import { quoted } from '../view/line.ts';
-import type { TabLink } from './dashboard.ts';
+import { MINUTE_MS } from '../sessions/upkeep.ts';
+import {
+  type Change,
+  type Decisions,
+  decide,
+  deedOf,
+  type HelpRequest,
+  isFree,
+  isSameQuestion,
+  type Question,
+  UNDECIDED,
+  type WatchedTab,
+} from './decisions.ts';
+import { chainOf, popupsOf, watched } from './popup-chain.ts';
 import { Takeover } from './takeover.ts';
 import { Timeline } from './timeline.ts';
 
@@ -30,135 +46,196 @@ export interface Turn {
   call: { subject: OwnedTab | undefined };
 }
 
-/** An agent's request for a person's help. */
-export interface Handoff {
-  owned: OwnedTab;
-  message: string;
-  link: TabLink;
-  state: 'waiting' | 'done' | 'tab closed';
+interface Surroundings {
+  typed(): TypedTexts;
+  /** Whether an open dashboard page has a hand in the tab. */
+  isAttended(key: string): boolean;
+  changed(): void;
 }
 
-/** What stands between one session and the people who watch it. */
+const isIn = (tabs: WatchedTab[]) => (owned: OwnedTab) => tabs.some(({ key }) => key === owned.tab.page.id);
+
+/** Applies the decisions about one session to its calls and its tabs. */
 export class Supervision extends Conditions {
-  readonly timeline = new Timeline();
-  readonly takeovers = new Map<OwnedTab, Takeover>();
-  /** The tabs that have come back since the last receipt, each with what the agent is to be told. */
-  readonly returned = new Map<OwnedTab, string>();
-  handoff: Handoff | undefined;
+  timeline = new Timeline();
+  state: Decisions;
   turn: Turn | undefined;
-  paused = false;
+  private readonly takeovers = new Map<OwnedTab, Takeover>();
+  private readonly countdowns = new Map<string, NodeJS.Timeout>();
 
   constructor(
     private readonly session: Session,
-    private readonly conceal: (text: string) => void,
+    private readonly around: Surroundings,
   ) {
     super();
+    this.state = this.load();
+    for (const { key } of this.state.held) this.countDown(key);
   }
 
-  get isFree(): boolean {
-    return !this.paused && this.takeovers.size === 0 && this.handoff?.state !== 'waiting';
+  /** The only way in which the state changes. It is on disk before anything follows from it. */
+  apply(change: Change): void {
+    const state = decide(this.state, change);
+    if (state === this.state) return;
+    writeStored(this.file, 'decisions', state);
+    this.state = state;
+    const deed = deedOf(change);
+    if (deed) this.timeline.addDeed(deed);
+    this.recheck();
+    this.around.changed();
   }
 
   /** Lets a call have its turn, or refuses it while nothing has been done or journaled. */
   async begin(op: Operation, turn: Turn): Promise<void> {
     const { command, call } = turn;
-    if (!command.awaitsPerson && !this.isFree) {
+    this.dropClosedTabs();
+    this.assertNotEnded();
+    if (!command.awaitsPerson && !isFree(this.state)) {
+      // An ended session must show in the dashboard again, where it can be resumed.
+      this.session.touch();
       const patienceMs = Math.min(PAUSE_PATIENCE_MS, op.remainingMs - Math.min(REPLY_MARGIN_MS, op.remainingMs / 2));
-      if (this.paused && !(await this.within(op, patienceMs, () => !this.paused))) {
-        throw new Refusal('paused', 'A person has paused this session. Nothing was sent.', WAIT_ADVICE);
-      }
+      if (!(await this.within(op, patienceMs, () => !this.state.isPaused)))
+        throw new Refusal(
+          'paused',
+          'A person has paused this session in the dashboard. Nothing was sent.',
+          WAIT_ADVICE,
+        );
       if (command.blockedByDialog && call.subject) this.assertFree(call.subject);
       this.admit(command);
     }
-    // An agent that has gone on to other work has heard the answer.
-    if (!command.awaitsPerson && this.handoff?.state === 'done') this.handoff = undefined;
+    if (!command.awaitsPerson && this.state.ending?.how !== 'tab closed') this.apply({ type: 'go on' });
     this.turn = turn;
   }
 
   end(): void {
     this.turn = undefined;
-    if (this.takeovers.size > 0) this.recheck();
+    if (this.state.held.length > 0) this.recheck();
   }
 
   /** A program can reach each of the session's tabs. */
   admit({ safety }: Command): void {
-    if (safety === 'program') for (const owned of this.takeovers.keys()) this.assertFree(owned);
+    const [held] = this.state.held;
+    if (safety === 'program' && held) throw takenOver(held.id);
   }
 
   assertFree(owned: OwnedTab): void {
-    if (!this.takeovers.has(owned)) return;
-    throw new Refusal('paused', `A person has taken over tab ${owned.tab.id}. Nothing was sent.`, WAIT_ADVICE);
+    if (this.isHeld(owned)) throw takenOver(owned.tab.id);
+  }
+
+  isHeld(owned: OwnedTab): boolean {
+    return chainOf(owned).some(isIn(this.state.held));
+  }
+
+  /** The requests for help that a tab's Done would answer. */
+  requestsFor(owned: OwnedTab): HelpRequest[] {
+    const family = this.familyOf(owned);
+    return this.state.requests.filter((request) => family.some(isIn([request])));
+  }
+
+  hasDeclined(question: Question): boolean {
+    return this.state.declined.some((each) => isSameQuestion(each, question));
   }
 
   concealTyped(): void {
     for (const { typed } of this.takeovers.values()) typed.concealRun();
   }
 
-  setPaused(paused: boolean): void {
-    if (paused === this.paused) return;
-    this.paused = paused;
-    this.timeline.addDeed(paused ? 'You paused the session' : 'You resumed the session');
-    this.recheck();
+  follow(owned: OwnedTab): void {
+    owned.awaitsPerson = () => this.isHeld(owned) || this.requestsFor(owned).length > 0;
+    owned.tab.page.on('close', () => {
+      this.takeovers.get(owned)?.typed.concealRun();
+      this.takeovers.delete(owned);
+      // By then the session knows whether the tab has gone, or only the connection to it.
+      setImmediate(() => this.dropClosedTabs());
+    });
   }
 
-  ask(owned: OwnedTab, message: string, link: TabLink): void {
-    this.follow(owned);
-    this.handoff = { owned, message, link, state: 'waiting' };
+  takeOver(owned: OwnedTab): void {
+    const [root] = this.familyOf(owned);
+    this.apply({ type: 'take over', tab: watched(root) });
+    this.takeoverOf(owned);
   }
 
-  requestFor(owned: OwnedTab): Handoff | undefined {
-    return this.handoff?.owned === owned && this.handoff.state === 'waiting' ? this.handoff : undefined;
-  }
-
-  takeOver(owned: OwnedTab): Takeover {
-    let takeover = this.takeovers.get(owned);
-    if (!takeover) {
-      this.follow(owned);
-      takeover = new Takeover(owned, this.clear(owned), this.conceal);
-      this.takeovers.set(owned, takeover);
-      this.timeline.addDeed(`You took over ${owned.tab.id}`);
-    }
+  /** The way for a person's input into a tab, while they hold it. */
+  takeoverOf(owned: OwnedTab): Takeover | undefined {
+    if (!this.isHeld(owned)) return undefined;
+    const takeover = this.takeovers.get(owned) ?? new Takeover(owned, this.clear(owned), this.around.typed());
+    this.takeovers.set(owned, takeover);
     return takeover;
   }
 
   /** The person's Done. It also answers a request for which they have not touched the tab, or did so in its window. */
   async handBack(owned: OwnedTab, note?: string): Promise<void> {
-    const request = this.requestFor(owned);
-    const wasHeld = await this.release(owned);
-    if (!wasHeld && request?.state !== 'waiting') return;
-    const { id } = owned.tab;
-    const news = request ? `The person is done in tab ${id}.` : `A person took over tab ${id}, and has handed it back.`;
-    if (request) request.state = 'done';
-    this.returned.set(owned, note ? `${news} They say: ${quoted(note)}` : news);
-    this.timeline.addDeed(`You handed back ${id}${note ? `: ${note}` : ''}`);
-    this.recheck();
+    const [root, ...popups] = this.familyOf(owned);
+    const tabs: [WatchedTab, ...WatchedTab[]] = [watched(root), ...popups.map(watched)];
+    await this.release(root, { type: 'hand back', tabs, note });
   }
 
-  /** For when the person has closed the page without a word. A request for help stays open. */
-  async abandon(owned: OwnedTab): Promise<void> {
-    if (!(await this.release(owned))) return;
-    this.returned.set(owned, `A person took over tab ${owned.tab.id}, and left without saying that they were done.`);
-    this.timeline.addDeed(`${owned.tab.id} went back to the agent, since its live view was closed`);
-    this.recheck();
+  async answerDialog(owned: OwnedTab, accept: boolean, text?: string): Promise<void> {
+    const { dialog, page } = owned.tab;
+    if (!dialog) return;
+    this.session.events.withdraw(dialog);
+    if (text && text !== dialog.defaultText) this.around.typed().add(text);
+    if (!this.isHeld(owned)) this.apply({ type: 'answer dialog', tab: watched(owned), kind: dialog.kind, accept });
+    await Operation.run({ timeoutMs: 5 * GRACE_MS }, (op) => page.answerDialog(op, accept, text));
   }
 
-  /** Nobody waits for a tab that has closed, as a sign-in popup does by itself. */
-  private follow(owned: OwnedTab): void {
-    if (owned.awaitsPerson) return;
-    owned.awaitsPerson = () => this.takeovers.has(owned) || this.requestFor(owned) !== undefined;
-    owned.tab.page.on('close', () => {
-      const request = this.requestFor(owned);
-      if (request) request.state = 'tab closed';
-      this.takeovers.get(owned)?.typed.concealRun();
-      if (this.takeovers.delete(owned)) this.session.notify(`A person had taken over tab ${owned.tab.id}.`);
-      this.returned.delete(owned);
-      this.recheck();
-    });
+  /** For when a page has let go of a tab. The time is enough for a reload, or for a tunnel to come back. */
+  countDown(key: string): void {
+    const expire = async (): Promise<void> => {
+      this.countdowns.delete(key);
+      const tab = this.state.held.find((held) => held.key === key);
+      if (tab && !this.around.isAttended(key))
+        await this.release(this.session.tabs.get(tab.id), { type: 'leave', tab });
+    };
+    clearTimeout(this.countdowns.get(key));
+    this.countdowns.set(key, setTimeout(expire, ABANDON_MINUTES * MINUTE_MS).unref());
   }
 
-  private async release(owned: OwnedTab): Promise<boolean> {
-    await this.takeovers.get(owned)?.finish();
-    return this.takeovers.delete(owned);
+  sessionEnded(): void {
+    this.timeline = new Timeline();
+    this.apply({ type: 'session ended' });
+  }
+
+  /** The tab that the person was called to or has taken, and then its popups. */
+  familyOf(owned: OwnedTab): [OwnedTab, ...OwnedTab[]] {
+    const root = chainOf(owned).findLast(isIn([...this.state.held, ...this.state.requests])) ?? owned;
+    return [root, ...popupsOf(root)];
+  }
+
+  private get file(): string {
+    return path.join(this.session.folder, 'decisions.json');
+  }
+
+  /** A file that cannot be read may have held a pause, so the session waits until a person resumes it. */
+  private load(): Decisions {
+    try {
+      return readStored(this.file, 'decisions') ?? UNDECIDED;
+    } catch (error) {
+      this.timeline.addDeed(`The session is paused: ${Refusal.from(error).message}`);
+      return { ...UNDECIDED, isPaused: true };
+    }
+  }
+
+  private assertNotEnded(): void {
+    if (!this.state.isEnded) return;
+    this.apply({ type: 'hear of end' });
+    const message = 'A person has ended this session, and closed its tabs. Nothing was sent.';
+    throw new Refusal('denied', message, 'stop, and ask them before you take the task up again');
+  }
+
+  private dropClosedTabs(): void {
+    const { held, lapsed, requests } = this.state;
+    const known = new Map([...held, ...lapsed, ...requests].map(({ key, id }) => [key, { key, id }]));
+    for (const { targetId } of known.size > 0 ? this.session.tabRecords() : []) known.delete(targetId);
+    for (const tab of known.values()) this.apply({ type: 'tab closed', tab });
+  }
+
+  /** The agent gets the tab only once all that was typed there is masked. */
+  private async release(root: OwnedTab | undefined, change: Change): Promise<void> {
+    const family = root ? [root, ...popupsOf(root)] : [];
+    await Promise.all(family.map((owned) => this.takeovers.get(owned)?.finish()));
+    for (const owned of family) this.takeovers.delete(owned);
+    this.apply(change);
   }
 
   /** Lets the agent's running call in a tab end, and stops it if it takes long. */
@@ -168,9 +245,15 @@ export class Supervision extends Conditions {
     const isOver = (): boolean => this.turn !== turn;
     if (await Operation.run({ timeoutMs: 2 * GRACE_MS }, (op) => this.within(op, GRACE_MS, isOver)).catch(isOver))
       return;
+    const { subject } = turn.call;
     // A batch may have a program in it.
-    if (turn.call.subject !== owned && turn.command.safety !== 'program' && turn.command.name !== 'batch') return;
+    if (!(subject && this.isHeld(subject)) && turn.command.safety !== 'program' && turn.command.name !== 'batch')
+      return;
     this.session.notify(`The call was stopped, since a person has taken over tab ${owned.tab.id}.`);
     turn.control.abort(new Refusal('cancelled', `A person has taken over tab ${owned.tab.id}.`, WAIT_ADVICE));
   }
+}
+
+function takenOver(id: string): Refusal {
+  return new Refusal('paused', `A person has taken over tab ${id}. Nothing was sent.`, WAIT_ADVICE);
 }

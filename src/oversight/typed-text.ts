@@ -1,3 +1,4 @@
+import type { TypedTexts } from '../enforcement/typed-texts.ts';
 import type { Tab } from '../engine/tab.ts';
 import type { World } from '../engine/world.ts';
 import { LIMITS } from '../protocol/limits.ts';
@@ -16,12 +17,13 @@ export class TypedText {
 
   constructor(
     private readonly tab: Tab,
-    private readonly conceal: (text: string) => void,
+    private readonly texts: TypedTexts,
   ) {}
 
   /** For before the text is sent. */
   async add(op: Operation, text: string): Promise<void> {
     if (this.run.length < LIMITS.secretLength) this.run.push(...[...text].slice(0, LIMITS.secretLength));
+    this.texts.setDraft(this.run.join(''));
     await Promise.allSettled(this.tab.frames.worlds.map((world) => this.markFocused(op, world)));
   }
 
@@ -31,7 +33,7 @@ export class TypedText {
 
   /** Masks what there is so far, for a receipt that goes out while the person is typing. */
   concealRun(): void {
-    if (this.run.length > 0) this.conceal(this.run.join(''));
+    if (this.run.length > 0) this.texts.add(this.run.join(''));
   }
 
   /** For before anything that may submit a field or leave it. Editing can make its value differ from the keys. */
@@ -41,7 +43,7 @@ export class TypedText {
     const { fields } = this;
     this.fields = new Map();
     const read = async ([handle, world]: [number, World]): Promise<void> =>
-      this.conceal((await world.call(op, 'field', handle)).value);
+      this.texts.add((await world.call(op, 'field', handle)).value);
     await Promise.allSettled([...fields].map(read));
   }
 
@@ -49,6 +51,6 @@ export class TypedText {
     const { node } = world.stalled ? {} : await world.call(op, 'focused');
     if (node?.handle === undefined || !TAKES_TEXT.test(node.role) || this.fields.has(node.handle)) return;
     this.fields.set(node.handle, world);
-    await world.call(op, 'markSecret', node.handle);
+    await world.call(op, 'markPrivate', node.handle);
   }
 }

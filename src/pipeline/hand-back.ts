@@ -1,5 +1,6 @@
 import { changesSince, isEmpty } from '../engine/changes.ts';
 import type { Tab } from '../engine/tab.ts';
+import type { Mask } from '../policy/mask.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import { maskedOutcome } from '../render/mask.ts';
 import { type Part, warning } from '../render/outcome.ts';
@@ -10,24 +11,27 @@ import { Outputs } from './outputs.ts';
 import { resolve } from './parse.ts';
 import { policy } from './policy.ts';
 
-/** Tells of each tab that a person has handed back, and of what changed there since the agent last saw it. */
+/** Tells what people have decided, and what changed in each tab that they have worked in since the agent last saw it. */
 export async function reportHandBacks(call: RunningCall, tokens: number): Promise<string> {
-  const { returned, takeovers } = call.supervision;
-  const due = [...returned].filter(([owned]) => !takeovers.has(owned));
-  const budget = Math.max(1, tokens / due.length);
+  const { supervision, session, enforcement } = call;
+  const { news } = supervision.state;
+  const budget = Math.max(1, tokens / news.length);
   const texts: string[] = [];
-  for (const [owned, news] of due) {
-    returned.delete(owned);
-    const outcome = { text: [warning(news), ...(await changesIn(call, owned.tab, budget))] };
-    const { mask } = call.policy;
-    const { text, warnings = [] } = await render(maskedOutcome(mask, outcome), {
-      budget,
-      mask,
-      writer: new Outputs(call),
-    });
+  const tell = async (parts: Part[], mask: Mask | undefined): Promise<void> => {
+    const options = { budget, mask, writer: new Outputs(call) };
+    const { text, warnings = [] } = await render(maskedOutcome(mask, { text: parts }), options);
     texts.push(text);
     call.warnings.push(...warnings);
+  };
+  for (const [index, { text, key }] of news.entries()) {
+    // A note is meant for the agent, also where the person has typed the same words in the page.
+    await tell([warning(text)], enforcement.policy.secrets.mask);
+    const owned = [...session.tabs.values()].find(({ tab }) => tab.page.id === key);
+    const isLast = news.findLastIndex((other) => other.key === key) === index;
+    if (owned && isLast && !supervision.isHeld(owned))
+      await tell(await changesIn(call, owned.tab, budget), call.policy.mask);
   }
+  supervision.apply({ type: 'hear news', count: news.length });
   return texts.join('\n');
 }
 

@@ -32,6 +32,7 @@ export async function dispatch(services: Services, request: Request, caller: Cal
   const id = request.requestId ?? caller.spareId;
   const receipt = await passRequest(services, request, caller).catch((error) => refused(services, request, id, error));
   const { command } = request;
+  if (command === 'approve' && receipt.ok) services.oversight.noteGrants();
   // The person's own commands are no part of any agent's work, and can print a token or a secret.
   if (typeof command === 'string' && commandNamed(command)?.safety !== 'manage') {
     services.oversight.record(command.slice(0, 100), performance.now() - began, receipt);

@@ -73,7 +73,7 @@ export class ReceiptDraft {
     const { call, step } = this;
     if (step.command.runs) return given.replay ?? this.assemble(this.concluded(given), []);
     const reply = bounded(this.concluded(given));
-    const hasMore = call.supervision.returned.size > 0;
+    const hasMore = call.supervision.state.news.length > 0;
     const after = hasMore ? await reportHandBacks(call, this.leftAfter(this.handedBack + reply.text)) : '';
     const text = [this.handedBack, reply.text, after].filter(Boolean).join('\n');
     const receipt = this.assemble({ ...reply, text }, this.takeEvents());

@@ -69,7 +69,15 @@ const session = z.object({
   refCeiling: z.number(),
   lastTabNumber: z.number(),
   currentTab: z.string().optional(),
-  tabs: z.array(z.object({ id: z.string(), targetId: z.string(), url: z.string(), claimed: z.boolean() })),
+  tabs: z.array(
+    z.object({
+      id: z.string(),
+      targetId: z.string(),
+      url: z.string(),
+      claimed: z.boolean(),
+      opener: z.string().optional(),
+    }),
+  ),
   /** The session's throw-away cookie jars, each as its name and the browser's id. */
   contexts: z.array(z.tuple([z.string(), z.string()])),
 });
@@ -120,6 +128,28 @@ const step = z.discriminatedUnion('type', [
   z.object({ type: z.literal('gap'), what: z.string() }),
 ]);
 
+const question = z.object({ class: z.enum(APPROVAL_CLASSES), site: z.string() });
+/** `key` is the browser's id of a tab, and `id` the session's. */
+const watchedTab = z.object({ key, id: z.string() });
+
+const decisions = z.object({
+  isPaused: z.boolean(),
+  /** A person has ended the session, and its agent has not been told. */
+  isEnded: z.boolean(),
+  held: z.array(watchedTab),
+  /** The tabs that went back to the agent because the person had left. */
+  lapsed: z.array(watchedTab),
+  requests: z.array(
+    watchedTab.extend({ message: z.string(), link: z.object({ url: z.string(), expires: z.number() }) }),
+  ),
+  asked: z.array(question),
+  declined: z.array(question),
+  /** How the latest wait for a person has ended, until the agent has gone on. `id` is the tab's. */
+  ending: z.object({ how: z.enum(['done', 'left', 'tab closed']), id: z.string().optional() }).optional(),
+  /** What the agent's next receipt begins with. With a `key`, it shows what has changed in that tab. */
+  news: z.array(z.object({ text: z.string(), key: z.string().optional() })),
+});
+
 const permissions = z.object({
   sites: z.record(z.string(), z.partialRecord(z.enum(PERMISSION_NAMES), z.enum(['allow', 'deny']))),
 });
@@ -162,7 +192,7 @@ export const FORMATS = {
   /** `grants.json`: what the person has approved. */
   approvals: {
     version: 1,
-    schema: z.object({ grants: z.array(z.object({ class: z.enum(APPROVAL_CLASSES), site: z.string() })) }),
+    schema: z.object({ grants: z.array(question) }),
     migrations: [],
     ifDamaged: 'refuse',
   },
@@ -200,6 +230,15 @@ export const FORMATS = {
   },
   /** A session's `session.json`: what it needs to go on under the next daemon. Without it, refs would be reused. */
   session: { version: 1, schema: session, migrations: [], ifDamaged: 'refuse' },
+  /** A session's `decisions.json`: what people have decided about it. Without it, a paused agent would go on. */
+  decisions: { version: 1, schema: decisions, migrations: [], ifDamaged: 'refuse' },
+  /** A session's `work/typed.json`: keyed digests of the typed texts that are masked. */
+  typed: {
+    version: 1,
+    schema: z.object({ seals: z.array(z.object({ length: z.int().positive(), sum: z.int(), digest: z.string() })) }),
+    migrations: [],
+    ifDamaged: 'ignore',
+  },
   /** A session's `work/environment.json`: its routes, init scripts and the like. */
   environment: { version: 1, schema: environment, migrations: [], ifDamaged: 'ignore' },
   /** A session's slot on a grid, which takes a forgotten one back by itself. */

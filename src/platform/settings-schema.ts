@@ -13,6 +13,12 @@ const flag = z
   .regex(/^--/, 'a browser flag begins with "--"')
   .refine((text) => !/^--(user-data-dir|remote-debugging-)/.test(text), 'tabyard sets this flag itself');
 const absolutePath = z.string().refine(path.isAbsolute, 'expected an absolute path');
+const publicUrl = z
+  .string()
+  .refine(
+    (text) => /^https?:\/\/[^/?#@]+\/?$/.test(text) && URL.canParse(text),
+    'expected an origin such as https://yard.example.com',
+  );
 const verdict = z.enum(['allow', 'ask', 'deny']).optional();
 const origins = z.array(z.string().refine(parseOriginPattern, `expected an origin such as ${PATTERN_FORMS}`));
 
@@ -34,6 +40,7 @@ export const settingsSchema = z.strictObject({
   'claims.idleMinutes': z.number().positive().default(10),
   'programs.idleMinutes': z.number().positive().default(10),
   'daemon.idleMinutes': z.number().positive().default(30),
+  'dashboard.publicUrl': publicUrl.optional(),
   'grid.login': absolutePath.optional(),
   'grid.idleMinutes': z.number().positive().default(15),
   'grid.keepAliveSeconds': z.number().min(0.05).max(3600).default(30),

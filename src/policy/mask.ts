@@ -20,7 +20,11 @@ export class Mask {
   /** Matches each text that holds the start or the end of a spelling. Most of a page's many strings hold neither. */
   private suspects: RegExp | undefined;
 
-  constructor(values: Iterable<string>) {
+  /** `findSealed` lists those in a text that are known only by their seals. */
+  constructor(
+    values: Iterable<string>,
+    private readonly findSealed?: (text: string) => string[],
+  ) {
     const spellings = new Set([...values].flatMap(spellingsOf));
     this.spellings = [...spellings].filter(({ length }) => length >= MIN_MASKED_LENGTH);
   }
@@ -28,19 +32,23 @@ export class Mask {
   /** One mask for both, since masking in turn would leave part of a value that contains another. */
   and(other: Mask): Mask {
     if (other.isEmpty) return this;
-    const both = new Mask([]);
+    const both = new Mask([], other.findSealed ?? this.findSealed);
     for (const spelling of [...this.spellings, ...other.spellings]) both.spellings.push(spelling);
     return both;
   }
 
   get isEmpty(): boolean {
-    return this.spellings.length === 0;
+    return this.spellings.length === 0 && !this.findSealed;
   }
 
   text(text: string): string {
     this.suspects ??= endsOf(this.spellings);
-    if (!this.suspects.test(text)) return text;
-    const spans = this.spellings.flatMap((spelling) => [...wholeIn(text, spelling), ...cutIn(text, spelling)]);
+    const sealed = this.findSealed?.(text) ?? [];
+    if (sealed.length === 0 && !this.suspects.test(text)) return text;
+    const spans = [...this.spellings, ...sealed].flatMap((spelling) => [
+      ...wholeIn(text, spelling),
+      ...cutIn(text, spelling),
+    ]);
     if (spans.length > 0) this.hits++;
     let masked = '';
     let done = 0;
@@ -54,10 +62,14 @@ export class Mask {
   /** A copy of a JSON value, with its keys, strings and numbers masked. */
   value(value: unknown): unknown {
     if (typeof value === 'string') return this.text(value);
-    if (typeof value === 'number') return this.spellings.includes(String(value)) ? MASK : value;
+    if (typeof value === 'number') return this.isKnown(String(value)) ? MASK : value;
     if (Array.isArray(value)) return value.map((item) => this.value(item));
     if (typeof value !== 'object' || value === null) return value;
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.text(key), this.value(item)]));
+  }
+
+  private isKnown(text: string): boolean {
+    return this.spellings.includes(text) || this.findSealed?.(text).includes(text) === true;
   }
 }
 
@@ -69,7 +81,7 @@ function endsOf(spellings: string[]): RegExp {
   return new RegExp([...new Set(ends)].map((end) => end.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')).join('|'));
 }
 
-function spellingsOf(given: string): string[] {
+export function spellingsOf(given: string): string[] {
   if (given.length < MIN_MASKED_LENGTH) return [];
   const value = given.replace(/\p{Cs}/gu, '\ufffd');
   const inJson = (text: string) => JSON.stringify(text).slice(1, -1);

@@ -83,9 +83,20 @@ export class Policy {
     return objection && `${origin} ${objection}`;
   }
 
+  /** Where the user's own tunnel or proxy shows the dashboard. */
+  get dashboardPublicUrl(): string | undefined {
+    const url = this.readableRules?.settings['dashboard.publicUrl'];
+    return url && new URL(url).origin;
+  }
+
   isDashboard(url: string): boolean {
     const destination = this.dashboardPort === undefined ? undefined : destinationOf(url);
-    return destination?.port === this.dashboardPort && ENDPOINT_HOSTS.includes(destination?.host ?? '');
+    if (!destination) return false;
+    const { port, host } = destination;
+    const outer = destinationOf(this.dashboardPublicUrl ?? '');
+    return (
+      (port === this.dashboardPort && ENDPOINT_HOSTS.includes(host)) || (port === outer?.port && host === outer.host)
+    );
   }
 
   /** Refuses an address that a tab may not be sent to. */

@@ -37,7 +37,7 @@ export class RequestGuard {
 
   /** Settles once the browser pauses what the policy now asks for. */
   follow(): Promise<void> {
-    const { readableRules: rules, endpointPort, dashboardPort } = this.policy;
+    const { readableRules: rules, endpointPort, dashboardPort, dashboardPublicUrl } = this.policy;
     const ports = `${endpointPort} ${dashboardPort}`;
     const { followed } = this;
     if (followed && followed.rules === rules && followed.ports === ports) return this.changing;
@@ -45,6 +45,7 @@ export class RequestGuard {
     const change = () =>
       Operation.run({ timeoutMs: CHANGE_LIMIT_MS }, async (op) => {
         const navigations = dashboardPort === undefined ? [] : [`*:${dashboardPort}/*`];
+        if (dashboardPublicUrl) navigations.push(`${dashboardPublicUrl}/*`);
         await this.filter.pause(op, { requests: patternsFor(rules, endpointPort), navigations });
         if ((await this.filter.filterSockets?.(op, rules ?? ALL_CLOSED)) === false)
           this.witness.log('WebSockets are not filtered: the browser took no extension');

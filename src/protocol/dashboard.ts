@@ -1,4 +1,5 @@
 // What the dashboard's page and the daemon say to each other. Both come from one build, so none of it is a promise.
+import type { ListOption } from './person-api.ts';
 import type { DialogKind, TabInfo } from './receipt.ts';
 import type { RefusalCode } from './refusal.ts';
 import type { ApprovalClass } from './safety.ts';
@@ -7,9 +8,18 @@ export interface TabView extends TabInfo {
   /** Names it among all sessions' tabs. */
   key: string;
   takenOver: boolean;
-  /** What its agent has asked a person to do here. */
+  /** The key of the tab that it is taken over and handed back with: its own, or that of a popup's opener. */
+  root: string;
+  /** What its agent has asked a person to do here, a line for each request. */
   request?: string;
-  dialog?: { kind: DialogKind; message: string; defaultText?: string };
+  /** It went back to the agent, since the person had left. */
+  hasLapsed?: boolean;
+  /** `serial` tells it from the tab's last dialog. */
+  dialog?: { kind: DialogKind; message: string; defaultText?: string; serial: number };
+  /** What else the browser would draw outside the page. */
+  list?: ListOption[];
+  chooser?: { multiple: boolean };
+  loginAsker?: string;
 }
 
 export interface SessionView {
@@ -25,10 +35,13 @@ export interface SessionView {
   tabs: TabView[];
 }
 
-export interface Approval {
+export interface Question {
   class: ApprovalClass;
   site: string;
-  session: string;
+}
+
+export interface Approval extends Question {
+  sessions: string[];
 }
 
 export interface Overview {
@@ -37,6 +50,13 @@ export interface Overview {
   label: string;
   sessions: SessionView[];
   approvals: Approval[];
+  granted: Question[];
+  declined: Question[];
+}
+
+/** How many things wait for the person. */
+export function waitingIn({ approvals, sessions }: Overview): number {
+  return approvals.length + sessions.filter(({ tabs }) => tabs.some(({ request }) => request)).length;
 }
 
 /** A command with its receipt, or something that a person did. */
@@ -68,20 +88,32 @@ export type Gesture =
   | { kind: 'wheel'; x: number; y: number; deltaX: number; deltaY: number }
   | { kind: 'key'; chord: string }
   | { kind: 'text'; text: string }
-  | { kind: 'dialog'; accept: boolean; text?: string };
+  /** Chooses in the open list, or without an index closes it. */
+  | { kind: 'pick'; index?: number }
+  /** Answers the file chooser with the last `count` files that were sent. */
+  | { kind: 'files'; count: number }
+  | { kind: 'login'; origin: string; username: string; password: string }
+  | { kind: 'back' }
+  | { kind: 'reload' }
+  | { kind: 'fit'; size?: { width: number; height: number } };
 
 export type PersonMessage =
-  /** Replaces the last one. A page that is out of sight is sent nothing. */
+  /** Replaces the last one. A page that is out of sight hears only of what waits for the person. */
   | { type: 'watch'; visible: boolean; session?: string; tab?: string }
   | { type: 'take over'; tab: string }
   | { type: 'gesture'; tab: string; gesture: Gesture }
+  | { type: 'dialog'; tab: string; serial: number; accept: boolean; text?: string }
   | { type: 'hand back'; tab: string; note?: string }
   | { type: 'pause'; session: string; paused: boolean }
   | { type: 'end'; session: string }
-  | { type: 'answer'; class: ApprovalClass; site: string; allow: boolean };
+  | { type: 'answer'; class: ApprovalClass; site: string; allow: boolean }
+  /** Takes back a yes or a no. */
+  | { type: 'withdraw'; class: ApprovalClass; site: string };
 
 /** How many moments of a session are kept. */
 export const TIMELINE_LENGTH = 200;
+/** How long a tab stays taken over once no page has a hand in it. */
+export const ABANDON_MINUTES = 2;
 export const MAX_NOTE_LENGTH = 1000;
 export const MAX_PASTE_LENGTH = 100_000;
 /** The WebSocket's closing code for a token that has expired or been withdrawn. */

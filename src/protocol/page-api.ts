@@ -1,4 +1,5 @@
 import type { FramePart, PageNode, Point, Probing, Rect } from './page-tree.ts';
+import type { PersonApi } from './person-api.ts';
 import type { ReadingApi } from './reading-api.ts';
 import type { ElementAddress } from './step.ts';
 import type { Target } from './target.ts';
@@ -171,7 +172,7 @@ export interface StorageChange {
 }
 
 /** What the engine may ask of the code in a frame's isolated world. Elements go by their handles. */
-export interface PageApi extends ReadingApi, WidgetApi {
+export interface PageApi extends PersonApi, ReadingApi, WidgetApi {
   walk(options: WalkOptions): Walk;
   /** It matches as if the document held none of its origin's `storedSecrets`, and no password. */
   query(target: Exclude<Target, { kind: 'ref' }>, storedSecrets: string[]): Matches;

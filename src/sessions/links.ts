@@ -5,7 +5,7 @@ import { inBackground, Operation } from '../protocol/operation.ts';
 import { Refusal } from '../protocol/refusal.ts';
 import type { Asker } from './hooks.ts';
 import type { Pages, PageWatcher } from './pages.ts';
-import type { Popups } from './popups.ts';
+import { forPerson, type Popups } from './popups.ts';
 import type { OwnedTab } from './session.ts';
 
 const OPEN_LIMIT_MS = 15_000;
@@ -55,7 +55,7 @@ export class Links implements PageWatcher {
       page.close();
       throw error;
     }
-    this.popups.announce(opener, this.pages.give(page, opener.session), url);
+    this.popups.announce(opener, this.pages.give(page, opener.session, { opener: forPerson(opener) }), url);
     const script = leaving(url, referrerPolicy || (opener.referrerPolicy ?? ''));
     void inBackground(OPEN_LIMIT_MS, (own) => page.evaluate(own, script));
   }

@@ -25,6 +25,7 @@ export interface Placement {
   claimed?: boolean;
   /** The size of the content, where it is not the usual one. */
   size?: Size;
+  opener?: string;
 }
 
 /** A concern that has a part in each session's page. */
@@ -88,7 +89,11 @@ export class Pages {
   }
 
   /** Makes a page one of the session's tabs. */
-  give(page: Page, session: Session, { id = session.nextTabId(), claimed = false, size }: Placement = {}): OwnedTab {
+  give(
+    page: Page,
+    session: Session,
+    { id = session.nextTabId(), claimed = false, size, opener }: Placement = {},
+  ): OwnedTab {
     if (page.closed) throw new TargetClosed('The tab closed as it was opening.');
     for (const watcher of this.watchers) watcher.prepare?.(page, session);
     // A real popup window has been made to the size that its opener named.
@@ -98,7 +103,7 @@ export class Pages {
       // Between an agent's calls, what happens in a borrowed tab is the person's doing.
       takesDownloads: () => !claimed || session.queue.busy,
     });
-    const owned: OwnedTab = { session, tab, claimed, lastUsed: Date.now() };
+    const owned: OwnedTab = { session, tab, claimed, opener, lastUsed: Date.now() };
     this.owners.set(page.id, owned);
     session.tabs.set(id, owned);
     page.on('close', () => {

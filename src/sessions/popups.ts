@@ -43,7 +43,8 @@ export class Popups implements PageWatcher {
     const opener = named ?? expected?.opener;
     if (!opener || opener.session.ended) return false;
     if (this.pages.hasRoom(opener.session)) {
-      const popup = this.pages.give(page, opener.session, { size: expected?.size });
+      const size = expected?.size;
+      const popup = this.pages.give(page, opener.session, { size, opener: size ? opener.tab.id : forPerson(opener) });
       this.announce(opener, popup, expected?.url ?? url, this.pages.isGuest);
       const { windows } = this.pages.browser;
       const { busy } = opener.session.queue;
@@ -94,6 +95,11 @@ export class Popups implements PageWatcher {
     });
     wish.opener.tab.holdSettling(arrival);
   }
+}
+
+/** The opener's id, if a person is at work there, and so in whatever it opens. */
+export function forPerson(opener: OwnedTab): string | undefined {
+  return opener.awaitsPerson?.() ? opener.tab.id : undefined;
 }
 
 /** Resolves when a popup has loaded, or will not for now. */

@@ -26,7 +26,7 @@ import { type KeptTab, leaveBehind, tabsToKeep } from './kept-tabs.ts';
 import { OnceKeys } from './once-keys.ts';
 import type { SessionRules } from './pages.ts';
 import { Roster } from './roster.ts';
-import type { Session } from './session.ts';
+import type { OwnedTab, Session } from './session.ts';
 import type { Tabs } from './tabs.ts';
 
 const END_LIMIT_MS = 60_000;
@@ -50,6 +50,9 @@ export class Profile {
   onSettingsChange = (): void => {};
   /** For the policy, which must hold in a browser before any tab there is touched. */
   onBrowser = async (_browser: Browser): Promise<void> => {};
+  /** For oversight, which must know a tab that waits for a person before anything can close it. */
+  onTab = (_owned: OwnedTab): void => {};
+  onSessionEnd = (_session: Session): void => {};
   /** Set by the policy, which knows the secrets and the closed origins. */
   rules: SessionRules = {
     isOpen: () => true,
@@ -233,6 +236,7 @@ export class Profile {
     session.events.take();
     // A page may have used one again while it was closing.
     session.parts.end();
+    this.onSessionEnd(session);
     session.ended = true;
     if (!mayReturn) {
       session.isolated = false;

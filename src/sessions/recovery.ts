@@ -24,7 +24,7 @@ export async function startWithEarlierTabs(
       const { session, record } = earlier.get(page.id) ?? {};
       if (!session || !record) return page.detach();
       session.remembered = session.remembered.filter((other) => other !== record);
-      pages.give(page, session, { id: record.id, claimed: record.claimed });
+      pages.give(page, session, { id: record.id, claimed: record.claimed, opener: record.opener });
     },
   });
   const jars = sessions.some(({ contexts }) => contexts.size > 0) ? await browser.jars?.list(op) : undefined;

@@ -31,6 +31,10 @@ export interface OwnedTab {
   lastUsed: number;
   /** Whether a person has been asked for help in it, or is working in it. */
   awaitsPerson?(): boolean;
+  /** Of a popup window, or of a tab that opened for a person: the id of the tab that it goes with. */
+  opener?: string;
+  /** The origin that last asked for an HTTP login here, and was given none. */
+  loginAsker?: string;
   /** Its session would have ended but for this tab, which any other may now claim. */
   leftBehind?: boolean;
   /** It was opened for an address, and has shown no page yet. */
@@ -276,12 +280,13 @@ export class Session implements TabHost {
   }
 
   tabRecords(): TabRecord[] {
-    const live = [...this.tabs].map(([id, { tab, claimed }]) => ({
+    const live = [...this.tabs].map(([id, { tab, claimed, opener }]) => ({
       id,
       targetId: tab.page.id,
       // A query can hold a password that a form has sent.
       url: tab.info.url.replace(/[?#].*|(?<=\/\/)[^/]*@/gs, '').slice(0, 500),
       claimed,
+      opener,
     }));
     return [...this.remembered, ...live];
   }

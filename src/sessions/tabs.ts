@@ -42,6 +42,8 @@ export interface ListedTab extends TabInfo {
 export interface TabsOptions {
   paths: ProfilePaths;
   rules: SessionRules;
+  /** Hears of each tab that a session gets, or finds again. */
+  onTab(owned: OwnedTab): void;
 }
 
 /** What sessions do with the tabs of one running browser. */
@@ -54,7 +56,7 @@ export class Tabs {
 
   private constructor(
     readonly browser: Browser,
-    { paths, rules }: TabsOptions,
+    { paths, rules, onTab }: TabsOptions,
   ) {
     const pages = new Pages(browser, rules);
     const popups = new Popups(pages);
@@ -63,13 +65,18 @@ export class Tabs {
     this.downloads = new Downloads(pages, paths);
     this.permissions = new Permissions(pages, paths);
     this.links = new Links(pages, popups, (op, opener) => this.blankPage(op, opener.session, jarOf(opener)));
-    browser.on('loginCancelled', (login) => pages.ownerOf(login.targetId)?.session.notify(cancelledLoginNotice(login)));
+    browser.on('loginCancelled', (login) => {
+      const owned = pages.ownerOf(login.targetId);
+      if (owned && !login.isProxy) owned.loginAsker = login.asker;
+      owned?.session.notify(cancelledLoginNotice(login));
+    });
     pages.watchers.push(
       new Hooks(pages, (...question) => this.takeOver(...question)),
       new Clipboards(pages, (op, owned) => this.isPersons(op, owned)),
       this.downloads,
       new TabGroups(browser.windows),
       popups,
+      { owned: onTab },
       this.links,
       new Borrowed(rules),
       new VisitedSites(browser, paths),

@@ -101,6 +101,8 @@ describe('a tab link', () => {
       { type: 'take over', tab: other },
       { type: 'gesture', tab: other, gesture: { kind: 'key', chord: 'Enter' } },
       { type: 'hand back', tab: other },
+      { type: 'dialog', tab: other, serial: 1, accept: true },
+      { type: 'withdraw', class: 'act', site: yard.site.url },
       { type: 'pause', session, paused: true },
       { type: 'end', session },
       { type: 'answer', class: 'act', site: yard.site.url, allow: true },

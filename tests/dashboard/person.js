@@ -1,6 +1,9 @@
 import { once } from 'node:events';
+import fs from 'node:fs';
+import path from 'node:path';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, vi } from 'vitest';
 import WebSocket from 'ws';
 import { browserFlags, browserPath } from '../support/browser.js';
 
@@ -21,11 +24,43 @@ export function usePerson() {
   };
 }
 
-/** Clicks the live picture where it shows this point of a 1280x800 page. */
-export async function clickAt(page, x, y) {
-  const picture = page.getByRole('textbox', { name: 'The page' });
-  const { width } = await picture.boundingBox();
-  await picture.click({ position: { x: (x * width) / 1280, y: (y * width) / 1280 } });
+export const DEVICES = {
+  desktop: {},
+  phone: { viewport: { width: 390, height: 760 }, isMobile: true, hasTouch: true },
+};
+
+/** Where on the person's screen the live picture shows this point of a page that is `pageWidth` wide. */
+export async function spotOf(page, x, y, pageWidth = 1280) {
+  const box = await page.getByRole('textbox', { name: 'The page' }).boundingBox();
+  return { x: box.x + (x * box.width) / pageWidth, y: box.y + (y * box.width) / pageWidth };
+}
+
+export async function clickAt(page, x, y, pageWidth) {
+  const spot = await spotOf(page, x, y, pageWidth);
+  await page.mouse.click(spot.x, spot.y);
+}
+
+export async function violationsOn(page) {
+  await page.evaluate(axe.source);
+  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
+  return violations.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`));
+}
+
+/** Has axe check the screen. With TEST_SHOTS, its picture goes into that folder. */
+export async function inspect(page, name) {
+  const { width } = page.viewportSize();
+  if (process.env.TEST_SHOTS)
+    await page.screenshot({ path: path.join(process.env.TEST_SHOTS, `${name}-${width}.png`) });
+  expect.soft(await violationsOn(page), name).toEqual([]);
+}
+
+/** What tabyard itself has stored, as text. The browser's own folder is left out. */
+export function everythingStored({ env }) {
+  const files = fs
+    .readdirSync(env.TABYARD_HOME, { recursive: true })
+    .filter((name) => /\.(jsonl?|log)$/.test(name) && !name.includes(`${path.sep}browser${path.sep}`));
+  expect(files.some((name) => name.endsWith('journal.jsonl'))).toBe(true);
+  return files.map((name) => fs.readFileSync(path.join(env.TABYARD_HOME, name), 'latin1')).join('\n');
 }
 
 /** The page's WebSocket without the page, for the running test. */

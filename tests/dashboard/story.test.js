@@ -1,10 +1,8 @@
 import fs from 'node:fs';
-import path from 'node:path';
-import axe from 'axe-core';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connectMcp } from '../support/mcp.js';
 import { useYard } from '../support/yard.js';
-import { clickAt, usePerson } from './person.js';
+import { clickAt, everythingStored, usePerson, violationsOn } from './person.js';
 
 const yard = useYard();
 const visit = usePerson();
@@ -12,22 +10,6 @@ const dashboardUrl = async () => (await yard.must('dashboard')).value.url;
 const button = (page, name) => page.getByRole('button', { name, exact: true });
 const ROWS =
   '<style>body { margin: 0 } input, button { display: block; box-sizing: border-box; width: 600px; height: 100px }</style>';
-
-function everythingStored() {
-  const state = yard.home.env.TABYARD_HOME;
-  const files = fs
-    .readdirSync(state, { recursive: true })
-    .filter((name) => /journal.*\.jsonl$|session.*\.json$|\.log$/.test(name));
-  expect(files.some((name) => name.endsWith('journal.jsonl'))).toBe(true);
-  return files.map((name) => fs.readFileSync(path.join(state, name), 'latin1')).join('\n');
-}
-
-async function seriousViolations(page) {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
-  const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-  return serious.flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 200)}`));
-}
 
 test('an agent meets a login with a one-time code, a person signs in, and the agent finishes', async () => {
   const { site } = yard;
@@ -62,7 +44,7 @@ test('an agent meets a login with a one-time code, a person signs in, and the ag
   await person.keyboard.type('493817');
   await person.keyboard.press('Enter');
   expect(await site.logged(3)).toEqual([['zoë.иванова', 'correct-horse-9'], 'asks for a code', '?code=493817']);
-  expect(await seriousViolations(person)).toEqual([]);
+  expect(await violationsOn(person)).toEqual([]);
   await person.getByLabel('Note for the agent').fill('Pay it');
   await button(person, 'Done').click();
 
@@ -72,7 +54,7 @@ test('an agent meets a login with a one-time code, a person signs in, and the ag
   expect(text).toContain('heading "Signed in"');
   await agent.call('browser_click', { target: text.match(/"Pay" \[ref=(e\d+)/)[1] });
   expect((await site.logged(4)).at(-1)).toBe('paid');
-  expect(everythingStored()).not.toMatch(/493817|correct-horse|zo.{2}\./);
+  expect(everythingStored(yard.home)).not.toMatch(/493817|correct-horse|zo.{2}\./);
 });
 
 describe('the page', () => {
@@ -121,7 +103,7 @@ describe('the page', () => {
     expect(fs.readFileSync(await download.path())).toEqual(fs.readFileSync(files[0]));
   });
 
-  test('pauses and ends a session, and answers an approval', async () => {
+  test('pauses and resumes a session', async () => {
     await yard.open('<h1>Orders</h1>');
     const person = await visit(await dashboardUrl());
     await button(person, 'Pause').click();
@@ -130,32 +112,14 @@ describe('the page', () => {
     const held = yard.call('snapshot');
     await button(person, 'Resume').click();
     expect((await held).text).toContain('Orders');
-
-    await yard.must('config set', { key: 'policy.evaluate', value: 'ask' });
-    onTestFinished(() => yard.must('config set', { key: 'policy.evaluate', value: 'allow' }));
-    for (const [answer, told] of [
-      ['Decline', 'has declined'],
-      ['Allow', 'has approved'],
-    ]) {
-      expect((await yard.call('eval', { code: '1' })).refusal.code).toBe('needs_approval');
-      await button(person, answer).click();
-      await button(person, answer).waitFor({ state: 'detached' });
-      expect((await yard.must('tabs')).text).toContain(told);
-    }
-    expect((await yard.must('eval', { code: '1' })).value).toBe(1);
-
-    await button(person, 'End').click();
-    await button(person, 'End it, and close its tabs').click();
-    await person.getByText('No agent is at work').waitFor();
-    expect((await yard.must('session list')).value).toEqual([]);
   });
 
-  test('has no serious accessibility violation in either theme, empty or with 50 sessions', async () => {
+  test('has no accessibility violation in either theme, empty or with 50 sessions', async () => {
     const person = await visit(await dashboardUrl());
     const inBothThemes = async () => {
       for (const colorScheme of ['light', 'dark']) {
         await person.emulateMedia({ colorScheme });
-        expect(await seriousViolations(person)).toEqual([]);
+        expect(await violationsOn(person)).toEqual([]);
       }
     };
     await person.getByText('No agent is at work').waitFor();

@@ -30,6 +30,7 @@ test('an isolated session that the person has ended is still isolated when its a
   await yard.must('open', { url }, { session, isolated: true });
   (await dashboard()).send({ type: 'end', session });
   await expect.poll(async () => (await yard.must('session list')).text).not.toContain(session);
+  expect((await yard.call('open', { url }, { session })).refusal.code).toBe('denied');
   await yard.must('open', { url }, { session });
   expect((await yard.must('eval', { code: 'document.cookie' }, { session })).value).toBe('');
   await yard.must('session end', {}, { session });
@@ -108,7 +109,7 @@ describe('while a person has a tab', () => {
     line.send({ type: 'take over', tab });
     await line.tabOf(yard.session, ({ takenOver }) => takenOver);
     line.send({ type: 'gesture', tab, gesture: { kind: 'key', chord: 'Enter' } });
-    expect((await yard.must('handoff')).text).toContain('A person had taken over tab t2');
+    expect((await yard.must('handoff')).text).toContain('A person had taken over tab t2, which has closed');
   });
 });
 

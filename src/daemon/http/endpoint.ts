@@ -41,8 +41,7 @@ export class HttpEndpoint implements Endpoint {
   constructor(private readonly host: Host) {
     this.file = path.join(host.profile.paths.folder, 'http.json');
     this.files = new HttpFiles(host.profile);
-    const { folder: cwd } = host.profile.paths;
-    this.dashboard = new DashboardServer(host, (request) => this.run({ ...request, cwd }, { wishes: { env: {} } }));
+    this.dashboard = new DashboardServer(host);
   }
 
   /** Whether somebody may call, or is watching. */
@@ -112,7 +111,8 @@ export class HttpEndpoint implements Endpoint {
       return receipt;
     };
     server.routes.set('/mcp', mcpRoute(run)).set('/v1', commandsRoute(run, this.files));
-    server.allowedHosts = this.order?.allowedHosts ?? [];
+    server.furtherOrigins = () =>
+      (this.order?.allowedHosts ?? []).map((name) => `http://${name}${/:\d+$/.test(name) ? '' : `:${stored.port}`}`);
     stored.port = await server.listen(wanted.port, this.order?.host);
     await this.switchTo({ server, stored });
     return stored;

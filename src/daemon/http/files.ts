@@ -39,26 +39,35 @@ export class HttpFiles {
     await pipeline(fs.createReadStream(real), response);
   }
 
-  /** Saves the body as a scratch file of the session, under an unused name. */
-  async receive(request: IncomingMessage, sessionName: string, name: string): Promise<{ path: string; bytes: number }> {
-    const { uploadBytes: limit } = LIMITS;
-    const overLimit = new HttpRefusal(413, 'too_large', tooLarge('The file', limit).message);
-    if (Number(request.headers['content-length'] ?? 0) > limit) throw overLimit;
-    const session = this.profile.sessions.named(sessionName);
-    const path = session.newFile(name);
-    let bytes = 0;
-    async function* bounded(): AsyncIterable<Buffer> {
-      for await (const chunk of request.iterator({ destroyOnReturn: false })) {
-        bytes += chunk.length;
-        if (bytes > limit) throw overLimit;
-        yield chunk;
-      }
-    }
-    await pipeline(bounded, fs.createWriteStream(path, { flags: 'wx', mode: PRIVATE_FILE })).catch((error) => {
-      fs.rmSync(path, { force: true });
-      throw error;
-    });
-    await new Outputs({ profile: this.profile, session }).record(path, 'scratch');
-    return { path, bytes };
+  receive(request: IncomingMessage, session: string, name: string): ReturnType<typeof receiveFile> {
+    return receiveFile(request, this.profile, session, name);
   }
+}
+
+/** Saves the body as a scratch file of the session, under an unused name. */
+export async function receiveFile(
+  request: IncomingMessage,
+  profile: Profile,
+  sessionName: string,
+  name: string,
+): Promise<{ path: string; bytes: number }> {
+  const { uploadBytes: limit } = LIMITS;
+  const overLimit = new HttpRefusal(413, 'too_large', tooLarge('The file', limit).message);
+  if (Number(request.headers['content-length'] ?? 0) > limit) throw overLimit;
+  const session = profile.sessions.named(sessionName);
+  const path = session.newFile(name);
+  let bytes = 0;
+  async function* bounded(): AsyncIterable<Buffer> {
+    for await (const chunk of request.iterator({ destroyOnReturn: false })) {
+      bytes += chunk.length;
+      if (bytes > limit) throw overLimit;
+      yield chunk;
+    }
+  }
+  await pipeline(bounded, fs.createWriteStream(path, { flags: 'wx', mode: PRIVATE_FILE })).catch((error) => {
+    fs.rmSync(path, { force: true });
+    throw error;
+  });
+  await new Outputs({ profile, session }).record(path, 'scratch');
+  return { path, bytes };
 }

@@ -17,13 +17,13 @@ export class HttpRefusal extends Refusal {
  * The address asked for, unless a web page is asking. Any page can make a browser call a loopback port: under the
  * page's own host name (DNS rebinding), which Host shows, or across origins, which Origin shows.
  */
-export function localAddressOf({ headers, url = '', socket }: IncomingMessage, allowedHosts: string[]): URL {
-  const own = [...ENDPOINT_HOSTS, ...allowedHosts].map(
-    (name) => new URL(/:\d+$/.test(name) ? `http://${name}` : `http://${name}:${socket.localPort}`),
-  );
+export function localAddressOf({ headers, url = '', socket }: IncomingMessage, furtherOrigins: string[]): URL {
+  const further = furtherOrigins.map((origin) => new URL(origin));
+  const own = [...ENDPOINT_HOSTS.map((name) => new URL(`http://${name}:${socket.localPort}`)), ...further];
   const base = own.find(({ host }) => host === headers.host?.toLowerCase());
   if (!base) throw new HttpRefusal(403, 'denied', `The Host must be ${own.map(({ host }) => host).join(' or ')}.`);
-  if (headers.origin !== undefined && headers.origin !== base.origin) {
+  // A proxy may rewrite the Host, and leave the Origin as it is.
+  if (headers.origin !== undefined && ![base, ...further].some(({ origin }) => origin === headers.origin)) {
     throw new HttpRefusal(403, 'denied', 'Pages of other origins may not call tabyard.');
   }
   if (!url.startsWith('/')) throw new HttpRefusal(400, 'invalid_arguments', 'This is no proxy.');

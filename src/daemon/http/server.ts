@@ -40,8 +40,10 @@ class WebSocketsOnly extends IncomingMessage {
 /** An HTTP server with no way to a route but through the checks of Host, Origin and token. */
 export class GuardedServer<Access = unknown> {
   readonly routes = new Map<string, Route<Access>>();
-  /** What the Host header may be, beside the loopback names. */
-  allowedHosts: string[] = [];
+  /** The origins under which it may be called, beside its loopback ones. */
+  furtherOrigins = (): string[] => [];
+  /** The HTML for a person whose browser is refused with this status, if there is one. */
+  refusalPage = (_status: number): string | undefined => undefined;
   private readonly server = http.createServer({ ...DEADLINES, IncomingMessage: WebSocketsOnly });
 
   constructor(
@@ -80,7 +82,7 @@ export class GuardedServer<Access = unknown> {
   private async serve(request: IncomingMessage, response: ServerResponse): Promise<void> {
     try {
       response.setHeaders(SAFE_HEADERS);
-      const address = localAddressOf(request, this.allowedHosts);
+      const address = localAddressOf(request, this.furtherOrigins());
       const asset = request.method === 'GET' ? this.assets.get(address.pathname) : undefined;
       if (asset) return await sendAsset(response, asset);
       const { route, access } = this.add(request, address);
@@ -88,14 +90,14 @@ export class GuardedServer<Access = unknown> {
     } catch (error) {
       if (!(error instanceof Refusal) && !request.socket.destroyed) this.onFault(error);
       if (response.headersSent) response.destroy();
-      else sendRefusal(response, error);
+      else sendRefusal(response, error, this.refusalPage(statusOf(error)));
     }
   }
 
   private async upgrade(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
     socket.on('error', () => {});
     try {
-      const { route, access } = this.add(request, localAddressOf(request, this.allowedHosts));
+      const { route, access } = this.add(request, localAddressOf(request, this.furtherOrigins()));
       if (!route.upgrade) throw new HttpRefusal(404, 'not_found', 'There is no WebSocket here.');
       await route.upgrade(request, socket, head, access);
     } catch (error) {
@@ -113,10 +115,11 @@ async function sendAsset(response: ServerResponse, asset: Asset): Promise<void> 
 }
 
 /** A person who follows an old link is told in words, and a program by a receipt. */
-function sendRefusal(response: ServerResponse, error: unknown): void {
+function sendRefusal(response: ServerResponse, error: unknown, page: string | undefined): void {
   const receipt = refusedReceipt('', '', Refusal.from(error));
-  if (response.req.headers['sec-fetch-dest'] !== 'document') sendJson(response, statusOf(error), receipt);
-  else response.writeHead(statusOf(error), { 'content-type': 'text/plain; charset=utf-8' }).end(receipt.text);
+  const type = `${page ? 'text/html' : 'text/plain'}; charset=utf-8`;
+  if (!response.req.headers.accept?.startsWith('text/html')) sendJson(response, statusOf(error), receipt);
+  else response.writeHead(statusOf(error), { 'content-type': type }).end(page ?? receipt.text);
 }
 
 function statusOf(error: unknown): number {

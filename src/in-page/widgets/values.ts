@@ -8,6 +8,8 @@ import { SEARCH_BOXES } from './anatomy.ts';
 import { valueAround, valueIn } from './committed.ts';
 import { widgetKindOf } from './kinds.ts';
 
+/** The attribute of a field in which a person has typed. */
+export const PRIVATE_MARK = 'data-tabyard-private';
 const MASK = '••••';
 const PASSWORD_WORDS =
   /pass(?!port|enger)|pwd?\b|secret|kennwort|wachtwoord|lösenord|salasana|hasło|heslo|contraseña|senha|parola|şifre|пароль|密码|密碼|パスワード|비밀번호/i;
@@ -15,6 +17,7 @@ const RANGE_ROLES = roleSet('slider', 'spinbutton', 'progressbar', 'meter');
 
 /** Whether a field's value must not be shown. One that has been a password stays secret. */
 export function isSecret(element: Element): boolean {
+  if (element.hasAttribute(PRIVATE_MARK)) return true;
   if (!(element instanceof HTMLInputElement)) return doc.secrets.has(element);
   if (looksSecret(element)) doc.secrets.add(element);
   return doc.secrets.has(element);

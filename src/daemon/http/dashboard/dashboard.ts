@@ -8,11 +8,10 @@ import { readStored, writeStored } from '../../../platform/stored.ts';
 import type { OwnedTab } from '../../../sessions/session.ts';
 import type { Tabs } from '../../../sessions/tabs.ts';
 import { MINUTE_MS } from '../../../sessions/upkeep.ts';
-import type { Run } from '../commands-route.ts';
 import { GuardedServer } from '../server.ts';
 import { type Access, AccessTokens } from './access-tokens.ts';
 import { showAtHome } from './home-tab.ts';
-import { ASSETS, dashboardRoute, PAGE_PATH } from './route.ts';
+import { ASSETS, dashboardRoute, PAGE_PATH, refusalPage } from './route.ts';
 import { Viewers } from './viewers.ts';
 
 const ADVICE = 'ask for a new link, or run tabyard dashboard';
@@ -30,16 +29,21 @@ export class DashboardServer implements Dashboard {
   private changing: Promise<unknown> = Promise.resolve();
   private openingFirstTab: Promise<void> | undefined;
 
-  constructor(
-    private readonly services: Services,
-    run: Run,
-  ) {
+  constructor(private readonly services: Services) {
     this.file = path.join(services.profile.paths.folder, 'dashboard.json');
-    this.viewers = new Viewers(services, run);
+    this.viewers = new Viewers(services);
   }
 
   get isWatched(): boolean {
     return this.viewers.isWatching;
+  }
+
+  attends(key: string): boolean {
+    return this.viewers.attends(key);
+  }
+
+  redraw(): void {
+    this.viewers.redraw();
   }
 
   /** Listens again if an earlier daemon did, for the pages and links that are still about. */
@@ -53,23 +57,29 @@ export class DashboardServer implements Dashboard {
 
   async open(options?: DashboardOptions): Promise<string> {
     const { port, tokens } = await this.ready(options);
-    return addressOf(port, tokens.forProfile);
+    return addressOf(port, tokens.forProfile, this.publicUrl);
   }
 
   async linkTo({ tab }: OwnedTab, minutes: number): Promise<TabLink> {
     const { port, tokens } = await this.ready();
     const expires = Math.round(Date.now() + minutes * MINUTE_MS);
-    return { url: addressOf(port, tokens.forTab(tab.page.id, expires)), expires };
+    return { url: addressOf(port, tokens.forTab(tab.page.id, expires), this.publicUrl), expires };
   }
 
   openAsFirstTab(tabs: Tabs): void {
     // A list of allowed origins holds for every WebSocket of the browser, and so would cut the page off.
     if (this.services.enforcement.policy.readableRules?.needsListing) return;
-    this.openingFirstTab ??= showAtHome(tabs, () => this.open())
+    this.openingFirstTab ??= showAtHome(tabs, () =>
+      this.ready().then(({ port, tokens }) => addressOf(port, tokens.forProfile)),
+    )
       .catch((error) => this.services.profile.log(`the home tab stays as it is: ${errorMessage(error)}`))
       .finally(() => {
         this.openingFirstTab = undefined;
       });
+  }
+
+  private get publicUrl(): string | undefined {
+    return this.services.enforcement.policy.dashboardPublicUrl;
   }
 
   private ready(options: DashboardOptions = {}): Promise<Listening> {
@@ -99,6 +109,8 @@ export class DashboardServer implements Dashboard {
   private newServer(): GuardedServer<Access> {
     const authenticator = { accessFor: (token: string) => this.listening?.tokens.read(token), advice: ADVICE };
     const server = new GuardedServer(authenticator, (error) => this.services.profile.logFault(error), ASSETS);
+    server.furtherOrigins = () => [this.publicUrl ?? []].flat();
+    server.refusalPage = refusalPage;
     server.routes.set(PAGE_PATH, dashboardRoute(this.services, this.viewers));
     return server;
   }
@@ -108,6 +120,6 @@ function listen(server: GuardedServer<Access>, named: number | undefined, last =
   return named === undefined ? server.listen(last).catch(() => server.listen(0)) : server.listen(named);
 }
 
-function addressOf(port: number, token: string): string {
-  return `http://127.0.0.1:${port}${PAGE_PATH}/?token=${token}`;
+function addressOf(port: number, token: string, origin = `http://127.0.0.1:${port}`): string {
+  return `${origin}${PAGE_PATH}/?token=${token}`;
 }

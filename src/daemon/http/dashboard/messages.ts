@@ -6,6 +6,8 @@ import { APPROVAL_CLASSES } from '../../../protocol/safety.ts';
 const name = z.string().max(300);
 const pixels = z.number().min(-1e6).max(1e6);
 const bits = z.number().int().min(0).max(31);
+const side = z.int().min(100).max(4000);
+const question = { class: z.enum(APPROVAL_CLASSES), site: z.string().max(4096) };
 const point = { x: pixels, y: pixels };
 
 const gesture = z.discriminatedUnion('kind', [
@@ -21,7 +23,12 @@ const gesture = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('wheel'), ...point, deltaX: pixels, deltaY: pixels }),
   z.object({ kind: z.literal('key'), chord: name }),
   z.object({ kind: z.literal('text'), text: z.string().min(1).max(MAX_PASTE_LENGTH) }),
-  z.object({ kind: z.literal('dialog'), accept: z.boolean(), text: z.string().max(MAX_PASTE_LENGTH).optional() }),
+  z.object({ kind: z.literal('pick'), index: z.int().optional() }),
+  z.object({ kind: z.literal('files'), count: z.int().min(0) }),
+  z.object({ kind: z.literal('login'), origin: name, username: name, password: z.string().max(1000) }),
+  z.object({ kind: z.literal('back') }),
+  z.object({ kind: z.literal('reload') }),
+  z.object({ kind: z.literal('fit'), size: z.object({ width: side, height: side }).optional() }),
 ]);
 
 const message = z.discriminatedUnion('type', [
@@ -32,11 +39,14 @@ const message = z.discriminatedUnion('type', [
   z.object({ type: z.literal('pause'), session: name, paused: z.boolean() }),
   z.object({ type: z.literal('end'), session: name }),
   z.object({
-    type: z.literal('answer'),
-    class: z.enum(APPROVAL_CLASSES),
-    site: z.string().max(4096),
-    allow: z.boolean(),
+    type: z.literal('dialog'),
+    tab: name,
+    serial: z.int(),
+    accept: z.boolean(),
+    text: z.string().max(MAX_PASTE_LENGTH).optional(),
   }),
+  z.object({ type: z.literal('answer'), ...question, allow: z.boolean() }),
+  z.object({ type: z.literal('withdraw'), ...question }),
 ]);
 
 export function parseMessage(text: string): PersonMessage {

@@ -1,15 +1,16 @@
 import fs from 'node:fs/promises';
-import type { ServerResponse } from 'node:http';
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { WebSocketServer } from 'ws';
 import { raise } from '../../../oversight/raise.ts';
 import type { Services } from '../../../pipeline/call.ts';
 import { Operation } from '../../../protocol/operation.ts';
+import { receiveFile } from '../files.ts';
 import { HttpRefusal } from '../guard.ts';
 import type { Asset, Route } from '../server.ts';
 import type { Access } from './access-tokens.ts';
-import { findTab } from './overview.ts';
+import { findTab, opens } from './overview.ts';
 import type { Viewers } from './viewers.ts';
 
 export const PAGE_PATH = '/tabyard';
@@ -24,15 +25,22 @@ export const ASSETS = new Map<string, Asset>([
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#4f46e5"/><path d="M6 7.5h6M6 12h12M6 16.5h9" stroke="#fff" stroke-width="2.4" stroke-linecap="round"/></svg>`;
 
-const PAGE = `<!doctype html>
+const HEAD = `<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>tabyard</title>
 <link rel="icon" href="data:image/svg+xml,${encodeURIComponent(ICON)}">
 <link rel="stylesheet" href="/assets/app.css">
-<script type="module" src="/assets/app.js"></script>
 `;
+
+const PAGE = `${HEAD}<script type="module" src="/assets/app.js"></script>\n`;
+
+export function refusalPage(status: number): string | undefined {
+  if (status !== 401) return undefined;
+  return `${HEAD}<main class="alone"><div class="notice"><h1>This link has ended</h1>
+<p>It has expired, or was withdrawn. Ask the agent for a new one, or run <code>tabyard dashboard</code>.</p></div></main>\n`;
+}
 
 /** The page shows words that any site can choose. With this, even a slip in it could run or fetch nothing. */
 const CONTENT_POLICY = [
@@ -53,6 +61,7 @@ export function dashboardRoute(services: Services, viewers: Viewers): Route<Acce
     async serve(request, response, { pathname, searchParams }, access) {
       const asked = `${request.method} ${pathname}`;
       if (asked === `GET ${PAGE_PATH}/`) return sendPage(services, response, access);
+      if (asked === `POST ${PAGE_PATH}/file`) return takeFile(services, request, response, searchParams, access);
       if (access.scope === 'tab') throw new HttpRefusal(403, 'denied', 'This link opens one tab and nothing else.');
       if (asked === `GET ${PAGE_PATH}/file`) return sendFile(services, response, searchParams);
       throw new HttpRefusal(404, 'not_found', 'There is no such page.');
@@ -72,6 +81,21 @@ async function sendPage({ profile }: Services, response: ServerResponse, access:
   if (owned && tabs) await Operation.run({ timeoutMs: RAISE_LIMIT_MS }, (op) => raise(op, tabs, owned)).catch(() => {});
   response.writeHead(200, { 'content-type': 'text/html; charset=utf-8', 'content-security-policy': CONTENT_POLICY });
   response.end(PAGE);
+}
+
+/** A file for the chooser that a page has opened. */
+async function takeFile(
+  { profile, oversight }: Services,
+  request: IncomingMessage,
+  response: ServerResponse,
+  query: URLSearchParams,
+  access: Access,
+): Promise<void> {
+  const owned = findTab(profile, query.get('tab') ?? '');
+  const takeover = owned?.tab.chooser && opens(access, owned) && oversight.over(owned.session).takeoverOf(owned);
+  if (!owned || !takeover) throw new HttpRefusal(403, 'denied', 'No tab of yours asks for a file.');
+  takeover.files.push((await receiveFile(request, profile, owned.session.name, query.get('name') ?? '')).path);
+  response.writeHead(204).end();
 }
 
 /** Only as a download: a site can choose a file's content, which must not run under the dashboard's origin. */

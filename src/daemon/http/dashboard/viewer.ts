@@ -1,37 +1,48 @@
 import type { WebSocket } from 'ws';
+import { isSameQuestion } from '../../../oversight/decisions.ts';
 import type { Oversight } from '../../../oversight/oversight.ts';
 import type { Supervision } from '../../../oversight/supervision.ts';
-import type { Takeover } from '../../../oversight/takeover.ts';
 import type { Services } from '../../../pipeline/call.ts';
-import { ACCESS_ENDED, type DaemonMessage, type Overview, type PersonMessage } from '../../../protocol/dashboard.ts';
+import {
+  ACCESS_ENDED,
+  type DaemonMessage,
+  type Gesture,
+  type Overview,
+  type PersonMessage,
+  type Question,
+  waitingIn,
+} from '../../../protocol/dashboard.ts';
 import { Refusal } from '../../../protocol/refusal.ts';
 import type { OwnedTab, Session } from '../../../sessions/session.ts';
-import type { Run } from '../commands-route.ts';
 import type { Access } from './access-tokens.ts';
 import { LivePicture } from './live-picture.ts';
 import { parseMessage } from './messages.ts';
-import { findTab, narrowed } from './overview.ts';
+import { findTab, narrowed, opens, serialOf } from './overview.ts';
 
-/** How long a tab stays taken over once no page holds it: time enough for a reload, or for a tunnel to come back. */
-const ABANDON_MS = 120_000;
 const MAX_BUFFERED_BYTES = 8 * 2 ** 20;
 
 type Message<Type> = Extract<PersonMessage, { type: Type }>;
 
+/** These come in floods, and change nothing but the picture. */
+function isStream(gesture: Gesture): boolean {
+  return gesture.kind === 'wheel' || gesture.kind === 'text' || (gesture.kind === 'mouse' && gesture.action === 'move');
+}
+
 /** One open dashboard page: what it is shown, and what its token lets it do. */
 export class Viewer {
   visible = false;
+  /** The tabs in which it has a hand, by key. */
+  readonly held = new Map<string, Supervision>();
   private readonly oversight: Oversight;
-  private readonly held = new Map<OwnedTab, Takeover>();
   private picture: LivePicture | undefined;
   private followed: { session: string; lastId: number } | undefined;
   private lastOverview = '';
+  private lastWaiting: number | undefined;
 
   constructor(
     private readonly socket: WebSocket,
     private readonly access: Access,
     private readonly services: Services,
-    private readonly run: Run,
     private readonly onChange: () => void,
   ) {
     this.oversight = services.oversight;
@@ -51,8 +62,11 @@ export class Viewer {
   }
 
   update(whole: Overview): void {
-    if (this.socket.bufferedAmount > MAX_BUFFERED_BYTES || (!this.visible && this.lastOverview)) return;
-    const overview = this.access.scope === 'tab' ? narrowed(whole, this.access.targetId) : whole;
+    const { access } = this;
+    const overview = access.scope === 'tab' ? narrowed(whole, this.services.profile, access.targetId) : whole;
+    const waiting = waitingIn(overview);
+    if (this.socket.bufferedAmount > MAX_BUFFERED_BYTES || (!this.visible && waiting === this.lastWaiting)) return;
+    this.lastWaiting = waiting;
     const text = JSON.stringify(overview);
     if (text !== this.lastOverview) void this.send({ type: 'overview', overview });
     this.lastOverview = text;
@@ -75,7 +89,7 @@ export class Viewer {
     try {
       const message = parseMessage(text);
       await this.obey(message);
-      if (message.type !== 'gesture') this.onChange();
+      if (message.type !== 'gesture' || !isStream(message.gesture)) this.onChange();
     } catch (error) {
       if (this.socket.bufferedAmount > MAX_BUFFERED_BYTES) return this.socket.terminate();
       void this.send({ type: 'refused', message: Refusal.from(error).message });
@@ -88,27 +102,35 @@ export class Viewer {
         return this.watch(message);
       case 'take over': {
         const owned = this.tab(message.tab);
-        return this.hold(owned, this.over(owned).takeOver(owned));
+        this.over(owned).takeOver(owned);
+        return this.hold(owned);
       }
       case 'gesture': {
         const owned = this.tab(message.tab);
-        const takeover = this.over(owned).takeovers.get(owned);
+        const takeover = this.over(owned).takeoverOf(owned);
         if (takeover) return takeover.send(message.gesture);
         // The pointer moves on while the news of a hand-back is on its way.
         if (message.gesture.kind === 'mouse' && message.gesture.action === 'move') return;
         throw new Refusal('denied', 'Take over the tab first.');
       }
+      case 'dialog': {
+        const owned = this.tab(message.tab);
+        const { dialog } = owned.tab;
+        if (!dialog || serialOf(dialog) !== message.serial) throw new Refusal('not_found', 'That dialog has closed.');
+        return this.over(owned).answerDialog(owned, message.accept, message.text);
+      }
       case 'hand back': {
         const owned = this.tab(message.tab);
-        this.held.delete(owned);
         return this.over(owned).handBack(owned, message.note);
       }
       case 'pause':
-        return this.oversight.over(this.session(message.session)).setPaused(message.paused);
+        return this.oversight.over(this.session(message.session)).apply({ type: 'pause', isPaused: message.paused });
       case 'end':
         return this.end(this.session(message.session));
       case 'answer':
         return this.answer(message);
+      case 'withdraw':
+        return this.withdraw({ class: message.class, site: message.site });
     }
   }
 
@@ -117,50 +139,45 @@ export class Viewer {
     this.visible = visible;
     if (session !== this.followed?.session) this.followed = session === undefined ? undefined : { session, lastId: 0 };
     const owned = key === undefined ? undefined : this.tabIfOpen(key);
-    const takeover = owned && this.over(owned).takeovers.get(owned);
-    if (takeover) this.hold(owned, takeover);
+    if (owned) this.hold(owned);
     const tab = visible ? owned?.tab : undefined;
     if (tab === this.picture?.tab) return;
     this.picture?.stop();
     this.picture = tab && new LivePicture(tab, (frame) => this.send({ type: 'picture', tab: tab.page.id, ...frame }));
   }
 
-  private async answer({ allow, class: safety, site }: Message<'answer'>): Promise<void> {
+  private answer({ allow, class: safety, site }: Message<'answer'>): void {
     this.assertWholeProfile();
-    const question = this.oversight.approvals.find((asked) => asked.class === safety && asked.site === site);
-    if (!question) throw new Refusal('not_found', 'That has been answered already.');
-    if (allow) await this.approve({ class: safety, site });
-    this.oversight.noteAnswer(question, allow);
+    const question = { class: safety, site };
+    if (!this.oversight.questions('asked').some((asked) => isSameQuestion(asked, question)))
+      throw new Refusal('not_found', 'That has been answered already.');
+    // At once, so that no agent hears of a yes that does not hold yet.
+    if (allow) this.services.enforcement.policy.grants.add(question);
+    this.oversight.applyToAll({ type: 'answer', question, allow });
+    this.oversight.noteGrants();
+  }
+
+  private withdraw(question: Question): void {
+    this.assertWholeProfile();
+    this.services.enforcement.policy.grants.revoke(question);
+    this.oversight.applyToAll({ type: 'forget', question });
   }
 
   /** Not by `session end`, which a policy can deny. */
   private async end(session: Session): Promise<void> {
+    this.oversight.over(session).apply({ type: 'end' });
     session.cancelCalls(new Refusal('cancelled', 'A person ended the session.'));
     await this.services.profile.end(session, { mayReturn: true });
   }
 
-  private async approve(args: Record<string, unknown>): Promise<void> {
-    const { refusal } = await this.run({ command: 'approve', args, session: 'dashboard' }, {});
-    if (refusal) throw new Refusal(refusal.code, refusal.message);
-  }
-
-  private hold(owned: OwnedTab, takeover: Takeover): void {
-    takeover.holders.add(this);
-    this.held.set(owned, takeover);
+  private hold(owned: OwnedTab): void {
+    const supervision = this.over(owned);
+    if (supervision.isHeld(owned)) this.held.set(supervision.familyOf(owned)[0].tab.page.id, supervision);
   }
 
   private leave(): void {
     this.picture?.stop();
-    for (const [owned, takeover] of this.held) {
-      const supervision = this.over(owned);
-      // It counts as a holder until then, so that the last one to leave starts the full time.
-      const giveUp = (): void => {
-        takeover.holders.delete(this);
-        if (takeover.holders.size === 0 && supervision.takeovers.get(owned) === takeover)
-          void supervision.abandon(owned);
-      };
-      setTimeout(giveUp, ABANDON_MS).unref();
-    }
+    for (const [key, supervision] of this.held) supervision.countDown(key);
   }
 
   private over({ session }: OwnedTab): Supervision {
@@ -174,8 +191,9 @@ export class Viewer {
   }
 
   private tabIfOpen(key: string): OwnedTab | undefined {
-    if (this.access.scope === 'tab' && key !== this.access.targetId) this.assertWholeProfile();
-    return findTab(this.services.profile, key);
+    const owned = findTab(this.services.profile, key);
+    if (owned && !opens(this.access, owned)) this.assertWholeProfile();
+    return owned;
   }
 
   private session(name: string): Session {

@@ -1,7 +1,6 @@
 import type { WebSocket } from 'ws';
 import type { Services } from '../../../pipeline/call.ts';
 import { ACCESS_ENDED } from '../../../protocol/dashboard.ts';
-import type { Run } from '../commands-route.ts';
 import { HttpRefusal } from '../guard.ts';
 import type { Access } from './access-tokens.ts';
 import { overviewOf } from './overview.ts';
@@ -15,13 +14,18 @@ export class Viewers {
   private readonly viewers = new Set<Viewer>();
   private timer: NodeJS.Timeout | undefined;
 
-  constructor(
-    private readonly services: Services,
-    private readonly run: Run,
-  ) {}
+  constructor(private readonly services: Services) {}
 
   get isWatching(): boolean {
     return [...this.viewers].some(({ visible }) => visible);
+  }
+
+  attends(key: string): boolean {
+    return [...this.viewers].some(({ held }) => held.has(key));
+  }
+
+  redraw(): void {
+    if (this.viewers.size > 0) this.schedule(0);
   }
 
   assertRoom(): void {
@@ -29,7 +33,7 @@ export class Viewers {
   }
 
   add(socket: WebSocket, access: Access): void {
-    const viewer = new Viewer(socket, access, this.services, this.run, () => this.schedule(0));
+    const viewer = new Viewer(socket, access, this.services, () => this.schedule(0));
     this.viewers.add(viewer);
     socket.on('close', () => this.viewers.delete(viewer));
     this.schedule(0);
