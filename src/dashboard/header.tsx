@@ -6,7 +6,7 @@ import { counted, moodOf } from './wording.ts';
 const STATES: Record<LineState, string> = {
   connecting: 'Connecting',
   open: 'Live',
-  lost: 'tabyard is not running',
+  lost: 'Down',
   ended: 'Disconnected',
 };
 

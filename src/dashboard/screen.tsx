@@ -12,11 +12,13 @@ interface Props {
   line: Line;
   tab: TabView;
   isInHand: boolean;
+  /** The person has handed it back, and the page is getting its own size again. */
+  isDone: boolean;
   send(gesture: Gesture): void;
 }
 
 /** A tab's live picture, and the person's way into it. */
-export function Screen({ line, tab, isInHand, send }: Props) {
+export function Screen({ line, tab, isInHand, isDone, send }: Props) {
   const [picture, setPicture] = useState<Size & { jpeg: string }>();
   useNews(line, (news) => news.type === 'picture' && news.tab === tab.key && setPicture(news));
   const isOpen = tab.takenOver || tab.request !== undefined;
@@ -26,7 +28,7 @@ export function Screen({ line, tab, isInHand, send }: Props) {
   const [isFitted, setFitted] = useState(true);
   const isSmall = innerWidth < PHONE_WIDTH;
   // Not on each change of height, which the keyboard brings. A new daemon gives the page its old size again.
-  const fits = isSmall && isOpen && isFitted && picture !== undefined && !tab.dialog;
+  const fits = isSmall && isOpen && !isDone && isFitted && picture !== undefined && !tab.dialog;
   useEffect(() => {
     const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
     if (fits && width !== clientWidth) send({ kind: 'fit', size: { width: clientWidth, height: clientHeight } });
@@ -46,7 +48,7 @@ export function Screen({ line, tab, isInHand, send }: Props) {
             <p class="nothing">Waiting for a picture</p>
           )}
           {picture && isOpen && (
-            <Touchpad page={picture} takenOver={tab.takenOver} wantsKeys={isInHand && !hasPrompt(tab)} send={send} />
+            <Touchpad page={picture} takenOver={tab.takenOver || isInHand} wantsKeys={isInHand && !hasPrompt(tab)} send={send} />
           )}
         </div>
         <Prompt {...{ line, tab, isInHand, send }} />

@@ -91,8 +91,8 @@ export function Stage({ line, session, tab, choice, choose, now, whole }: Props)
             <Address {...{ tab, isOpen }} send={(gesture) => send(tab, gesture)} takeOver={() => takeOver(tab)} />
             <Screen
               key={tab.key}
-              {...{ line, tab }}
-              isInHand={choice.isInHand === true && tab.takenOver}
+              {...{ line, tab, isDone }}
+              isInHand={choice.isInHand === true && isOpen && !tab.hasLapsed}
               send={(gesture) => send(tab, gesture)}
             />
           </>

@@ -41,8 +41,8 @@ test('an end is told to the agent, and neither it nor a restart lifts a pause', 
 
 test('when the watched session ends, keys go to no other tab, and a reload keeps the chosen session', async () => {
   const other = otherSession();
-  await yard.open(`<title>mine </title>${FIELD}`);
-  await yard.open(`<title>other </title>${FIELD}`, other);
+  await yard.open(`<title>mine</title>${FIELD}`);
+  await yard.open(`<title>other</title>${FIELD}`, other);
   const line = await openLine(await dashboardUrl());
   await line.takeOver(other.session);
   const person = await visit(await dashboardUrl());
@@ -53,7 +53,7 @@ test('when the watched session ends, keys go to no other tab, and a reload keeps
   await button(person, 'Hand back').waitFor();
   await clickAt(person, 300, 100);
   await person.keyboard.type('a');
-  expect(await yard.site.logged()).toEqual(['mine a']);
+  expect(await yard.site.logged()).toEqual(['minea']);
 
   await yard.must('session end');
   await person.getByText(`${yard.session} has ended`).waitFor();
@@ -62,7 +62,7 @@ test('when the watched session ends, keys go to no other tab, and a reload keeps
   await person.locator('nav button', { hasText: 'other' }).click();
   await clickAt(person, 300, 100);
   await person.keyboard.type('b');
-  expect(await yard.site.logged(2)).toEqual(['mine a', 'other b']);
+  expect(await yard.site.logged(2)).toEqual(['minea', 'otherb']);
 });
 
 test('an answer reaches every session that asked, holds, and can be withdrawn', async () => {
