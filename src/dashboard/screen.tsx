@@ -48,7 +48,12 @@ export function Screen({ line, tab, isInHand, isDone, send }: Props) {
             <p class="nothing">Waiting for a picture</p>
           )}
           {picture && isOpen && (
-            <Touchpad page={picture} takenOver={tab.takenOver || isInHand} wantsKeys={isInHand && !hasPrompt(tab)} send={send} />
+            <Touchpad
+              page={picture}
+              takenOver={tab.takenOver || isInHand}
+              wantsKeys={isInHand && !hasPrompt(tab)}
+              send={send}
+            />
           )}
         </div>
         <Prompt {...{ line, tab, isInHand, send }} />
