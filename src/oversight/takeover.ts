@@ -14,8 +14,8 @@ import { TypedText } from './typed-text.ts';
 const GESTURE_LIMIT_MS = 10_000;
 const LIST_LIMIT_MS = 300;
 const MAX_WAITING = 1000;
-/** Such a text may be a code for a row of boxes, each of which takes one key and passes the focus on. */
-const SHORT_CODE = /^[ -~]{2,16}$/;
+/** Such a text may be a code for a row of boxes, each of which takes one key and passes the focus on. Any other is inserted whole. */
+const SHORT_CODE = /^[a-z\d]{4,10}$/i;
 const OPENS_LIST = /^(Alt\+)?Arrow(Up|Down)$|^Enter$/;
 
 /** A tab while a person works in it. Their gestures reach it in order, and by no way that is journaled. */
