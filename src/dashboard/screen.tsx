@@ -7,6 +7,7 @@ import { isTouch, Touchpad } from './touchpad.tsx';
 
 /** Below this width a desktop's page is too small to read. */
 const PHONE_WIDTH = 700;
+const REFIT_MS = 1500;
 
 interface Props {
   line: Line;
@@ -30,8 +31,14 @@ export function Screen({ line, tab, isInHand, isDone, send }: Props) {
   // Not on each change of height, which the keyboard brings. A new daemon gives the page its old size again.
   const fits = isSmall && isOpen && !isDone && isFitted && picture !== undefined && !tab.dialog;
   useEffect(() => {
-    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    if (fits && width !== clientWidth) send({ kind: 'fit', size: { width: clientWidth, height: clientHeight } });
+    const askForSize = (): void => {
+      const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
+      if (fits && width !== clientWidth) send({ kind: 'fit', size: { width: clientWidth, height: clientHeight } });
+    };
+    askForSize();
+    // A new popup is given its own size too, which may come second.
+    const timer = setInterval(askForSize, REFIT_MS);
+    return () => clearInterval(timer);
   }, [fits, width, innerWidth]);
   const switchFit = (): void => {
     if (isFitted) send({ kind: 'fit' });

@@ -4,6 +4,7 @@ import type { Mask } from '../policy/mask.ts';
 import { Policy } from '../policy/policy.ts';
 import { type BlockedRequest, RequestGuard } from '../policy/request-guard.ts';
 import { Sealer } from '../policy/seals.ts';
+import { transientPart } from '../sessions/parts.ts';
 import type { Profile } from '../sessions/profile.ts';
 import type { OwnedTab, Part, Session } from '../sessions/session.ts';
 import { TypedTexts } from './typed-texts.ts';
@@ -12,14 +13,7 @@ const MAX_RELEASED_PAGES = 100;
 const MAX_BLOCKS_TOLD = 10;
 
 /** The causes for which a session's requests were blocked since its last receipt. */
-const BLOCKS: Part<Set<string>> = {
-  create: () => new Set(),
-  fork: 'fresh',
-  rename: 'keep',
-  release: 'keep',
-  restart: 'fresh',
-  end: 'drop',
-};
+const BLOCKS: Part<Set<string>> = transientPart(() => new Set());
 
 /** Applies one profile's policy to its running browser and its sessions. */
 export class Enforcement {

@@ -6,6 +6,7 @@ import { DEFAULT_BUDGET_TOKENS } from '../protocol/request.ts';
 import { maskedEvents, maskedTab } from '../render/mask.ts';
 import { unknownOutcome } from '../sessions/at-most-once.ts';
 import { disclosed } from '../sessions/pages.ts';
+import { transientPart } from '../sessions/parts.ts';
 import type { Part, Session } from '../sessions/session.ts';
 import { estimateTokens } from '../text/tokens.ts';
 import type { RunningCall } from './call.ts';
@@ -20,14 +21,7 @@ const HAND_BACK_SHARE = 0.5;
 
 const MOST_PASSED_OVER = 20;
 /** The unknown arguments that a session has been told of, so that one in every call is told once. */
-const PASSED_OVER: Part<Set<string>> = {
-  create: () => new Set(),
-  fork: 'fresh',
-  rename: 'keep',
-  release: 'keep',
-  restart: 'fresh',
-  end: 'drop',
-};
+const PASSED_OVER: Part<Set<string>> = transientPart(() => new Set());
 
 /** A request's receipt in the making: its command's reply, amid what else the session has to be told. */
 export class ReceiptDraft {

@@ -25,6 +25,11 @@ export interface PartOf<Owner, Tab, Value, Name extends FormatName = FormatName>
   end: 'keep' | 'drop' | ((value: Value) => void);
 }
 
+/** A part that is never copied or stored, and goes with its session or its daemon. */
+export function transientPart<Value>(create: () => Value): PartOf<unknown, unknown, Value, never> {
+  return { create, fork: 'fresh', rename: 'keep', release: 'keep', restart: 'fresh', end: 'drop' };
+}
+
 /** The parts that one session has used. */
 export class Parts<Owner extends { workFolder: string }, Tab> {
   private readonly values = new Map<PartOf<Owner, Tab, unknown>, unknown>();

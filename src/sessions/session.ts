@@ -14,7 +14,7 @@ import { Callers } from './callers.ts';
 import { EventQueue } from './event-queue.ts';
 import { filesFolderOf, unusedPath } from './files.ts';
 import { Journal } from './journal.ts';
-import { type PartOf, Parts } from './parts.ts';
+import { type PartOf, Parts, transientPart } from './parts.ts';
 import { Queue } from './queue.ts';
 import { type SessionRecord, stateFolderOf, type TabRecord, writeRecord } from './record.ts';
 
@@ -61,23 +61,9 @@ const ENVIRONMENT: Part<Environment, 'environment'> = {
 };
 
 /** It may hold a secret, so it is never written down or handed on. */
-const CLIPBOARD: Part<{ entry: ClipboardEntry }> = {
-  create: () => ({ entry: { content: {} } }),
-  fork: 'fresh',
-  rename: 'keep',
-  release: 'keep',
-  restart: 'fresh',
-  end: 'drop',
-};
+const CLIPBOARD: Part<{ entry: ClipboardEntry }> = transientPart(() => ({ entry: { content: {} } }));
 
-const ORIGINS: Part<Set<string>> = {
-  create: () => new Set(),
-  fork: 'fresh',
-  rename: 'keep',
-  release: 'keep',
-  restart: 'fresh',
-  end: 'drop',
-};
+const ORIGINS: Part<Set<string>> = transientPart(() => new Set());
 
 /** One agent's share of a profile. */
 export class Session implements TabHost {

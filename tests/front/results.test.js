@@ -21,7 +21,7 @@ const LINES = [
   'open PAGE', 'snapshot', 'find Tea', 'read', 'read --output page.md', 'extract table', 'screenshot', 'pdf',
   'get text td', 'get html td', 'get value #name', 'get value #box', 'get attr a href', 'get attr a rel', 'get count td',
   'get box td', 'get locator a', 'get url', 'get title', 'eval 1', 'run --code 1', 'batch "get url" snapshot',
-  'click #box', 'fill #name Eve', 'download a file.txt', 'receipt', 'export',
+  'click #box', 'fill #name Eve', 'download a file.txt', 'download a', 'receipt', 'export',
   'console', 'errors', 'network requests --static', 'network request 1', 'network request 1 --part response-body',
   'network route **/none --status 404', 'network routes', 'cookies', 'storage get local', 'storage get local b',
   'clipboard write text', 'clipboard read', 'permission deny notifications', 'permission list',

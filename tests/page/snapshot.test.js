@@ -107,6 +107,11 @@ describe('what a person can use', () => {
     ['an id', '<button id=saveDraftBtn></button>', ['button "save draft" [guessed]']],
     ['an address', `${icon}<a href=/account/settings><i></i></a>`, ['link "settings" [guessed]']],
     ['the text beside it', '<div>Postcode: <input></div>', ['textbox "Postcode" [guessed]']],
+    [
+      'a class that all of a kind have',
+      '<button class="user active">Ann</button><button class="user active">Eva</button>',
+      ['button "Ann"', 'button "Eva"'],
+    ],
     ['a state in a class', '<button class="tab is-active">Mine</button>', ['button "Mine" [selected] [guessed]']],
     ['a password', '<input type=password aria-label=Pin value=1234>', ['textbox "Pin" [type=password]: ••••']],
   ])('%s', async (_, html, lines) => {

@@ -252,3 +252,9 @@ describe('few lines', () => {
     expect(await yard.site.logged(2)).toEqual([1, 1]);
   });
 });
+
+test('a cell that labels another column’s checkbox keeps its words', async () => {
+  await yard.open(`<table><thead><tr><th>Pick<th>Name<th>Type</thead>
+    <tr><td><input type=checkbox id=box><th><label for=box>since</label><td>date</table>`);
+  expect(await textOf('snapshot')).toContain('| since | date');
+});

@@ -113,3 +113,11 @@ describe('extract', () => {
     expect(await rowsOf(forReaders('<table id=list><tr><th>Month<tr><td>May</table>'))).toEqual([{ Month: 'May' }]);
   });
 });
+
+test('a panel whose fade waits for a frame that does not come is told with the click', async () => {
+  // A view transition that never ends keeps the browser from drawing.
+  await yard.open(`<button>Open</button><p id=panel style="opacity: 0; transition: opacity 300ms">The panel</p><script>
+    document.querySelector('button').onclick = () =>
+      document.startViewTransition(() => new Promise(() => { $('panel').style.opacity = 1 }))</script>`);
+  expect((await yard.must('click', { target: 'button' })).text).toContain('The panel');
+});

@@ -4,6 +4,7 @@ import { BaseSequencer } from 'vitest/node';
 const SLOW_FILES = [
   'links/conformance',
   'page/differential',
+  'front/job',
   'programs/run',
   'page/navigate',
   'page/records',
@@ -12,6 +13,9 @@ const SLOW_FILES = [
   'sessions/crowd',
   'programs/example',
   'page/editors',
+  'dashboard/login',
+  'page/widgets',
+  'page/dropdowns',
 ];
 
 /** Files that start no browser. They fill the gaps at the end. */

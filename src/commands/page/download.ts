@@ -4,7 +4,7 @@ import { click } from '../../engine/actions/pointer.ts';
 import { Refusal } from '../../protocol/refusal.ts';
 import { actionOutcome } from '../../render/action.ts';
 import { defineCommand } from '../define.ts';
-import { acting, target } from './common.ts';
+import { acting, outputOrNew, target } from './common.ts';
 
 /** How long a click may take to begin its download, unless the caller names a time-out. A server may have to make it. */
 const START_MS = 15_000;
@@ -15,10 +15,10 @@ export default defineCommand({
   ...acting,
   name: 'download',
   topic: 'Point',
-  summary: 'Click an element, wait for its download, and save that under a name',
-  details: 'A plain click saves a download too, in the session’s folder.',
+  summary: 'Click an element, and wait until its download is saved',
+  details: 'A plain click saves a download too, but does not wait for a slow one.',
   examples: ['download e12 report.csv'],
-  args: z.object({ target, output: z.string().describe('The file') }),
+  args: z.object({ target, output: outputOrNew }),
   positionals: ['target', 'output'],
   paths: { output: 'write' },
   timeoutMs: 120_000,
@@ -45,11 +45,14 @@ export default defineCommand({
       const ended = await within(op.remainingMs, expected.ended);
       if (!ended) return refused(new Refusal('timeout', 'The download has not ended yet.', later));
       if (ended.state !== 'saved') return refused(new Refusal('navigation_failed', 'The download failed.'));
-      await fs.copyFile(ended.path, output, fs.constants.COPYFILE_FICLONE);
-      await fs.rm(ended.path);
-      runtime.session.events.withdraw(ended);
-      runtime.session.report({ ...ended, path: output });
-      return { ...outcome, value: { path: output, name: ended.name, bytes: ended.bytes } };
+      const { name, bytes, path } = ended;
+      if (output) {
+        await fs.copyFile(path, output, fs.constants.COPYFILE_FICLONE);
+        await fs.rm(path);
+        runtime.session.events.withdraw(ended);
+        runtime.session.report({ ...ended, path: output });
+      }
+      return { ...outcome, value: { path: output ?? path, name, bytes } };
     } finally {
       expected.cancel();
     }

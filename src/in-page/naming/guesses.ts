@@ -203,5 +203,13 @@ export function guessStates(element: Element): OwnState[] {
   const words = classes
     .split(/\s+/)
     .flatMap((name) => (DENIAL.test(name) ? [] : (STATE_CLASS.exec(name)?.[1]?.toLowerCase() ?? [])));
-  return [...new Set(words.flatMap((word) => STATE_OF_WORD[word] ?? []))];
+  const telling = words.filter((word) => word !== 'active' || !isActiveLikeAll(element));
+  return [...new Set(telling.flatMap((word) => STATE_OF_WORD[word] ?? []))];
+}
+
+/** Where every element of a kind is "active", as the links to users may be, the word tells of no choice among them. */
+function isActiveLikeAll({ classList }: Element): boolean {
+  const kind = [...classList].filter((name) => name !== 'active').join(' ');
+  const count = (classes: string): number => document.getElementsByClassName(classes).length;
+  return classList.contains('active') && count(kind) > 1 && count(kind) === count(`${kind} active`);
 }

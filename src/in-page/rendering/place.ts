@@ -112,13 +112,20 @@ function fixedPlace(element: Element, rect: Rect, outer: Place): Place {
 
 /**
  * Whether a transparent element is there to be used: a field over its styled twin, a wide line over one too thin to
- * press, or a section off screen that fades in on arrival.
+ * press, a section off screen that fades in on arrival, or one whose fade is about to begin.
  */
 function staysUsable(element: Element, style: CSSStyleDeclaration, rect: Rect, place: Place): boolean {
   if (element.matches('input:is([type=checkbox], [type=radio], [type=file], [type=range], [role=combobox]), select'))
     return true;
+  // A fade waits for the next frame, which a busy machine may draw seconds later.
+  if (element.getAnimations().some(isUnbegunFade)) return true;
   if (isLine(element)) return style.pointerEvents !== 'none' && strokeReachOf(element) >= HIT_LINE_REACH_PIXELS;
   return distanceOf(rect, place) !== 0 && style.position !== 'absolute' && style.transitionDuration !== '0s';
+}
+
+function isUnbegunFade(animation: Animation): boolean {
+  const isFade = animation instanceof CSSTransition && animation.transitionProperty === 'opacity';
+  return isFade && animation.pending && animation.effect?.getTiming().delay === 0;
 }
 
 function isClippedAway({ clip, clipPath }: CSSStyleDeclaration): boolean {

@@ -205,7 +205,9 @@ class Walker {
       flow.add(this.placed(node, boundsWithParts(label), step.box.place));
     }
     const isNamedOtherwise = control.hasAttribute('aria-label') || control.hasAttribute('aria-labelledby');
-    step.inName ||= !isNamedOtherwise && areaOf(rectOf(surface)) > 4;
+    // Under a column's header the words are that cell's value too.
+    const isValue = Boolean(label.closest('table')?.tHead) && !label.closest('td, th')?.contains(control);
+    step.inName ||= !isNamedOtherwise && !isValue && areaOf(rectOf(surface)) > 4;
   }
 
   private line(

@@ -10,14 +10,20 @@ const STILL_LIMIT_MS = 10_000;
 export class LivePicture {
   private readonly stopWatching: () => void;
   private latest: ScreencastFrame | undefined;
-  private state: 'new' | 'idle' | 'sending' | 'stopped' = 'new';
+  /** The last frame that was offered, whether or not it has been sent. */
+  private shown: ScreencastFrame | undefined;
+  private state: 'idle' | 'sending' | 'stopped' = 'idle';
 
   constructor(
     readonly tab: Tab,
     private readonly send: (frame: ScreencastFrame) => Promise<void>,
   ) {
     this.stopWatching = tab.screencast.watch((frame) => void this.offer(frame));
-    // A page that stands still sends no frame. One that cannot be drawn now sends one when it can.
+    this.refresh();
+  }
+
+  /** A page that stands still sends no frame, and the one for a new size may be dropped. */
+  refresh(): void {
     Operation.run({ timeoutMs: STILL_LIMIT_MS }, (op) => this.still(op)).catch(() => {});
   }
 
@@ -27,14 +33,16 @@ export class LivePicture {
   }
 
   private async still(op: Operation): Promise<void> {
+    const { shown } = this;
     const { width, height } = await this.tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
-    if (this.state !== 'new') return;
+    const isOvertaken = (): boolean => this.shown !== shown && this.shown?.width === width;
+    if (isOvertaken()) return;
     const jpeg = (await this.tab.page.screenshot(op, { format: 'jpeg' })).toString('base64');
-    if (this.state === 'new') await this.offer({ jpeg, width, height });
+    if (!isOvertaken()) await this.offer({ jpeg, width, height });
   }
 
   private async offer(frame: ScreencastFrame): Promise<void> {
-    this.latest = frame;
+    this.latest = this.shown = frame;
     if (this.state === 'sending' || this.state === 'stopped') return;
     this.state = 'sending';
     while (this.latest && this.state === 'sending') {

@@ -108,7 +108,9 @@ export class Viewer {
       case 'gesture': {
         const owned = this.tab(message.tab);
         const takeover = this.over(owned).takeoverOf(owned);
-        if (takeover) return takeover.send(message.gesture);
+        await takeover?.send(message.gesture);
+        if (takeover && message.gesture.kind === 'fit') this.picture?.refresh();
+        if (takeover) return;
         // The pointer moves on while the news of a hand-back is on its way.
         if (message.gesture.kind === 'mouse' && message.gesture.action === 'move') return;
         throw new Refusal('denied', 'Take over the tab first.');
