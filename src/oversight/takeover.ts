@@ -26,6 +26,8 @@ export class Takeover {
   /** The files that they have sent for the page's file chooser. */
   readonly files: string[] = [];
   private waiting = 0;
+  /** From then on a late wish for a phone's size is passed over, or the agent would be left with it. */
+  private isFinished = false;
   private sizeBefore: Size | undefined;
 
   /** `last` is at first the end of what the agent was doing there. */
@@ -50,6 +52,7 @@ export class Takeover {
 
   /** Resolves once every gesture has arrived, all that was typed is masked, and the page has its own size again. */
   async finish(): Promise<void> {
+    this.isFinished = true;
     await this.inTurn((op) => this.typed.finish(op)).catch(() => {});
     await this.inTurn((op) => this.fit(op, undefined)).catch(() => {});
   }
@@ -108,7 +111,7 @@ export class Takeover {
         return page.traverse(op, entry);
       }
       case 'fit':
-        return this.fit(op, gesture.size);
+        return this.isFinished ? undefined : this.fit(op, gesture.size);
     }
   }
 
@@ -157,7 +160,8 @@ export class Takeover {
     if (size) {
       const measure = (world: World) => world.call(op, 'viewport');
       const { width, height } = await tab.frames.inMain(op, measure).catch(() => VIEWPORT);
-      this.sizeBefore ??= { width, height };
+      // A page may still have the size that it was given under the last daemon.
+      this.sizeBefore ??= width === size.width ? VIEWPORT : { width, height };
       await tab.page.resize(op, size);
     } else if (this.sizeBefore) {
       await tab.page.resize(op, session.environment.settings.screen ?? this.sizeBefore);

@@ -108,7 +108,7 @@ describe.each(Object.keys(DEVICES))('from the link alone, on a %s', (device) => 
     const { text } = await yard.must('snapshot');
     expect(text).toContain('You gave ***');
     expect(text.match(/••••/g)).toHaveLength(6);
-    expect((await yard.must('eval', { code: 'innerWidth' })).value).toBe(1280);
+    await expect.poll(async () => (await yard.must('eval', { code: 'innerWidth' })).value).toBe(1280);
     expect(done.text + text + everythingStored(yard.home)).not.toMatch(/correct|horse/);
   }, 120_000);
 
