@@ -36,7 +36,7 @@ export function Screen({ line, tab, isInHand, isDone, send }: Props) {
       if (fits && width !== clientWidth) send({ kind: 'fit', size: { width: clientWidth, height: clientHeight } });
     };
     askForSize();
-    // A new popup is given its own size too, which may come second.
+    // A wish is lost while the daemon is down.
     const timer = setInterval(askForSize, REFIT_MS);
     return () => clearInterval(timer);
   }, [fits, width, innerWidth]);

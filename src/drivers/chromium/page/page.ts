@@ -49,6 +49,8 @@ export class ChromiumPage extends Emitter<PageEvents> implements Page {
   beforePress: ((op: Operation) => Promise<void>) | undefined;
   private readonly scripts: PreloadScripts;
   private firstAnswer: Promise<void> | undefined;
+  /** The screenshots that are being taken. */
+  private readonly pictures = new Set<Promise<Buffer>>();
   private hasFocus = false;
 
   constructor(
@@ -175,11 +177,16 @@ export class ChromiumPage extends Emitter<PageEvents> implements Page {
   }
 
   screenshot(op: Operation, request: ScreenshotRequest): Promise<Buffer> {
-    return screenshot(op, this.cdp, request);
+    const picture = screenshot(op, this.cdp, request);
+    this.pictures.add(picture);
+    return picture.finally(() => this.pictures.delete(picture));
   }
 
   async resize(op: Operation, screen: Screen): Promise<void> {
-    await this.cdp.send(op, 'Emulation.setDeviceMetricsOverride', metricsOf(screen, (await this.layout(op)).zoom));
+    const { zoom } = await this.layout(op);
+    // When a screenshot ends, the browser puts back the size that the page had at its start.
+    while (this.pictures.size > 0) await op.race(Promise.allSettled(this.pictures));
+    await this.cdp.send(op, 'Emulation.setDeviceMetricsOverride', metricsOf(screen, zoom));
   }
 
   close(): void {
