@@ -4,6 +4,7 @@ import { Operation } from '../../../protocol/operation.ts';
 
 /** At most about 25 pictures a second. */
 const GAP_MS = 40;
+const CHECK_MS = 1000;
 const STILL_LIMIT_MS = 10_000;
 
 /** One tab's pictures for one viewer. A viewer who is slow gets the latest, and never a queue. */
@@ -12,6 +13,8 @@ export class LivePicture {
   private latest: ScreencastFrame | undefined;
   /** The last frame that was offered, whether or not it has been sent. */
   private shown: ScreencastFrame | undefined;
+  private checkedSize = '';
+  private timer: NodeJS.Timeout | undefined;
   private state: 'idle' | 'sending' | 'stopped' = 'idle';
 
   constructor(
@@ -19,26 +22,30 @@ export class LivePicture {
     private readonly send: (frame: ScreencastFrame) => Promise<void>,
   ) {
     this.stopWatching = tab.screencast.watch((frame) => void this.offer(frame));
-    this.refresh();
-  }
-
-  /** A page that stands still sends no frame, and the one for a new size may be dropped. */
-  refresh(): void {
-    Operation.run({ timeoutMs: STILL_LIMIT_MS }, (op) => this.still(op)).catch(() => {});
+    void this.check();
   }
 
   stop(): void {
     this.state = 'stopped';
+    clearTimeout(this.timer);
     this.stopWatching();
   }
 
-  private async still(op: Operation): Promise<void> {
-    const { shown } = this;
+  /** A page that stands still sends no frame, and the frame for a new size may be dropped. */
+  private async check(): Promise<void> {
+    await Operation.run({ timeoutMs: STILL_LIMIT_MS }, (op) => this.stillIfResized(op)).catch(() => {});
+    if (this.state !== 'stopped') this.timer = setTimeout(() => void this.check(), CHECK_MS).unref();
+  }
+
+  private async stillIfResized(op: Operation): Promise<void> {
     const { width, height } = await this.tab.frames.inMain(op, (world) => world.call(op, 'viewport'));
-    const isOvertaken = (): boolean => this.shown !== shown && this.shown?.width === width;
-    if (isOvertaken()) return;
-    const jpeg = (await this.tab.page.screenshot(op, { format: 'jpeg' })).toString('base64');
-    if (!isOvertaken()) await this.offer({ jpeg, width, height });
+    const size = `${width}x${height}`;
+    const isShown = (): boolean => this.shown?.width === width && this.shown.height === height;
+    if (size !== this.checkedSize && !isShown()) {
+      const jpeg = (await this.tab.page.screenshot(op, { format: 'jpeg' })).toString('base64');
+      if (!isShown()) await this.offer({ jpeg, width, height });
+    }
+    this.checkedSize = size;
   }
 
   private async offer(frame: ScreencastFrame): Promise<void> {

@@ -108,9 +108,7 @@ export class Viewer {
       case 'gesture': {
         const owned = this.tab(message.tab);
         const takeover = this.over(owned).takeoverOf(owned);
-        await takeover?.send(message.gesture);
-        if (takeover && message.gesture.kind === 'fit') this.picture?.refresh();
-        if (takeover) return;
+        if (takeover) return takeover.send(message.gesture);
         // The pointer moves on while the news of a hand-back is on its way.
         if (message.gesture.kind === 'mouse' && message.gesture.action === 'move') return;
         throw new Refusal('denied', 'Take over the tab first.');
